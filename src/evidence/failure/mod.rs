@@ -1,0 +1,1 @@
+//! Decides whether a tool result is a failure, and why.

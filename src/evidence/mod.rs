@@ -1,0 +1,3 @@
+//! What happened in a session, found by code alone.
+
+pub mod failure;

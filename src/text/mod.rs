@@ -1,0 +1,3 @@
+//! Plain text: measuring, cutting, packing and redacting.
+
+pub mod redact;

@@ -1,0 +1,1 @@
+//! Removes terminal escapes and secrets from text.
