@@ -1,0 +1,51 @@
+// Options: each is a flag, and a key of the `debrief` object in Pi's user-level settings.json.
+import {
+  type ExtensionAPI,
+  type ExtensionContext,
+  getAgentDir,
+  SettingsManager,
+} from "@earendil-works/pi-coding-agent";
+import { tell } from "./output.ts";
+
+/** Pi loads the extension anew for each session, so what has been said is kept on the process. */
+const WARNED = Symbol.for("pi-debrief.warned");
+
+/** Read once for each instance of the extension; `/reload` makes a new one. */
+const settingsByInstance = new WeakMap<ExtensionAPI, Record<string, unknown>>();
+
+/** Registers `--name`. It gets no default, because Pi keeps a stale one over `/reload`. */
+export function registerOption(pi: ExtensionAPI, name: string, type: "boolean" | "string", description: string): void {
+  pi.registerFlag(name, { type, description });
+}
+
+/**
+ * The value as the user gave it, not validated: a flag's string or `true`, else the setting's JSON value, else
+ * `undefined`. Flags have their values from `session_start` on.
+ */
+export function readOption(pi: ExtensionAPI, ctx: ExtensionContext, name: string): unknown {
+  return pi.getFlag(name) ?? userSettings(pi, ctx)[name];
+}
+
+/** Gives a warning about an option, unless this run of Pi has given it already. */
+export function warnOnce(ctx: ExtensionContext, message: string): void {
+  const host = globalThis as { [WARNED]?: Set<string> };
+  host[WARNED] ??= new Set();
+  if (host[WARNED].has(message)) return;
+  host[WARNED].add(message);
+  tell(ctx, message, "warning");
+}
+
+/** A project's settings are not read: a cloned repository must not choose where a session is sent. */
+function userSettings(pi: ExtensionAPI, ctx: ExtensionContext): Record<string, unknown> {
+  let settings = settingsByInstance.get(pi);
+  if (!settings) {
+    const { debrief = {} } = SettingsManager.create(ctx.cwd, getAgentDir()).getGlobalSettings() as {
+      debrief?: unknown;
+    };
+    const isObject = typeof debrief === "object" && debrief !== null && !Array.isArray(debrief);
+    if (!isObject) warnOnce(ctx, '"debrief" in settings.json must be an object, so it is ignored.');
+    settings = isObject ? (debrief as Record<string, unknown>) : {};
+    settingsByInstance.set(pi, settings);
+  }
+  return settings;
+}

@@ -1,0 +1,122 @@
+// All that the user sees, in each of Pi's modes: notices, cards, and our own faults. None of it reaches a model.
+import { stripVTControlCharacters } from "node:util";
+import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
+import { Box, type Component, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+
+export interface Card {
+  title: string;
+  rows: CardRow[];
+}
+
+export interface CardRow {
+  /** Rows with a label line up as a table; one without takes the whole width. */
+  label?: string;
+  text: string;
+  tone?: "success" | "warning" | "error" | "dim";
+}
+
+/** With less room than this beside the labels, each label goes above its text. */
+const MIN_TEXT_COLUMNS = 36;
+
+/** Removes escape sequences, control characters and direction overrides. Line feeds and tabs stay. */
+export function terminalSafe(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/\r\n?/g, "\n")
+    .replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "");
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/**
+ * Tells the user something: a notice, or a line on stderr where there is no UI. There, `"error"` also makes Pi
+ * exit with 1, so keep it for a request that failed. Never throws.
+ */
+export function tell(ctx: ExtensionContext, message: string, level: "info" | "warning" | "error" = "info"): void {
+  const text = terminalSafe(message);
+  try {
+    if (ctx.hasUI) {
+      ctx.ui.notify(text, level);
+      return;
+    }
+  } catch {
+    // The context of a replaced session throws on any use, and its screen is gone.
+    return;
+  }
+  process.stderr.write(`pi-debrief: ${text}\n`);
+  if (level === "error") process.exitCode = 1;
+}
+
+/**
+ * Wraps a hook or a command so that a fault becomes a notice, "`what` failed: ...". A command that the user asked
+ * for passes `"error"`. The handler's synchronous part still runs at once.
+ */
+export function guarded<Input, Context extends ExtensionContext, Result>(
+  what: string,
+  handler: (input: Input, ctx: Context) => Result | Promise<Result>,
+  level: "warning" | "error" = "warning",
+): (input: Input, ctx: Context) => Promise<Result | undefined> {
+  return async (input, ctx) => {
+    try {
+      return await handler(input, ctx);
+    } catch (error) {
+      tell(ctx, `${what} failed: ${messageOf(error)}`, level);
+      return undefined;
+    }
+  };
+}
+
+/** Registers a display-only card, stored as a custom entry of `type`, and returns the function that shows one. */
+export function registerCard<Data>(
+  pi: ExtensionAPI,
+  type: string,
+  layout: (data: Data) => Card,
+): (ctx: ExtensionContext, data: Data) => void {
+  pi.registerEntryRenderer<Data>(type, ({ data }, _options, theme) =>
+    data ? drawCard(layout(data), theme) : undefined,
+  );
+  return (ctx, data) => {
+    pi.appendEntry(type, data);
+    // Only the terminal UI draws entries.
+    if (ctx.mode !== "tui") tell(ctx, cardText(layout(data)));
+  };
+}
+
+function cardText({ title, rows }: Card): string {
+  const lines = rows.map(({ label, text }) => `  ${label ? `${label}: ` : ""}${text.replaceAll("\n", "\n    ")}`);
+  return [title, ...lines].join("\n");
+}
+
+function drawCard(card: Card, theme: Theme): Component {
+  const box = new Box(1, 1, (text) => theme.bg("customMessageBg", text));
+  let drawn: { width: number; lines: string[] } | undefined;
+  box.addChild({
+    render(width) {
+      if (drawn?.width !== width) drawn = { width, lines: cardLines(card, theme, width) };
+      return drawn.lines;
+    },
+    invalidate() {
+      drawn = undefined;
+    },
+  });
+  return box;
+}
+
+function cardLines({ title, rows }: Card, theme: Theme, width: number): string[] {
+  const wrap = (text: string, columns: number) =>
+    wrapTextWithAnsi(terminalSafe(text).replaceAll("\t", "  "), Math.max(1, columns));
+  const labelColumns = Math.max(0, ...rows.map(({ label = "" }) => visibleWidth(label))) + 2;
+  const isStacked = width - labelColumns < MIN_TEXT_COLUMNS;
+
+  const rowLines = ({ label, text, tone }: CardRow): string[] => {
+    const indent = label === undefined ? 0 : isStacked ? 2 : labelColumns;
+    const lines = wrap(text, width - indent).map((line) => theme.fg(tone ?? "customMessageText", line));
+    const indented = lines.map((line) => " ".repeat(indent) + line);
+    if (!label) return indented;
+    if (isStacked) return [...wrap(label, width).map((line) => theme.fg("muted", line)), ...indented];
+    return [theme.fg("muted", label) + " ".repeat(indent - visibleWidth(label)) + lines[0], ...indented.slice(1)];
+  };
+  const heading = wrap(title, width).map((line) => theme.fg("customMessageLabel", theme.bold(line)));
+  return [...heading, ...rows.flatMap(rowLines)];
+}
