@@ -1,0 +1,278 @@
+//! Values that are given to a secret's name: in env files, configuration, code, headers, flags and query strings.
+
+use std::ops::Range;
+
+use super::{
+    cursor::{Literal, behind, contains, ends_line, is_quote, is_word, listed, skip, skip_back, skip_blanks, tail},
+    login,
+    names::{Meaning, is_upper_case, meaning, names_secret},
+    rules::{Secret, Site},
+    value::{is_identifier, is_location, is_placeholder, is_secret_identifier, looks_random},
+};
+
+const MAX_NAME: usize = 100;
+/// Names that hold a secret only in a query string.
+const QUERY_NAMES: &str = "key sig signature x-amz-signature x-goog-signature";
+
+/// How a name is joined to its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// `?name=value`
+    Query,
+    /// `NAME=value` or `--name=value`, where even a bare word is data.
+    Shell,
+    /// `--name value`
+    Flag,
+    /// `name=value`
+    Tight,
+    /// `name = value`
+    Spaced,
+    /// `name: value`
+    Colon,
+    /// `<name>value</name>`
+    Element,
+}
+
+struct Assignment<'a> {
+    text: &'a [u8],
+    name: Range<usize>,
+    meaning: Meaning,
+    form: Form,
+}
+
+pub fn find(site: &mut Site) -> Option<Secret> {
+    let text = site.text;
+    let in_name = |b| is_word(b) || b == b'-' || b == b'.';
+    let end = skip(text, site.anchor.start, in_name);
+    *site.resume = end;
+    let mut start = skip_back(text, site.anchor.start, in_name).max(end.saturating_sub(MAX_NAME));
+    if text[..start].ends_with(b"\\") && matches!(text[start], b'n' | b'r' | b't') {
+        start += 1;
+    }
+    let (form, at) = separator(text, start..end)?;
+    let name = &text[start..end];
+    let meaning = meaning(name).or((form == Form::Query && listed(QUERY_NAMES, name)).then_some(Meaning::Token))?;
+    Assignment { text, name: start..end, meaning, form }.secret(at)
+}
+
+/// The form of the assignment to `name`, and where its value starts.
+fn separator(text: &[u8], name: Range<usize>) -> Option<(Form, usize)> {
+    let (before, is_flag) = (&text[..name.start], text[name.start..].starts_with(b"--"));
+    let quote = skip(text, name.end, |b| b == b'\\');
+    let quoted = text.get(quote).is_some_and(|&b| is_quote(b));
+    let end = if quoted { skip(text, quote + 1, |b| b == b']') } else { name.end };
+    let at = skip_blanks(text, end);
+    let before_literal = |from| {
+        let at = skip_blanks(text, from);
+        text.get(skip(text, at, |b| b == b'\\')).is_some_and(|&b| is_quote(b)).then_some((Form::Spaced, at))
+    };
+    match tail(text, at) {
+        [b'=', b'=' | b'~', ..] | [b':', b':', ..] => None,
+        [b'=', b'>', ..] => before_literal(at + 2).filter(|_| quoted),
+        [b':' | b'?', b'=', ..] => Some((Form::Spaced, skip_blanks(text, at + 2))),
+        [b'=', ..] if at > name.end => Some((Form::Spaced, skip_blanks(text, at + 1))),
+        [b'=', ..] if [&b"?"[..], b"&", b"&amp;"].iter().any(|mark| before.ends_with(mark)) => {
+            Some((Form::Query, at + 1))
+        }
+        [b'=', ..] if is_flag || is_upper_case(&text[name.clone()]) => Some((Form::Shell, at + 1)),
+        [b'=', ..] => Some((Form::Tight, at + 1)),
+        // `shown ? "password" : "text"`
+        [b':', ..] if at > end && behind(text, name.start, 4).contains(&b'?') => None,
+        // `${PASSWORD:-default}`
+        [b':', b'-', ..] if before.ends_with(b"${") => Some((Form::Tight, at + 2)),
+        [b':', next, ..]
+            if quoted || matches!(next, b' ' | b'\t' | b'"' | b'\'') || text[name.clone()].contains(&b'-') =>
+        {
+            // `name: Type = "value"`
+            let type_end = skip(text, at + 1, |b| is_word(b) || b" &'<>[]|?".contains(&b));
+            let typed = text[at..].starts_with(b": ")
+                && !is_quote(*text.get(at + 2)?)
+                && tail(text, type_end).starts_with(b"= ");
+            if typed { before_literal(type_end + 1) } else { Some((Form::Colon, skip_blanks(text, at + 1))) }
+        }
+        [b'>', ..] if before.ends_with(b"<") => Some((Form::Element, at + 1)),
+        // `["--password", "value"]` and `set("Authorization", "value")`
+        [b',', ..] if quoted && (is_flag || listed("authorization cookie", &text[name])) => before_literal(at + 1),
+        [first, ..] if is_flag && !quoted && at > end && *first != b'-' => Some((Form::Flag, at)),
+        _ => None,
+    }
+}
+
+impl Assignment<'_> {
+    fn secret(&self, at: usize) -> Option<Secret> {
+        let text = self.text;
+        // Python and Rust put a letter before some literals.
+        let literal = Literal::at(text, at + usize::from(matches!(tail(text, at), [b'b' | b'r', b'"' | b'\'', ..])));
+        let start = literal.as_ref().map_or(at, |literal| literal.content.start);
+        let header = match self.meaning {
+            Meaning::Authorization => login::authorization(text, start),
+            Meaning::Cookie => login::cookie(text, start),
+            _ => None,
+        };
+        header.or_else(|| {
+            let span = match literal {
+                Some(Literal { content, closed: true }) => {
+                    self.is_secret_literal(&text[content.clone()]).then_some(content)
+                }
+                _ => self.bare_value(start),
+            }?;
+            (!is_location(&text[span.clone()])).then(|| Secret { span, kind: self.kind() })
+        })
+    }
+
+    fn name(&self) -> &[u8] {
+        &self.text[self.name.clone()]
+    }
+
+    fn kind(&self) -> &'static str {
+        match self.meaning {
+            Meaning::Password => "password",
+            Meaning::Authorization => "authorization",
+            Meaning::Cookie => "cookie",
+            _ => "secret",
+        }
+    }
+
+    /// Whether text that is known to be data, not code, is worth hiding under this name.
+    fn is_secret_data(&self, value: &[u8]) -> bool {
+        let has_digit = value.iter().any(u8::is_ascii_digit);
+        !is_placeholder(value)
+            && match self.meaning {
+                Meaning::Password => true,
+                Meaning::Secret => value.len() >= 4,
+                Meaning::Token if self.form == Form::Shell => value.len() >= 6,
+                Meaning::Token | Meaning::Authorization => {
+                    (value.len() >= 6 && has_digit && !value.contains(&b'.') && !is_upper_case(value))
+                        || looks_random(value)
+                        || value.split(|b| !b.is_ascii_alphanumeric()).any(|part| part.len() >= 32)
+                }
+                Meaning::Perhaps | Meaning::Cookie => looks_random(value),
+            }
+    }
+
+    fn is_secret_literal(&self, value: &[u8]) -> bool {
+        // In `"password: " + value + "!"` the first quote closes a string.
+        let is_between_strings =
+            matches!(value, [b' ' | b',' | b')' | b';' | b']' | b'}', ..] | [b'+', .., b'+'] | [b'.', .., b'.']);
+        let is_sentence = value.contains(&b' ')
+            && (self.meaning != Meaning::Password
+                || value.split(|&b| b == b' ').any(names_secret)
+                || (self.form == Form::Colon
+                    && value[0].is_ascii_uppercase()
+                    && !value.iter().any(u8::is_ascii_digit)));
+        !is_between_strings
+            && !is_sentence
+            && !contains(value, "${")
+            && !self.repeats_name(value)
+            && self.is_secret_data(value)
+    }
+
+    /// True for a label or an enumeration, such as `API_KEY = "api-key"`.
+    fn repeats_name(&self, value: &[u8]) -> bool {
+        let letters = |text: &[u8]| -> Vec<u8> {
+            text.iter().filter(|b| b.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase).collect()
+        };
+        value.len() <= MAX_NAME && names_secret(value) && letters(self.name()).ends_with(&letters(value))
+    }
+
+    fn bare_value(&self, start: usize) -> Option<Range<usize>> {
+        let text = self.text;
+        let stops: &[u8] = match self.form {
+            Form::Query => b"&#<>)],;",
+            Form::Element => b"<",
+            Form::Shell | Form::Flag if self.starts_line() => b"",
+            Form::Shell | Form::Flag => b";",
+            _ => b",;",
+        };
+        // Letters outside ASCII belong to a password, but after a key they are the prose around it.
+        let in_value = |b: u8| {
+            b > b' '
+                && !is_quote(b)
+                && b != b'\\'
+                && !stops.contains(&b)
+                && (b.is_ascii() || self.meaning == Meaning::Password)
+        };
+        // Judging stops where another assignment could start, so that no byte is judged twice.
+        let head_end = skip(text, start, |b| in_value(b) && b != b'=' && b != b':');
+        if matches!(tail(text, head_end), [b':', b':' | b'\\', ..] | [b':', b'/', b'/', ..]) {
+            return None;
+        }
+        let trim = |end| skip_back(text, end, |b| b")]}.".contains(&b)).max(start);
+        let head = &text[start..trim(head_end)];
+        let is_secret = !matches!(head, [] | [b'{' | b'[' | b'(' | b'<' | b'|', ..])
+            && !is_location(head)
+            && !text[start..head_end].ends_with(b"...")
+            && self.is_secret_data(head)
+            && self.is_data(head, head_end);
+        is_secret.then(|| {
+            let mut end = skip(text, head_end, in_value);
+            // In a line of configuration, a comma or a quote with no space around it is part of the password.
+            if self.meaning == Meaning::Password && self.starts_line() {
+                while matches!(tail(text, end), [b',' | b';' | b'\'', next, ..] if in_value(*next)) {
+                    let next = skip(text, end + 1, |b| in_value(b) && b != b'=' && b != b':');
+                    if matches!(text.get(next), Some(b'=' | b':')) {
+                        break;
+                    }
+                    end = next;
+                }
+            }
+            start..trim(end)
+        })
+    }
+
+    /// Whether an unquoted value that ends at `end` is data, and not code or prose.
+    fn is_data(&self, value: &[u8], end: usize) -> bool {
+        let callee = value.iter().position(|b| b"([<{".contains(b)).map(|at| &value[..at]);
+        let has_digit = value.iter().any(u8::is_ascii_digit);
+        let is_call = callee.is_some_and(is_identifier);
+        let is_member = is_identifier(value) && value.contains(&b'.') && !looks_random(value);
+        let rest = skip_blanks(self.text, end);
+        let fills_line = || self.starts_line() && (ends_line(self.text, rest) || self.text[rest] == b'#');
+        match self.form {
+            Form::Query => !is_call,
+            Form::Element => tail(self.text, end).starts_with(b"</"),
+            Form::Shell if self.starts_line() && (has_digit || !(is_call || is_secret_identifier(value))) => true,
+            Form::Colon if self.meaning == Meaning::Password && is_member && has_digit => fills_line(),
+            _ if is_call || is_member => false,
+            Form::Shell => true,
+            _ if looks_random(value) => true,
+            // In help and prose ("--password PASSWORD", "--password needs a value") more words follow.
+            Form::Flag => {
+                let ends_argument = ends_line(self.text, rest) || b"-&|;>\"'`\\".contains(&self.text[rest]);
+                has_digit || (ends_argument && !is_upper_case(value) && !listed("flag option argument value", value))
+            }
+            _ if !value.iter().any(u8::is_ascii_alphanumeric) => false,
+            _ if !is_identifier(value) => {
+                if has_digit {
+                    value.len() >= 6 && !value.contains(&b'<')
+                } else {
+                    self.form != Form::Spaced && fills_line()
+                }
+            }
+            // `hunter2` is hardly a variable, unlike `sha256Secret`, `u64` or `token2`.
+            _ if has_digit => {
+                let ends_in_number = value.last().is_some_and(u8::is_ascii_digit) && value.len() >= 6;
+                let is_variable = self.form == Form::Spaced && !fills_line();
+                (ends_in_number && !is_variable && self.meaning != Meaning::Token)
+                    || (fills_line() && self.form != Form::Spaced && !value[0].is_ascii_uppercase())
+            }
+            // A bare word is data in YAML or a connection string, and a variable or a type in code.
+            _ => match self.form {
+                Form::Tight => {
+                    !is_secret_identifier(value) && (fills_line() || self.text[..self.name.start].ends_with(b";"))
+                }
+                Form::Colon => fills_line() && value.iter().all(u8::is_ascii_lowercase) && !self.repeats_name(value),
+                _ => false,
+            },
+        }
+    }
+
+    /// True if only indentation, a list dash, a line number or `export` comes before the name.
+    fn starts_line(&self) -> bool {
+        let before = behind(self.text, self.name.start, 80);
+        let before = before.strip_suffix(b"export ").unwrap_or(before);
+        let before =
+            &before[..skip_back(before, before.len(), |b| matches!(b, b' ' | b'\t' | b'-' | b'+' | b'0'..=b'9'))];
+        matches!(before, [] | [.., b'\n'] | [.., b'\\', b'n'] | [.., b'0'..=b'9', b':'])
+    }
+}

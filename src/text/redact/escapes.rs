@@ -1,0 +1,70 @@
+//! Removes what a terminal would obey instead of show.
+
+use std::borrow::Cow;
+
+use super::cursor::skip;
+
+/// Removes terminal escapes (7- and 8-bit), bidi overrides and control characters other than `\n` and `\t`.
+/// CRLF and a lone `\r` become `\n`. Borrows when there is nothing to do.
+pub fn strip_escapes(text: &str) -> Cow<'_, str> {
+    let mut clean = String::new();
+    let mut rest = text;
+    while let Some((at, control)) = next_control(rest) {
+        clean.reserve(rest.len());
+        clean.push_str(&rest[..at]);
+        rest = &rest[at + control.len_utf8()..];
+        let bytes = rest.as_bytes();
+        if control == '\r' && !rest.starts_with('\n') {
+            clean.push('\n');
+        }
+        rest = &rest[match (control, bytes.first()) {
+            ('\x1b', Some(b'[')) => 1 + control_sequence_len(&bytes[1..]),
+            ('\x1b', Some(b']' | b'P' | b'X' | b'^' | b'_')) => 1 + control_string_len(&rest[1..]),
+            ('\x1b', _) => sequence_end(bytes, 0, b'0'),
+            ('\u{9b}', _) => control_sequence_len(bytes),
+            ('\u{90}' | '\u{98}' | '\u{9d}'..='\u{9f}', _) => control_string_len(rest),
+            _ => 0,
+        }..];
+    }
+    if rest.len() == text.len() {
+        return Cow::Borrowed(text);
+    }
+    clean.push_str(rest);
+    Cow::Owned(clean)
+}
+
+fn next_control(text: &str) -> Option<(usize, char)> {
+    const BLOCK: usize = 32;
+    // Branch-free, so that a block is tested with vector instructions. 0xC2 leads C1 and 0xE2 the bidi controls.
+    let suspect = |b: u8| ((b < 0x20) & (b != b'\n') & (b != b'\t')) | (b == 0x7f) | (b == 0xc2) | (b == 0xe2);
+    for (index, block) in text.as_bytes().chunks(BLOCK).enumerate() {
+        if !block.iter().fold(false, |any, &b| any | suspect(b)) {
+            continue;
+        }
+        for (at, _) in (index * BLOCK..).zip(block).filter(|&(_, &b)| suspect(b)) {
+            let found = text[at..].chars().next()?;
+            if found.is_control() || matches!(found, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+                return Some((at, found));
+            }
+        }
+    }
+    None
+}
+
+/// The length of a CSI sequence after its introducer.
+fn control_sequence_len(bytes: &[u8]) -> usize {
+    sequence_end(bytes, skip(bytes, 0, |b| matches!(b, b'0'..=b'?')), b'@')
+}
+
+/// Skips the intermediate bytes and the final byte of a sequence, if it has a final byte.
+fn sequence_end(bytes: &[u8], from: usize, lowest_final: u8) -> usize {
+    let at = skip(bytes, from, |b| matches!(b, b' '..=b'/'));
+    if bytes.get(at).is_some_and(|b| (lowest_final..=b'~').contains(b)) { at + 1 } else { from }
+}
+
+/// The length of an OSC, DCS, SOS, PM or APC payload. One that is not closed on its line stays, as text.
+fn control_string_len(text: &str) -> usize {
+    text.find(char::is_control)
+        .filter(|&at| ["\x07", "\x1b\\", "\u{9c}"].iter().any(|end| text[at..].starts_with(end)))
+        .unwrap_or(0)
+}

@@ -1,0 +1,272 @@
+//! Every key here is put together at run time, so that no secret scanner takes it for a real one.
+
+use std::borrow::Cow;
+
+use proptest::{prelude::*, sample::select, test_runner::RngSeed};
+
+use super::{is_secret_name, redact, rules::RULES, strip_escapes};
+
+fn noise(length: usize) -> String {
+    "q7Zr2KxW9mB4tVn8LcY3hJ6dPf5G".chars().cycle().take(length).collect()
+}
+
+fn keys() -> Vec<(&'static str, String)> {
+    let key = |kind, prefix: &str, length| (kind, format!("{prefix}{}", noise(length)));
+    vec![
+        key("anthropic-key", "sk-ant-api03-", 95),
+        key("openai-key", "sk-proj-", 120),
+        key("openrouter-key", "sk-or-v1-", 64),
+        key("api-key", "sk-", 48),
+        key("google-key", "AIza", 35),
+        key("xai-key", "xai-", 80),
+        key("groq-key", "gsk_", 52),
+        key("huggingface-token", "hf_", 34),
+        key("github-token", "ghp_", 36),
+        key("github-token", "github_pat_", 82),
+        key("gitlab-token", "glpat-", 20),
+        key("npm-token", "npm_", 36),
+        key("pypi-token", "pypi-AgE", 150),
+        key("crates-token", "cio", 32),
+        key("slack-token", "xoxb-12-34-", 24),
+        key("stripe-key", "sk_live_", 24),
+        key("telegram-token", "123456789:AA", 33),
+        ("aws-key-id", format!("AKIA{}", noise(16).to_uppercase())),
+        ("sendgrid-key", format!("SG.{}.{}", noise(22), noise(43))),
+        ("jwt", format!("eyJ{0}.eyJ{0}.{0}", noise(30))),
+    ]
+}
+
+/// Each line is a template in which `§` stands for the secret.
+fn assert_hides(secret: &str, kind: &str, templates: &str) {
+    let wrong: Vec<_> = (templates.lines().map(str::trim))
+        .map(|line| (redact(&line.replace('§', secret)), line.replace('§', &format!("[REDACTED:{kind}]"))))
+        .filter(|(actual, expected)| **actual != **expected || redact(actual) != *actual)
+        .collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_token_is_named_by_its_shape_even_under_a_secret_name() {
+    for (kind, key) in keys() {
+        assert_hides(&key, kind, "Use §.\nAPI_KEY=§\nAuthorization: Bearer §\nhttps://me:§@example.com\n\\u001b[1m§");
+    }
+}
+
+#[test]
+fn a_password_goes_and_what_surrounds_it_stays() {
+    let templates = r#"DB_PASSWORD=§
+        export PGPASSWORD='§' && psql
+        docker run -e MYSQL_ROOT_PASSWORD=§ mysql
+        password: §
+        12:  - db.password: § # staging
+        password = "§"
+        {"user":"me","password":"§","port":1}
+        {\"password\": \"§\"}
+        {\\\"password\\\":\\\"§\\\"}
+        "A=1\nDB_PASS=§\nB=2"
+        const password: &str = "§";
+        config["password"] = '§'
+        'password' => '§',
+        connect(password="§")
+        Server=db;Uid=me;Pwd=§;Port=1
+        <password>§</password>
+        ${DB_PASSWORD:-§}
+        login --password § --verbose
+        login --password=§
+        ["--password", "§"]
+        curl -s -u me:§ https://example.com
+        curl --user 'me:§' https://example.com
+        mysql -u root -p§ shop
+        sshpass -p § ssh host"#;
+    for password in ["hunter2", "Tr0ub4dor&3", "p@ssw0rd!"] {
+        assert_hides(password, "password", templates);
+    }
+    assert_hides("swordfish", "password", "PASSWORD=§\n  POSTGRES_PASSWORD: §\nrun --password §\npassword=§");
+    for password in ["my.dog7", "hun7er22,x;y'z"] {
+        assert_hides(password, "password", "PASSWORD=§\n  password: §");
+    }
+    assert_hides("correct horse battery", "password", "password = \"§\"");
+    assert_hides("pässwört", "password", "PASSWORD=§\n{\"password\": \"§\"}");
+    assert_hides(r#"a\"b1"#, "password", r#"{"password": "§"}"#);
+}
+
+#[test]
+fn a_value_under_a_secret_name_goes() {
+    let templates = r#"aws_secret_access_key = §
+        AccountName=shop;AccountKey=§;EndpointSuffix=core.windows.net
+        https://shop.example.com/a?sv=2024&sig=§&sp=r
+        (https://example.com/v1?key=§)
+        curl -H "x-api-key: §" example.com
+        //registry.example.com/:_authToken=§
+        MAPS_KEY=§
+        SECRET_KEY_BASE=§
+        { token: "§" }
+        client_secret: §
+        apiKey := `§`
+        {"token": "§"#;
+    for secret in [noise(40), format!("/{}+a==", noise(40)), "0f3a9c1e".repeat(4)] {
+        assert_hides(&secret, "secret", templates);
+    }
+}
+
+#[test]
+fn urls_keep_scheme_user_and_host() {
+    for password in ["pw", "p@ss:w0rd", "ab/cd+ef", "pä%20ss"] {
+        assert_hides(password, "url-password", "postgres://me:§@db:5432/shop\nREDIS=\"redis://:§@cache\"");
+    }
+    assert_hides(&noise(40), "url-password", "https://§@example.com/a.git");
+    assert_hides(&format!("services/T01/B02/{}", noise(24)), "webhook", "POST https://hooks.slack.com/§ failed");
+}
+
+#[test]
+fn headers_keep_their_name_and_scheme() {
+    let templates = r#"Authorization: Basic §
+        curl -H 'authorization: Bearer §' example.com
+        {"Proxy-Authorization": "token §"}
+        {\"Authorization\":\"Bearer §\"}
+        headers.set("Authorization", "Bearer §")"#;
+    assert_hides("bWU6cHc=", "authorization", templates);
+    assert_hides(&noise(30), "authorization", "Authorization: §\nsent Bearer § twice");
+    let templates = "Cookie: §\ncurl -H \"Cookie: §\" -H \"Accept: text\"\n{\"set-cookie\": \"§\", \"a\": 1}";
+    assert_hides("theme=dark; sid=YWJj==", "cookie", templates);
+    assert_hides("sid=\"abc\"; theme=dark", "cookie", "Cookie: §");
+}
+
+#[test]
+fn a_private_key_goes_whole_however_it_is_printed_or_cut() {
+    for label in ["PRIVATE KEY", "RSA PRIVATE KEY", "OPENSSH PRIVATE KEY", "PGP PRIVATE KEY BLOCK"] {
+        let (begin, end, line) = (format!("-----BEGIN {label}-----"), format!("-----END {label}-----"), noise(64));
+        for newline in ["\n", "\r\n", "\\n", "\\\\n", "\n  12\t", "\nconfig/deploy/keys/id.pem:7:", "\\n\" +\n  \""] {
+            let whole = [&begin, "Proc-Type: 4,ENCRYPTED", "", &line, &line, "Ab==", &end];
+            for lines in [&whole[..], &[&begin, &line, &line[..20]], &[&line, &line, "Ab==", &end]] {
+                let text = format!("key \"{}\"\nall done", lines.join(newline));
+                assert_eq!(&*redact(&text), "key \"[REDACTED:private-key]\"\nall done", "{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn code_prose_hashes_and_paths_stay() {
+    let lines = r#"const token = getToken()
+        password: string
+        password: String
+        secret: Uint8Array;
+        apiKey: process.env.KEY
+        token: $TOKEN
+        TOKEN=${{ secrets.TOKEN }}
+        TOKEN=$(cat file)
+        max_tokens: 4096
+        Unexpected token: '}'
+        PWD=/home/x
+        task-runner-0f3a9c1e0f3a9c1e0f3a9c1e
+        sk-learn-pipeline-example-v2
+        commit 9fceb02d0ae598e95dc970b74767f19372d61af8
+        key: "123e4567-e89b-12d3-a456-426614174000"
+        PRIVATE_KEY=~/.ssh/id_ed25519
+        connect(password=password, api_key=self.key, token=tokens[0])
+        if (password == "x" || token === other) {}
+        print("password: " + password + "!")
+        type = shown ? "password" : "text"
+        { password: "Password is required", token: "identifier", credentials: "include" }
+        const API_KEY = "api-key";
+        apiKey: "OPENAI_API_KEY"
+        OPENAI_API_KEY=sk-...
+        API_KEY=<your key>
+        Authorization: `Bearer ${token}`
+        the Authorization: Bearer header
+        pass the --password flag
+        --api-key requires a model
+        ["--client-secret", "--port"]
+        "@scope/password": "^5.3.2",
+        token = 1*<any character>
+        --api-key <key>   The key to use
+        docker run -u 1000:1000 -p 80:80 image
+        mysql -u root -p shop
+        http://localhost:3000/@scope/name
+        ssh://git@example.com:22/a.git
+        postgres://me:${PASSWORD}@db
+        src/token.rs:12:use Token::Secret;
+        if (pem.startsWith("-----BEGIN PRIVATE KEY-----")) return parseRSAPrivateKey(pem);"#;
+    assert_hides("", "", lines);
+}
+
+#[test]
+fn a_name_is_judged_by_its_words() {
+    for name in ["apiKey", "DB_PASSWORD", "x-api-key", "myAPIKey2", "token", "PGPASSWORD", "Authorization", "Cookie"] {
+        assert!(is_secret_name(name), "{name}");
+    }
+    for name in ["max_tokens", "tokenizer", "keyboard", "author", "key", "PWD", "hasPassword", "token_url", "鍵", ""] {
+        assert!(!is_secret_name(name), "{name}");
+    }
+}
+
+#[test]
+fn escapes_go_and_their_text_stays() {
+    for (text, clean) in [
+        ("\x1b[1;31mred\x1b[0m \u{9b}2Kx", "red x"),
+        ("\x1b]8;;https://example.com\x1b\\link\x1b]8;;\x07", "link"),
+        ("\x1bPq#0\x1b\\a\u{9d}0;title\u{9c}b\x1b(Bc\x1b7", "abc"),
+        ("\x1b]0;open\nnext\x07\x1b[1\nlast\x1b", "0;open\nnext\nlast"),
+        ("a\r\nb\rc\0\x08\x7f\td\u{202e}e\u{2066}", "a\nb\nc\tde"),
+    ] {
+        assert_eq!(strip_escapes(text), clean);
+    }
+}
+
+#[test]
+fn clean_text_is_borrowed() {
+    assert!(matches!(strip_escapes("👩\u{200d}💻 — © 日本語 שלום\u{200f}\n\t"), Cow::Borrowed(_)));
+}
+
+/// Text made of the pieces that the rules react to.
+fn tricky_text() -> impl Strategy<Value = String> {
+    let syntax = "=|:|: | = | |\n|\r|\"|'|\\\"|\\|\\n|,|;|&|?|@|/|.|-|--|<|>|</|[|]|(|${|\x1b|\x1b[|\x1b]|\x07|\u{9b}|é|鍵|\
+        a|hunter2|password|PASSWORD=|api_key|Authorization: |Basic |Cookie: |curl|mysql|-----BEGIN |-----END |[REDACTED:x]";
+    let anchors: Vec<_> = RULES.iter().flat_map(|rule| rule.anchors).copied().collect();
+    let piece = prop_oneof![
+        12 => select(syntax.split('|').collect::<Vec<_>>()).prop_map(String::from),
+        2 => select(anchors).prop_map(String::from),
+        1 => select(keys()).prop_map(|(_, key)| key),
+        1 => (1..70usize).prop_map(noise),
+        1 => any::<char>().prop_map(String::from),
+    ];
+    prop::collection::vec(piece, 0..24).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 2000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn redacting_twice_changes_nothing(text in tricky_text()) {
+        let once = redact(&text);
+        prop_assert_eq!(redact(&once), once);
+    }
+
+    #[test]
+    fn no_control_character_remains(text in prop_oneof![tricky_text(), "(?s).*"]) {
+        prop_assert!(redact(&text).chars().all(|c| !c.is_control() || c == '\n' || c == '\t'));
+    }
+
+    #[test]
+    fn a_planted_key_never_survives(
+        (before, after) in (tricky_text(), tricky_text()),
+        (_, key) in select(keys()),
+        left in select(vec!["\n", "\\n", "密钥", "é=", "é\"", "é%3D"]),
+        right in select(vec!["\n", "\\n", "です", " ", "\"", ","]),
+        escape in select(vec!["", "\x1b[0m", "\x1b]8;;\x07", "\0", "\u{202e}"]),
+        cut in 0..20usize,
+    ) {
+        // An ending that no other piece of the text has.
+        const PLANTED: &str = "Z0Z1Z0Z1";
+        let key = format!("{}{PLANTED}", &key[..key.len() - PLANTED.len()]);
+        // The NUL ends any escape that `before` leaves open, which would take the key's first letter with it.
+        let text = format!("{before}\0{left}{}{escape}{}{right}{after}", &key[..cut], &key[cut..]);
+        prop_assert!(!redact(&text).contains(PLANTED), "{}", redact(&text));
+    }
+}
