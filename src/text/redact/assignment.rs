@@ -116,7 +116,7 @@ impl Assignment<'_> {
                 }
                 _ => self.bare_value(start),
             }?;
-            (!is_location(&text[span.clone()])).then(|| Secret { span, kind: self.kind() })
+            Some(Secret { span, kind: self.kind() })
         })
     }
 
@@ -162,6 +162,7 @@ impl Assignment<'_> {
                     && !value.iter().any(u8::is_ascii_digit)));
         !is_between_strings
             && !is_sentence
+            && !is_location(value)
             && !contains(value, "${")
             && !self.repeats_name(value)
             && self.is_secret_data(value)
@@ -249,12 +250,14 @@ impl Assignment<'_> {
                     self.form != Form::Spaced && fills_line()
                 }
             }
-            // `hunter2` is hardly a variable, unlike `sha256Secret`, `u64` or `token2`.
+            // `hunter2` and `s3cret` are hardly code, unlike `sha256Secret`, `Uint8Array`, `u64` or `token2`.
             _ if has_digit => {
-                let ends_in_number = value.last().is_some_and(u8::is_ascii_digit) && value.len() >= 6;
-                let is_variable = self.form == Form::Spaced && !fills_line();
-                (ends_in_number && !is_variable && self.meaning != Meaning::Token)
-                    || (fills_line() && self.form != Form::Spaced && !value[0].is_ascii_uppercase())
+                let ends_in_number = value.last().is_some_and(u8::is_ascii_digit) && self.meaning != Meaning::Token;
+                let is_field = self.form == Form::Colon && matches!(self.text.get(end), Some(b',' | b';'));
+                let is_type = (is_field && !value[0].is_ascii_lowercase())
+                    || [&b"Array"[..], b"String", b"Key"].iter().any(|end| value.ends_with(end));
+                let is_code = is_type || (!ends_in_number && names_secret(value));
+                value.len() >= 5 && !is_code && (self.form != Form::Spaced || fills_line())
             }
             // A bare word is data in YAML or a connection string, and a variable or a type in code.
             _ => match self.form {

@@ -29,9 +29,15 @@ pub fn contains(text: &[u8], part: &str) -> bool {
     memchr::memmem::find(text, part.as_bytes()).is_some()
 }
 
-/// True if `word` is in the space-separated `list`, in any case.
+/// True if `word` is, in any case, in the space-separated, lower-case `list`.
 pub fn listed(list: &str, word: &[u8]) -> bool {
-    list.as_bytes().split(|&b| b == b' ').any(|entry| entry.eq_ignore_ascii_case(word))
+    let (list, Some(first)) = (list.as_bytes(), word.first()) else { return false };
+    memchr::memchr_iter(first.to_ascii_lowercase(), list).any(|at| {
+        let end = at + word.len();
+        matches!(list[..at], [] | [.., b' '])
+            && matches!(list.get(end..), Some([] | [b' ', ..]))
+            && list[at..end].eq_ignore_ascii_case(word)
+    })
 }
 
 pub fn is_word(b: u8) -> bool {

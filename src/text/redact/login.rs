@@ -81,7 +81,8 @@ pub fn short_password_flag(site: &mut Site) -> Option<Secret> {
     let command = command_before(text, anchor.start);
     let is_password = command.ends_with(b"sshpass")
         || if start == anchor.end {
-            command.rsplit(|&b| !is_word(b)).any(|word| listed("mysql mysqldump mysqladmin mariadb", word))
+            // Not `docker run --name mysql -p3306:3306`.
+            (contains(command, "mysql") || contains(command, "mariadb")) && !contains(command, " run ")
         } else {
             contains(command, "docker login") || contains(command, "podman login")
         };
@@ -107,11 +108,12 @@ pub fn authorization(text: &[u8], at: usize) -> Option<Secret> {
     {
         return None;
     }
-    let mut end = credential_end(text, start);
+    let end = credential_end(text, start);
     let value = &text[start..end];
     if listed("digest oauth", scheme) && value.contains(&b'=') {
-        end = header_end(text, start);
-    } else if value.len() < 12 && value.iter().skip(1).all(|&b| b.is_ascii_lowercase() || b == b'.') {
+        return Some(Secret { span: start..header_end(text, start), kind: "authorization" });
+    }
+    if value.len() < 12 && value.iter().skip(1).all(|&b| b.is_ascii_lowercase() || b == b'.') {
         // Prose: "Authorization: Bearer header".
         return None;
     }

@@ -1,5 +1,6 @@
 //! Removes terminal escapes and secrets from text. Best effort: `rules` lists what is recognised.
 
+mod anchors;
 mod assignment;
 mod cursor;
 mod escapes;

@@ -50,7 +50,10 @@ fn body_end(text: &[u8], header_end: usize) -> Option<usize> {
                 at += run.len();
                 let last_on_line = ends_line(text, at) || is_quote(text[at]) || text[at..].starts_with(b"...");
                 let full = is_key_data(run, FULL_LINE);
-                if full || (last_on_line && is_key_data(run, 16)) || (adjacent && is_key_data(run, 4)) {
+                if full
+                    || (end > header_end && last_on_line && is_key_data(run, 16))
+                    || (adjacent && is_key_data(run, 4))
+                {
                     end = at;
                 }
                 adjacent = full;

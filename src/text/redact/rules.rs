@@ -30,6 +30,7 @@ pub enum Matcher {
 }
 
 pub struct Rule {
+    /// Three bytes or more each.
     pub anchors: &'static [&'static str],
     pub matcher: Matcher,
 }

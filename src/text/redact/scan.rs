@@ -1,38 +1,18 @@
 //! Runs the rules at their anchors and writes the markers.
 
-use std::{borrow::Cow, ops::Range, sync::LazyLock};
+use std::{borrow::Cow, ops::Range};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use memchr::{memchr, memrchr};
 
 use super::{
     MARKER,
+    anchors::{self, Anchor},
     rules::{Matcher, RULES, Secret, Site},
 };
 
 /// A marker can expose a neighbour that was glued to its secret, so changed lines are read again. Real text settles
 /// at once; the limit keeps contrived text linear.
 const MAX_PASSES: usize = 8;
-
-struct Anchors {
-    automaton: AhoCorasick,
-    /// The rule and the exact spelling of each pattern.
-    patterns: Vec<(usize, &'static str)>,
-}
-
-static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
-    let patterns: Vec<_> = RULES
-        .iter()
-        .enumerate()
-        .flat_map(|(index, rule)| rule.anchors.iter().map(move |&anchor| (index, anchor)))
-        .collect();
-    let automaton = AhoCorasick::builder()
-        .ascii_case_insensitive(true)
-        .kind(Some(AhoCorasickKind::DFA))
-        .build(patterns.iter().map(|(_, anchor)| anchor))
-        .expect("the anchors are a few constant literals");
-    Anchors { automaton, patterns }
-});
 
 pub fn replace_secrets(mut text: Cow<'_, str>) -> String {
     let mut secrets = find_secrets(text.as_bytes(), std::iter::once(0..text.len()));
@@ -49,18 +29,16 @@ pub fn replace_secrets(mut text: Cow<'_, str>) -> String {
 
 /// The secrets whose anchors lie in `regions`, by start. They may overlap.
 fn find_secrets(text: &[u8], regions: impl Iterator<Item = Range<usize>>) -> Vec<Secret> {
-    let Anchors { automaton, patterns } = &*ANCHORS;
     let mut resume = [0; RULES.len()];
     let mut found = Vec::new();
     for region in regions {
-        for hit in automaton.find_overlapping_iter(aho_corasick::Input::new(text).range(region)) {
-            let (rule, spelling) = patterns[hit.pattern()];
-            if hit.start() < resume[rule] {
-                continue;
+        anchors::for_each(text, region, |&Anchor { rule, spelling }, at| {
+            if at < resume[rule] {
+                return;
             }
-            let mut site = Site { text, anchor: hit.range(), resume: &mut resume[rule] };
+            let mut site = Site { text, anchor: at..at + spelling.len(), resume: &mut resume[rule] };
             let secret = match &RULES[rule].matcher {
-                Matcher::Token(shape) if &text[hit.range()] == spelling.as_bytes() => shape.find(&mut site),
+                Matcher::Token(shape) if text[at..].starts_with(spelling) => shape.find(&mut site),
                 Matcher::Token(_) => None,
                 Matcher::Context(find) => find(&mut site),
             };
@@ -70,7 +48,7 @@ fn find_secrets(text: &[u8], regions: impl Iterator<Item = Range<usize>>) -> Vec
                     found.push((rule, secret));
                 }
             }
-        }
+        });
     }
     found.sort_by_key(|(rule, secret)| (secret.span.start, *rule));
     found.into_iter().map(|(_, secret)| secret).collect()

@@ -68,6 +68,7 @@ fn a_password_goes_and_what_surrounds_it_stays() {
         config["password"] = '§'
         'password' => '§',
         connect(password="§")
+        login failed for user=me password=§ from 10.0.0.1
         Server=db;Uid=me;Pwd=§;Port=1
         <password>§</password>
         ${DB_PASSWORD:-§}
@@ -78,7 +79,7 @@ fn a_password_goes_and_what_surrounds_it_stays() {
         curl --user 'me:§' https://example.com
         mysql -u root -p§ shop
         sshpass -p § ssh host"#;
-    for password in ["hunter2", "Tr0ub4dor&3", "p@ssw0rd!"] {
+    for password in ["hunter2", "Tr0ub4dor&3", "p@ssw0rd!", "S3cret"] {
         assert_hides(password, "password", templates);
     }
     assert_hides("swordfish", "password", "PASSWORD=§\n  POSTGRES_PASSWORD: §\nrun --password §\npassword=§");
@@ -127,6 +128,7 @@ fn headers_keep_their_name_and_scheme() {
         headers.set("Authorization", "Bearer §")"#;
     assert_hides("bWU6cHc=", "authorization", templates);
     assert_hides(&noise(30), "authorization", "Authorization: §\nsent Bearer § twice");
+    assert_hides(r#"username="me", response="6629fae4""#, "authorization", "Authorization: Digest §");
     let templates = "Cookie: §\ncurl -H \"Cookie: §\" -H \"Accept: text\"\n{\"set-cookie\": \"§\", \"a\": 1}";
     assert_hides("theme=dark; sid=YWJj==", "cookie", templates);
     assert_hides("sid=\"abc\"; theme=dark", "cookie", "Cookie: §");
@@ -152,6 +154,7 @@ fn code_prose_hashes_and_paths_stay() {
         password: string
         password: String
         secret: Uint8Array;
+        pub passwd: __u32,
         apiKey: process.env.KEY
         token: $TOKEN
         TOKEN=${{ secrets.TOKEN }}
@@ -183,6 +186,7 @@ fn code_prose_hashes_and_paths_stay() {
         --api-key <key>   The key to use
         docker run -u 1000:1000 -p 80:80 image
         mysql -u root -p shop
+        docker run --name mysql -p3306:3306 mysql
         http://localhost:3000/@scope/name
         ssh://git@example.com:22/a.git
         postgres://me:${PASSWORD}@db
@@ -217,6 +221,17 @@ fn escapes_go_and_their_text_stays() {
 #[test]
 fn clean_text_is_borrowed() {
     assert!(matches!(strip_escapes("👩\u{200d}💻 — © 日本語 שלום\u{200f}\n\t"), Cow::Borrowed(_)));
+}
+
+#[test]
+fn a_long_repetitive_line_does_not_hide_the_key_after_it() {
+    for unit in ["token=", "token=\\\"", "sk-a-", "eyJ-", "://", " -pa", "-----BEGIN PRIVATE KEY-----"] {
+        let filler = unit.repeat(20_000);
+        assert!(
+            *redact(&format!("{filler} , ghp_{}", noise(36))) == format!("{filler} , [REDACTED:github-token]"),
+            "{unit}"
+        );
+    }
 }
 
 /// Text made of the pieces that the rules react to.
