@@ -1,5 +1,25 @@
-//! The native half of pi-debrief. Each module imports only from those listed after it.
+//! The native half of pi-debrief. Each module imports only from those below it.
+
+pub mod addon;
+
+pub mod engine;
+
+pub mod store;
+
+// From here down all is pure: no files, network, clock or randomness.
+pub mod report;
+
+pub mod reflect;
 
 pub mod evidence;
 
+pub mod session;
+
 pub mod text;
+
+pub mod cancel;
+
+pub mod error;
+
+#[cfg(test)]
+mod testing;

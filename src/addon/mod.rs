@@ -1,0 +1,25 @@
+//! The napi exports. They convert and hand over; nothing is decided here.
+//!
+//! Every export has `catch_unwind`, because a panic that crosses into Node ends the process.
+
+mod job;
+pub mod live;
+pub mod reflections;
+pub mod sessions;
+pub mod text;
+
+use napi_derive::napi;
+
+/// The loader refuses a binary that was built for another version.
+#[napi(catch_unwind)]
+pub fn version() -> &'static str {
+    env!("CARGO_PKG_VERSION")
+}
+
+/// A panic reaches JavaScript as an error. The default hook would also print over Pi's screen.
+#[cfg(not(test))]
+#[napi(module_exports)]
+pub fn silence_panics(_exports: napi::bindgen_prelude::Object) -> napi::Result<()> {
+    std::panic::set_hook(Box::new(|_| {}));
+    Ok(())
+}

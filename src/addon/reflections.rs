@@ -1,0 +1,172 @@
+//! The extension's handles on a checkpoint and on a review. Pi makes the model call between `plan` and `finish`.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use napi::Env;
+use napi::bindgen_prelude::Object;
+use napi_derive::napi;
+use serde_json::{Map, Value};
+
+use super::job::{Cancellation, spawn};
+use crate::engine::load::SessionInput;
+use crate::engine::review::ReviewStart;
+use crate::engine::threads::beside_host;
+use crate::engine::{checkpoint, review};
+use crate::reflect::checkpoint::CheckpointStart;
+use crate::reflect::checkpoint_record::Binding;
+use crate::reflect::model::{ModelInfo, Reply};
+use crate::reflect::review::{PROMPT, View};
+use crate::reflect::review_record::{ReviewEnd, ReviewStatus, Trigger};
+use crate::reflect::settings::{self, CheckedSettings};
+use crate::report::{document, notice};
+
+/// State that a job works on as a copy, so that the main thread never waits for its lock.
+#[derive(Clone)]
+struct Shared<T>(Arc<Mutex<T>>);
+
+impl<T: Clone> Shared<T> {
+    fn new(state: T) -> Self {
+        Self(Arc::new(Mutex::new(state)))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
+        let mut state = self.lock().clone();
+        let result = change(&mut state);
+        *self.lock() = state;
+        result
+    }
+}
+
+#[napi(catch_unwind, ts_args_type = "options: Record<string, unknown>")]
+pub fn read_settings(options: Map<String, Value>) -> CheckedSettings {
+    settings::read(&options)
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ClosedCheckpoint {
+    #[napi(ts_type = "unknown")]
+    pub record: Map<String, Value>,
+    pub notice: Option<String>,
+}
+
+#[napi]
+pub struct Checkpoint(Shared<checkpoint::Checkpoint>);
+
+#[napi]
+impl Checkpoint {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(start: CheckpointStart) -> Self {
+        Self(Shared::new(checkpoint::Checkpoint::new(start)))
+    }
+
+    /// Resolves with `null` if no request is to be made.
+    #[napi(catch_unwind, ts_return_type = "Promise<CheckpointRequest | null>")]
+    pub fn plan<'env>(
+        &self,
+        env: &'env Env,
+        session: SessionInput,
+        cancel: Option<&Cancellation>,
+    ) -> napi::Result<Object<'env>> {
+        let shared = self.0.clone();
+        spawn(env, cancel, move |cancel| beside_host(|| shared.update(|checkpoint| checkpoint.plan(session, cancel))))
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn finish<'env>(&self, env: &'env Env, reply: Reply) -> napi::Result<Object<'env>> {
+        let shared = self.0.clone();
+        spawn(env, None, move |_| {
+            shared.update(|checkpoint| checkpoint.finish(&reply));
+            Ok(())
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn unreadable(&self, error: String) {
+        self.0.lock().unreadable(&error);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn close(&self, binding: Binding) -> ClosedCheckpoint {
+        let mut checkpoint = self.0.lock();
+        let record = checkpoint.close(binding);
+        ClosedCheckpoint { record: document::fields(record), notice: notice::checkpoint(record) }
+    }
+}
+
+#[napi(object, object_to_js = false)]
+pub struct LiveContext {
+    pub model: ModelInfo,
+    /// Left out when Pi does not know it.
+    pub context_tokens: Option<u32>,
+    pub system_prompt: String,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ReviewRequest {
+    pub prompt: String,
+    /// For this turn only, just before the prompt.
+    pub material: Option<String>,
+    pub announcement: Option<String>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct FinishedReview {
+    #[napi(ts_type = "unknown")]
+    pub record: Map<String, Value>,
+    /// Completed and saved.
+    pub ok: bool,
+    pub notice: String,
+}
+
+#[napi]
+pub struct Review(Shared<review::Review>);
+
+#[napi]
+impl Review {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(start: ReviewStart) -> Self {
+        Self(Shared::new(review::Review::new(start, Trigger::Manual)))
+    }
+
+    #[napi(getter, catch_unwind)]
+    pub fn request_id(&self) -> String {
+        self.0.lock().request_id().to_string()
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<ReviewRequest>")]
+    pub fn plan<'env>(
+        &self,
+        env: &'env Env,
+        session: SessionInput,
+        live: LiveContext,
+        cancel: Option<&Cancellation>,
+    ) -> napi::Result<Object<'env>> {
+        let shared = self.0.clone();
+        spawn(env, cancel, move |cancel| {
+            let view =
+                View::Conversation { tokens: live.context_tokens.map(u64::from), system_prompt: &live.system_prompt };
+            let plan = beside_host(|| {
+                shared.update(|review| review.plan(review.load(session.open(cancel)?, cancel)?, &live.model, &view))
+            })?;
+            Ok(ReviewRequest {
+                prompt: PROMPT.to_owned(),
+                material: Some(plan.material.text.clone()).filter(|text| !text.is_empty()),
+                announcement: notice::announcement(&plan, &live.model.provider),
+            })
+        })
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<FinishedReview>")]
+    pub fn finish<'env>(&self, env: &'env Env, end: ReviewEnd) -> napi::Result<Object<'env>> {
+        let shared = self.0.clone();
+        spawn(env, None, move |_| {
+            let finished = shared.update(|review| review.finish(&end));
+            let ok = finished.record.status == ReviewStatus::Completed && finished.path.is_some();
+            Ok(FinishedReview { record: document::fields(&finished.record), ok, notice: finished.notice })
+        })
+    }
+}

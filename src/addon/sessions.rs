@@ -1,0 +1,29 @@
+//! The library's functions on one saved session.
+
+use napi::Env;
+use napi::bindgen_prelude::Object;
+use napi_derive::napi;
+
+use super::job::{Cancellation, Json, spawn};
+use crate::engine::analysis::{self, DEFAULT_TRANSCRIPT_TOKENS};
+use crate::engine::load::SessionInput;
+
+#[napi(catch_unwind, ts_return_type = "Promise<Analysis>")]
+pub fn analyze<'env>(
+    env: &'env Env,
+    session: SessionInput,
+    cancel: Option<&Cancellation>,
+) -> napi::Result<Object<'env>> {
+    spawn(env, cancel, |cancel| Json::of(&analysis::analysis(session.evidence(cancel)?)))
+}
+
+#[napi(catch_unwind, ts_return_type = "Promise<Transcript>")]
+pub fn transcript<'env>(
+    env: &'env Env,
+    session: SessionInput,
+    max_tokens: Option<f64>,
+    cancel: Option<&Cancellation>,
+) -> napi::Result<Object<'env>> {
+    let max_tokens = max_tokens.map_or(DEFAULT_TRANSCRIPT_TOKENS, |tokens| tokens as u64);
+    spawn(env, cancel, move |cancel| analysis::transcript(&session.open(cancel)?, max_tokens))
+}

@@ -1,0 +1,16 @@
+//! The use cases. Each loads, lets the pure layers decide, and stores.
+
+pub mod analysis;
+pub mod checkpoint;
+pub mod load;
+pub mod reset_facts;
+pub mod review;
+mod task;
+pub mod threads;
+
+use jiff::Timestamp;
+
+/// As JavaScript's `toISOString` writes it.
+fn iso(time: Timestamp) -> String {
+    format!("{time:.3}")
+}

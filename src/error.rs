@@ -1,0 +1,53 @@
+//! Every way in which a call can be refused. The codes are public and stable.
+
+use std::io;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    InvalidArgument(String),
+    #[error("{0} does not exist.")]
+    NotFound(String),
+    #[error("{0} is not a regular file.")]
+    NotAFile(String),
+    #[error("Cannot read {name}: {source}.")]
+    Unreadable { name: String, source: io::Error },
+    #[error("{0} is not a Pi session: it does not start with Pi's JSON lines.")]
+    NotASession(String),
+    #[error("{name} is {bytes} bytes, and the limit for a session is 4 GiB.")]
+    FileTooLarge { name: String, bytes: u64 },
+    #[error("{name} has a line over the limit of 256 MiB, at byte {offset}.")]
+    LineTooLong { name: String, offset: u64 },
+    #[error("{name} has no entry {leaf:?}.")]
+    LeafNotFound { name: String, leaf: String },
+    #[error("The operation was aborted.")]
+    Aborted,
+    #[error("pi-debrief hit a bug, please report it: {0}")]
+    Internal(String),
+}
+
+impl Error {
+    pub fn reading(name: impl ToString, source: io::Error) -> Self {
+        match source.kind() {
+            io::ErrorKind::NotFound => Self::NotFound(name.to_string()),
+            _ => Self::Unreadable { name: name.to_string(), source },
+        }
+    }
+
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::InvalidArgument(_) => "INVALID_ARGUMENT",
+            Self::NotFound(_) => "NOT_FOUND",
+            Self::NotAFile(_) => "NOT_A_FILE",
+            Self::Unreadable { .. } => "UNREADABLE",
+            Self::NotASession(_) => "NOT_A_SESSION",
+            Self::FileTooLarge { .. } => "FILE_TOO_LARGE",
+            Self::LineTooLong { .. } => "LINE_TOO_LONG",
+            Self::LeafNotFound { .. } => "LEAF_NOT_FOUND",
+            Self::Aborted => "ABORTED",
+            Self::Internal(_) => "INTERNAL",
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The model that reflects, and its reply, whoever makes the call.
+
+use napi_derive::napi;
+use serde::{Deserialize, Serialize};
+
+use crate::evidence::quote;
+use crate::text::redact::{Redacted, redact};
+
+#[napi(object)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ModelName {
+    pub provider: String,
+    pub id: String,
+}
+
+#[napi(object, object_to_js = false)]
+#[derive(Clone, Debug)]
+pub struct ModelInfo {
+    pub provider: String,
+    pub id: String,
+    /// 0 if the model does not declare it.
+    pub context_window: u32,
+    /// 0 if the model does not declare it.
+    pub max_tokens: u32,
+    pub reasoning: bool,
+}
+
+impl ModelInfo {
+    pub fn name(&self) -> ModelName {
+        ModelName { provider: self.provider.clone(), id: self.id.clone() }
+    }
+
+    /// The window, less `taken` tokens and a margin for the error of our estimates.
+    pub fn room(&self, taken: u64) -> u64 {
+        let window = u64::from(self.context_window);
+        if window == 0 { u64::MAX } else { window.saturating_sub(taken + window.div_ceil(10).max(2048)) }
+    }
+
+    pub fn output_limit(&self, wanted: u32) -> u32 {
+        if self.max_tokens == 0 { wanted } else { wanted.min(self.max_tokens) }
+    }
+}
+
+#[napi(object, object_to_js = false)]
+#[derive(Clone, Debug, Default)]
+pub struct Reply {
+    pub text: String,
+    /// One of Pi's stop reasons, or `timeout`.
+    pub stop_reason: String,
+    pub error_message: Option<String>,
+    pub called_tool: bool,
+    #[napi(ts_type = "unknown")]
+    pub usage: Option<serde_json::Value>,
+}
+
+/// Why a reply is no finished reflection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shortfall {
+    Aborted,
+    TimedOut,
+    Error,
+    CalledTool,
+    Truncated,
+    Empty,
+}
+
+impl Reply {
+    pub fn shortfall(&self) -> Option<Shortfall> {
+        Some(match &*self.stop_reason {
+            "aborted" => Shortfall::Aborted,
+            "timeout" => Shortfall::TimedOut,
+            "length" => Shortfall::Truncated,
+            "stop" | "toolUse" if self.called_tool => Shortfall::CalledTool,
+            "stop" | "toolUse" if self.clean_text().is_empty() => Shortfall::Empty,
+            "stop" | "toolUse" => return None,
+            _ => Shortfall::Error,
+        })
+    }
+
+    pub fn clean_text(&self) -> Redacted {
+        redact(redact(&self.text).trim())
+    }
+
+    pub fn explain(&self, shortfall: Shortfall) -> String {
+        match (shortfall, &self.error_message) {
+            (Shortfall::Error | Shortfall::TimedOut, Some(message)) => error_text(message),
+            (Shortfall::Error, None) => error_text(&format!("The model stopped with {:?}.", self.stop_reason)),
+            (Shortfall::TimedOut, None) => "The model did not finish in time.".to_owned(),
+            (Shortfall::Aborted, _) => "It was stopped before the model finished.".to_owned(),
+            (Shortfall::CalledTool, _) => "The model called a tool, which was not run.".to_owned(),
+            (Shortfall::Truncated, _) => "The reply was cut off at the output limit.".to_owned(),
+            (Shortfall::Empty, _) => "The model's reply had no text.".to_owned(),
+        }
+    }
+}
+
+/// An error from elsewhere, fit for a record.
+pub fn error_text(message: &str) -> String {
+    quote(message, 1000)
+}

@@ -1,0 +1,67 @@
+//! Plans a review: how much may be added, and what.
+
+use super::material::{self, Material, Scope};
+use super::model::ModelInfo;
+use super::settings::Settings;
+use super::task::Task;
+use crate::error::Result;
+use crate::evidence::transcript::transcript;
+use crate::session::Kind;
+use crate::text::budget::Budget;
+use crate::text::estimate::Estimator;
+
+pub const PROMPT: &str = include_str!("../prompts/review.md");
+/// Many models declare an output as large as their window, and no review needs that.
+const MODEST_RESERVE: u32 = 16_384;
+
+/// What the model sees besides our text.
+pub enum View<'a> {
+    /// The conversation, inside Pi. Pi does not know its size just after a compaction.
+    Conversation { tokens: Option<u64>, system_prompt: &'a str },
+    /// Nothing: the transcript takes the conversation's place, and `ModelInfo::max_tokens` is the request's own limit.
+    Nothing,
+}
+
+pub struct Plan {
+    pub scope: Scope,
+    pub material: Material,
+    pub token_limit: u64,
+    pub estimated_tokens: u64,
+}
+
+pub fn plan(task: &Task, model: &ModelInfo, view: &View, settings: &Settings) -> Result<Plan> {
+    let estimator = settings.estimator;
+    let (scope, token_limit) = match *view {
+        View::Nothing => (Scope::Standalone, model.room(estimator.tokens(PROMPT) + u64::from(model.max_tokens))),
+        View::Conversation { tokens, system_prompt } => {
+            let context = tokens.map_or_else(|| estimate_context(task), Ok)?;
+            let taken = context + estimator.tokens(system_prompt) + estimator.tokens(PROMPT);
+            let scope = if settings.evidence { Scope::BesideContext } else { Scope::CheckpointsOnly };
+            (scope, room_beside(model, taken, settings.review_max_input_tokens.into()))
+        }
+    };
+    let material = material::assemble(task, scope, Budget::tokens(estimator, token_limit))?;
+    Ok(Plan { scope, token_limit, estimated_tokens: estimator.tokens(&material.text), material })
+}
+
+fn room_beside(model: &ModelInfo, taken: u64, most: u64) -> u64 {
+    let modest = model.output_limit(MODEST_RESERVE);
+    let full = model.room(taken + u64::from(model.max_tokens.max(modest)));
+    most.min(if full < most { model.room(taken + u64::from(modest)) } else { full })
+}
+
+/// The last summary, and all that came after its cut.
+fn estimate_context(task: &Task) -> Result<u64> {
+    let Some(evidence) = task.current().map(|attempt| &attempt.evidence) else { return Ok(0) };
+    let session = &evidence.session;
+    let unlimited = Budget::tokens(Estimator::ByteClass, u32::MAX.into());
+    let mut text =
+        transcript(session, &evidence.verdicts, session.visible_from()..session.events.len(), unlimited)?.text;
+    if let Some(compaction) = session.events.iter().rposition(|event| matches!(event.kind, Kind::Compaction { .. })) {
+        text += &session.content(compaction)?.text;
+    }
+    Ok(Estimator::ByteClass.tokens(&text))
+}
+
+#[cfg(test)]
+mod tests;

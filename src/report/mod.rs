@@ -1,0 +1,6 @@
+//! What people read: the files, the cards and the notices.
+
+pub mod card;
+pub mod document;
+pub mod markdown;
+pub mod notice;

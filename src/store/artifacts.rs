@@ -1,0 +1,122 @@
+//! The `.agent-postmortem` folder. A file there is written whole or not at all, for its owner only, and never replaced.
+
+use std::fs::{self, DirBuilder};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use uuid::Uuid;
+
+use crate::report::document::Document;
+
+const FOLDER: &str = ".agent-postmortem";
+const MAX_FILE_BYTES: u64 = 2 << 20;
+const PARTIAL_PREFIX: &str = ".partial-";
+const PARTIAL_LIFETIME: Duration = Duration::from_secs(60);
+
+/// A file's place in a workspace. It is built from ids and times, never from a stored path.
+pub struct Artifact {
+    folder: &'static str,
+    name: String,
+}
+
+impl Artifact {
+    pub fn checkpoint(id: Uuid) -> Self {
+        Self { folder: "checkpoints", name: format!("{id}.md") }
+    }
+
+    pub fn report(started_at: &str, request_id: Uuid) -> Self {
+        Self { folder: "reports", name: format!("{}_{request_id}.md", started_at.replace([':', '.'], "-")) }
+    }
+
+    /// As records hold it: with forward slashes on every platform.
+    pub fn relative_path(&self) -> String {
+        format!("{FOLDER}/{}/{}", self.folder, self.name)
+    }
+
+    pub fn path(&self, workspace: &Path) -> PathBuf {
+        workspace.join(FOLDER).join(self.folder).join(&self.name)
+    }
+
+    /// The error names the path that failed.
+    pub fn save(&self, workspace: &Path, document: &Document) -> Result<PathBuf, String> {
+        let at = |path: &Path| {
+            let path = path.display().to_string();
+            move |error: io::Error| format!("{path}: {error}")
+        };
+        let (root, path) = (workspace.join(FOLDER), self.path(workspace));
+        create_root(workspace, &root).map_err(at(&root))?;
+        create_folder(&root.join(self.folder)).map_err(at(&root.join(self.folder)))?;
+        remove_stale_partials(&root);
+        write_new(&root, &path, document.as_str()).map_err(at(&path))?;
+        Ok(path)
+    }
+}
+
+/// The text of a regular file of at most 2 MiB. A link is not followed.
+pub fn read(path: &Path) -> io::Result<String> {
+    let metadata = fs::symlink_metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        return Err(io::Error::other("it is over the limit of 2 MiB"));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    fs::File::open(path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// The folder appears with its `.gitignore` already inside, so no crash can leave it without one.
+fn create_root(workspace: &Path, root: &Path) -> io::Result<()> {
+    if fs::symlink_metadata(root).is_err() {
+        let staging = workspace.join(format!("{FOLDER}{PARTIAL_PREFIX}{}", Uuid::new_v4()));
+        let staged = create_folder(&staging)
+            .and_then(|()| fs::write(staging.join(".gitignore"), "*\n"))
+            .and_then(|()| fs::rename(&staging, root));
+        if staged.is_err() {
+            let _ = fs::remove_dir_all(&staging);
+            // Another process may have been quicker.
+            if !root.exists() {
+                return staged;
+            }
+        }
+    }
+    create_folder(root)
+}
+
+/// A link is refused: a cloned repository could point it anywhere.
+fn create_folder(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    let created = builder.recursive(false).create(path);
+    match fs::symlink_metadata(path) {
+        Ok(metadata) if metadata.is_dir() => Ok(()),
+        Ok(metadata) => Err(io::Error::other(if metadata.is_symlink() {
+            "it is a link, not a folder"
+        } else {
+            "it is not a folder"
+        })),
+        Err(error) => created.and(Err(error)),
+    }
+}
+
+fn write_new(root: &Path, path: &Path, text: &str) -> io::Result<()> {
+    let mut file = tempfile::Builder::new().prefix(PARTIAL_PREFIX).tempfile_in(root)?;
+    file.as_file_mut().write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// A process that was killed in mid-write leaves one behind.
+fn remove_stale_partials(root: &Path) {
+    for entry in fs::read_dir(root).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(PARTIAL_PREFIX)
+            && age().is_some_and(|age| age > PARTIAL_LIFETIME)
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}

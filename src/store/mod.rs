@@ -1,0 +1,21 @@
+//! All disk access.
+
+pub mod artifacts;
+pub mod session_file;
+pub mod workspace;
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use crate::error::{Error, Result};
+
+/// Looks before it opens, since opening a pipe would wait for a writer.
+fn open_regular(path: &Path) -> Result<(File, u64)> {
+    let fail = |error| Error::reading(path.display(), error);
+    if !fs::metadata(path).map_err(fail)?.is_file() {
+        return Err(Error::NotAFile(path.display().to_string()));
+    }
+    let file = File::open(path).map_err(fail)?;
+    let size = file.metadata().map_err(fail)?.len();
+    Ok((file, size))
+}

@@ -1,0 +1,134 @@
+//! Builders and generators for the unit tests.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+use crate::cancel::Cancel;
+use crate::evidence::Evidence;
+use crate::session::{Session, pi};
+use crate::text::budget::Budget;
+use crate::text::estimate::Estimator;
+
+pub fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
+}
+
+/// Each is one grapheme, or plain ASCII.
+pub const PIECES: [&str; 12] = ["word", "Name", " ", "42", "();", "\n", "中", "文", "👨‍👩‍👧", "🇯🇵", "e\u{301}", "я"];
+
+pub fn mixed_text(most_pieces: usize) -> impl Strategy<Value = String> {
+    prop::collection::vec(prop::sample::select(&PIECES[..]), 0..most_pieces).prop_map(|pieces| pieces.concat())
+}
+
+pub fn any_estimator() -> impl Strategy<Value = Estimator> {
+    prop::sample::select(&[Estimator::ByteClass, Estimator::HalfBytes][..])
+}
+
+pub fn any_budget(most_tokens: u64) -> impl Strategy<Value = Budget> {
+    (any_estimator(), 0..most_tokens).prop_map(|(estimator, tokens)| Budget::tokens(estimator, tokens))
+}
+
+/// A session with every kind of slot, in mixed scripts.
+pub fn any_log() -> impl Strategy<Value = Log> {
+    prop::collection::vec((0..7u8, mixed_text(200)), 1..30).prop_map(|steps| {
+        steps.iter().fold(Log::new(), |log, (kind, text)| match kind {
+            0 => log.user(text),
+            1 => log.agent(text),
+            2 => log.bash("make", text),
+            3 => log.failing("make", &format!("error: {text}")),
+            4 => log.edit("a.rs", "old", text),
+            5 => log.stopped("aborted", text),
+            _ => log.compaction_keeping(1),
+        })
+    })
+}
+
+pub fn read(bytes: impl Into<Vec<u8>>) -> crate::error::Result<Session> {
+    pi::read("test.jsonl".to_owned(), Box::new(bytes.into()), None, &Cancel::default())
+}
+
+/// Writes a Pi session of format 3. The entry on line `n` has the id `e<n>`.
+#[derive(Clone, Debug)]
+pub struct Log(pub Vec<Value>);
+
+impl Log {
+    pub fn new() -> Self {
+        Self(vec![json!({"type": "session", "version": 3, "id": "session-1", "cwd": "/project"})])
+    }
+
+    pub fn entry(mut self, mut entry: Value) -> Self {
+        let line = self.0.len() + 1;
+        entry["id"] = json!(format!("e{line}"));
+        if entry.get("parentId").is_none() {
+            entry["parentId"] = if line > 2 { json!(format!("e{}", line - 1)) } else { Value::Null };
+        }
+        entry["timestamp"] = json!(jiff::Timestamp::from_second(1_700_000_000 + line as i64).unwrap().to_string());
+        self.0.push(entry);
+        self
+    }
+
+    pub fn message(self, message: Value) -> Self {
+        self.entry(json!({"type": "message", "message": message}))
+    }
+
+    pub fn user(self, text: &str) -> Self {
+        self.message(json!({"role": "user", "content": [{"type": "text", "text": text}]}))
+    }
+
+    pub fn agent(self, text: &str) -> Self {
+        self.message(json!({"role": "assistant", "content": [{"type": "text", "text": text}], "stopReason": "stop"}))
+    }
+
+    pub fn stopped(self, reason: &str, error: &str) -> Self {
+        self.message(json!({"role": "assistant", "content": [], "stopReason": reason, "errorMessage": error}))
+    }
+
+    /// One assistant message with these calls, then their results.
+    pub fn batch(self, calls: &[(&str, Value, &str, bool)]) -> Self {
+        let blocks = calls
+            .iter()
+            .enumerate()
+            .map(|(id, call)| json!({"type": "toolCall", "id": id.to_string(), "name": call.0, "arguments": call.1}));
+        let log =
+            self.message(json!({"role": "assistant", "content": blocks.collect::<Value>(), "stopReason": "toolUse"}));
+        calls.iter().enumerate().fold(log, |log, (id, (tool, _, text, is_error))| {
+            let content = json!([{"type": "text", "text": text}]);
+            log.message(json!({"role": "toolResult", "toolCallId": id.to_string(), "toolName": tool, "content": content, "isError": is_error}))
+        })
+    }
+
+    pub fn call(self, tool: &str, arguments: Value, output: &str, is_error: bool) -> Self {
+        self.batch(&[(tool, arguments, output, is_error)])
+    }
+
+    pub fn bash(self, command: &str, output: &str) -> Self {
+        self.call("bash", json!({"command": command}), output, false)
+    }
+
+    pub fn failing(self, command: &str, output: &str) -> Self {
+        self.call("bash", json!({"command": command}), &format!("{output}\n\nCommand exited with code 1"), true)
+    }
+
+    pub fn edit(self, path: &str, old: &str, new: &str) -> Self {
+        self.call(
+            "edit",
+            json!({"path": path, "edits": [{"oldText": old, "newText": new}]}),
+            "Successfully replaced",
+            false,
+        )
+    }
+
+    pub fn compaction_keeping(self, entries: usize) -> Self {
+        let first_kept = format!("e{}", self.0.len() + 1 - entries);
+        self.entry(json!({"type": "compaction", "summary": "A summary.", "firstKeptEntryId": first_kept}))
+    }
+
+    pub fn text(&self) -> String {
+        self.0.iter().map(|entry| format!("{entry}\n")).collect()
+    }
+
+    pub fn evidence(&self) -> Evidence {
+        Evidence::gather(read(self.text()).unwrap()).unwrap()
+    }
+}
