@@ -1,0 +1,33 @@
+// Hands a live session to the addon: by its file and leaf, or as text where the file does not hold that leaf yet.
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { SessionInput } from "../node/addon.cjs";
+
+/** A session at one moment. It stays usable after Pi has replaced that session. */
+export interface SessionSnapshot {
+  file: string | undefined;
+  leaf: string | undefined;
+  /** The header and the entries. */
+  records: unknown[];
+}
+
+export function snapshotSession(session: ExtensionContext["sessionManager"]): SessionSnapshot {
+  const records = [session.getHeader(), ...session.getEntries()];
+  return { file: session.getSessionFile(), leaf: session.getLeafId() ?? undefined, records };
+}
+
+export async function withSession<Result>(
+  { file, leaf, records }: SessionSnapshot,
+  read: (session: SessionInput) => Promise<Result>,
+): Promise<Result> {
+  // With no leaf the branch is empty, whatever else the session holds.
+  if (!leaf) return read({ file, jsonl: JSON.stringify(records[0]) });
+  if (file) {
+    try {
+      return await read({ file, leaf });
+    } catch (error) {
+      const { code } = error as { code?: string };
+      if (code !== "NOT_FOUND" && code !== "LEAF_NOT_FOUND" && code !== "NOT_A_SESSION") throw error;
+    }
+  }
+  return read({ file, leaf, jsonl: records.map((record) => JSON.stringify(record)).join("\n") });
+}

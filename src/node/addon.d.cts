@@ -1,0 +1,319 @@
+// Generated from the crate by `npm run types`. Do not edit.
+
+/** Stops the work that it was passed to, which then rejects with the code `ABORTED`. */
+export declare class Cancellation {
+  constructor()
+  cancel(): void
+}
+
+export declare class Checkpoint {
+  constructor(start: CheckpointStart)
+  /** Resolves with `null` if no request is to be made. */
+  plan(session: SessionInput, cancel?: Cancellation | undefined | null): Promise<CheckpointRequest | null>
+  finish(reply: Reply): Promise<void>
+  unreadable(error: string): void
+  close(binding: Binding): ClosedCheckpoint
+}
+
+export declare class Review {
+  constructor(start: ReviewStart)
+  get requestId(): string
+  plan(session: SessionInput, live: LiveContext, cancel?: Cancellation | undefined | null): Promise<ReviewRequest>
+  finish(end: ReviewEnd): Promise<FinishedReview>
+}
+
+export declare class StuckWatch {
+  constructor()
+  inherit(fingerprints: Array<string>): void
+  userSpoke(): void
+  /** The hint, once for each cause. */
+  observe(result: ObservedResult): string | null
+}
+
+/** What code can say about one branch of a session. All text is redacted. */
+export interface Analysis {
+  session: SessionInfo
+  totals: Totals
+  /** The cost of all branches: what Pi's `/session` shows. */
+  fileCost: number
+  failures: Array<Failure>
+  findings: Array<Finding>
+  damage: Array<Damage>
+}
+
+export declare function analyze(session: SessionInput, cancel?: Cancellation | undefined | null): Promise<Analysis>
+
+/** How the compaction ended. */
+export interface Binding {
+  status: BindingStatus
+  compactionId?: string
+  firstKeptEntryId?: string
+  tokensBefore?: number
+  error?: string
+}
+
+export type BindingStatus = 'PENDING_COMPACTION' | 'BOUND' | 'COMPACTION_FAILED' | 'ABANDONED'
+
+export interface Card {
+  title: string
+  /** Redacted, unwrapped, and indented with spaces. */
+  lines: Array<string>
+}
+
+export interface CheckedSettings {
+  settings: Settings
+  /** One for each value that was replaced by its default. */
+  warnings: Array<string>
+}
+
+export interface CheckpointRequest {
+  systemPrompt: string
+  prompt: string
+  maxTokens: number
+  timeoutMs: number
+  reasoning?: string
+}
+
+/** What Pi says when a compaction starts. */
+export interface CheckpointStart {
+  sessionId: string
+  workspace: string
+  segmentLeafId?: string
+  firstKeptEntryId: string
+  reason: string
+  willRetry: boolean
+  tokensBefore: number
+  previousSummary?: string
+  model?: ModelInfo
+  thinkingLevel: string
+  duringReview: boolean
+  settings: Settings
+}
+
+export interface ClosedCheckpoint {
+  record: unknown
+  notice?: string
+}
+
+/** A fault in the file. It costs only its own line. */
+export interface Damage {
+  kind: 'missing-header' | 'corrupt-line' | 'torn-line' | 'duplicate-id' | 'missing-parent' | 'cycle'
+  /** 1-based. */
+  line: number
+}
+
+export declare function debrief(session: SessionInput, cancel?: Cancellation | undefined | null): Promise<Card>
+
+export declare function estimateTokens(text: string, estimator?: string | undefined | null): number
+
+export type Estimator = 'ByteClass' | 'HalfBytes'
+
+export declare function excerpt(text: string, maxTokens: number): string
+
+/** A tool result where something really went wrong. */
+export interface Failure {
+  /** The entry's id, or `L<line>` in format 1. */
+  ref: string
+  /** 1-based. */
+  line: number
+  tool: string
+  /** True if the tool reported success, as it does when a pipe loses the exit code. */
+  hidden: boolean
+  /** The line of the output that says why. */
+  cause: string
+}
+
+/** A pattern in the session that is worth attention. */
+export interface Finding {
+  kind: 'unverified-finish' | 'loop' | 'repeated-failure' | 'hidden-failure' | 'environment' | 'edit-mismatch' | 'reverted-edit' | 'interruption' | 'provider-error'
+  /** One line for people. Its wording may change. */
+  summary: string
+  evidence: Array<Location>
+}
+
+export interface FinishedReview {
+  record: unknown
+  /** Completed and saved. */
+  ok: boolean
+  notice: string
+}
+
+/** What the host did to a review, whatever the model said. */
+export type Interruption = 'REQUEST_NOT_DELIVERED' | 'INTERLEAVED_MESSAGE' | 'SESSION_CHANGED' | 'SESSION_SHUTDOWN' | 'START_FAILED'
+
+export interface LastCheck {
+  command: string
+  passed: boolean
+  cause?: string
+  /** How many code edits came after it. */
+  editsAfter: number
+}
+
+export interface LiveContext {
+  model: ModelInfo
+  /** Left out when Pi does not know it. */
+  contextTokens?: number
+  systemPrompt: string
+}
+
+/** One entry of a session. */
+export interface Location {
+  /** The entry's id, or `L<line>` in format 1. */
+  ref: string
+  /** 1-based. */
+  line: number
+}
+
+export interface ModelInfo {
+  provider: string
+  id: string
+  /** 0 if the model does not declare it. */
+  contextWindow: number
+  /** 0 if the model does not declare it. */
+  maxTokens: number
+  reasoning: boolean
+}
+
+export interface ModelName {
+  provider: string
+  id: string
+}
+
+export interface ObservedResult {
+  /** Equal for the parallel calls of one assistant message. */
+  turn: number
+  tool: string
+  /** The call's arguments, as JSON text. */
+  input: string
+  output: string
+  isError: boolean
+}
+
+export declare function pack(items: Array<PackItem>, maxTokens: number): Packed
+
+/** The packed text, and what became of each item, by id. */
+export interface Packed {
+  text: string
+  /** The items in `text`, whole or not. */
+  included: Array<string>
+  /** Those of `included` that are excerpts. */
+  truncated: Array<string>
+  omitted: Array<string>
+}
+
+/** One text to pack. */
+export interface PackItem {
+  id: string
+  text: string
+}
+
+export declare function readSettings(options: Record<string, unknown>): CheckedSettings
+
+export declare function redact(text: string): string
+
+export interface Reply {
+  text: string
+  /** One of Pi's stop reasons, or `timeout`. */
+  stopReason: string
+  errorMessage?: string
+  calledTool: boolean
+  usage?: unknown
+}
+
+export declare function resetFacts(session: SessionInput, handoff: string, workspace: string, cancel?: Cancellation | undefined | null): Promise<ResetFacts>
+
+/** All text is redacted and on one line. */
+export interface ResetFacts {
+  /** Relative to the workspace, where they are inside it. */
+  changedFiles: Array<string>
+  lastCheck?: LastCheck
+  missingPaths: Array<string>
+  cost: number
+  /** The fingerprints that the attempt kept hitting. */
+  recurringFailures: Array<string>
+}
+
+export interface ReviewEnd {
+  reply?: Reply
+  responseEntryId?: string
+  compactions: number
+  interruption?: Interruption
+  error?: string
+}
+
+export interface ReviewRequest {
+  prompt: string
+  /** For this turn only, just before the prompt. */
+  material?: string
+  announcement?: string
+}
+
+export interface ReviewStart {
+  sessionId?: string
+  sessionFile?: string
+  /** Absolute. The report goes under it. */
+  workspace: string
+  settings: Settings
+}
+
+export interface SessionInfo {
+  id?: string
+  /** Absolute. */
+  path: string
+  cwd?: string
+  formatVersion: number
+  parentSession?: string
+}
+
+export interface SessionInput {
+  file?: string
+  /** By default the last entry. */
+  leaf?: string
+  /** Read in place of the file, for a session that is not on disk yet. */
+  jsonl?: string
+}
+
+export interface Settings {
+  checkpoints: boolean
+  checkpointTimeoutMs: number
+  checkpointMaxTokens: number
+  checkpointMaxInputTokens: number
+  reviewMaxInputTokens: number
+  checkpointModel?: ModelName
+  estimator: Estimator
+  evidence: boolean
+}
+
+export interface TokenTotals {
+  input: number
+  output: number
+  cacheRead: number
+  cacheWrite: number
+}
+
+/** Of the branch. Raw entries count, whether or not they are still in the context. */
+export interface Totals {
+  userMessages: number
+  assistantMessages: number
+  toolCalls: number
+  toolResults: number
+  compactions: number
+  /** From the first entry to the last, pauses included. */
+  durationMs: number
+  /** In US dollars. Summaries and other side calls are included. */
+  cost: number
+  tokens: TokenTotals
+}
+
+export declare function transcript(session: SessionInput, maxTokens?: number | undefined | null, cancel?: Cancellation | undefined | null): Promise<Transcript>
+
+/** A session as a model is shown it. */
+export interface Transcript {
+  text: string
+  estimatedTokens: number
+  /** True if anything was left out or shortened. */
+  truncated: boolean
+}
+
+/** The loader refuses a binary that was built for another version. */
+export declare function version(): string

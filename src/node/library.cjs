@@ -1,0 +1,48 @@
+// The library: each export checks its arguments and calls the addon. api.d.cts documents them.
+const { join } = require("node:path");
+const { array, object, optional, path, signal, string, tokens } = require("./arguments.cjs");
+const { cancellable } = require("./cancellable.cjs");
+const { loadAddon } = require("./load.cjs");
+
+/** @typedef {typeof import("./api.cjs")} Api */
+
+/**
+ * @template Result
+ * @param {string} file
+ * @param {import("./api.cjs").ReadOptions} options
+ * @param {(session: import("./addon.cjs").SessionInput, cancel: import("./addon.cjs").Cancellation) => Promise<Result>} job
+ */
+function read(file, options, job) {
+  const session = { file: path("file", file), leaf: optional(string, "leaf", object("options", options).leaf) };
+  return cancellable(optional(signal, "signal", options.signal), (cancel) => job(session, cancel));
+}
+
+/** @type {Api["analyze"]} */
+exports.analyze = async (file, options = {}) => read(file, options, loadAddon().analyze);
+
+/** @type {Api["transcript"]} */
+exports.transcript = async (file, options = {}) =>
+  read(file, options, (session, cancel) =>
+    loadAddon().transcript(session, optional(tokens, "maxTokens", options.maxTokens), cancel),
+  );
+
+/** @type {Api["estimateTokens"]} */
+exports.estimateTokens = (text, estimator) =>
+  loadAddon().estimateTokens(string("text", text), optional(string, "estimator", estimator));
+
+/** @type {Api["excerpt"]} */
+exports.excerpt = (text, maxTokens) => loadAddon().excerpt(string("text", text), tokens("maxTokens", maxTokens));
+
+/** @type {Api["pack"]} */
+exports.pack = (items, maxTokens) => {
+  const checked = Array.from(array("items", items), (item, index) => {
+    const { id, text } = object(`items[${index}]`, item);
+    return { id: string(`items[${index}].id`, id), text: string(`items[${index}].text`, text) };
+  });
+  return loadAddon().pack(checked, tokens("maxTokens", maxTokens));
+};
+
+/** @type {Api["redact"]} */
+exports.redact = (text) => loadAddon().redact(string("text", text));
+
+exports.extensionPath = join(__dirname, "..", "..", "index.ts");

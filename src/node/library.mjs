@@ -1,0 +1,2 @@
+// The library, for `import`.
+export { analyze, estimateTokens, excerpt, extensionPath, pack, redact, transcript } from "./library.cjs";
