@@ -1,6 +1,12 @@
-// Registers the reset with Pi.
+// Registers the reset with Pi. A reset runs: tool or command, pending, switch, then arrival and card in the child.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { registerOption } from "../options.ts";
+import { registerArrival } from "./arrival.ts";
+import { registerResetCard } from "./card.ts";
+import { registerCommands } from "./commands.ts";
+import { registerHint } from "./hint.ts";
+import { registerResetOptions } from "./options.ts";
+import { trackPendingReset } from "./pending.ts";
+import { registerTool } from "./tool.ts";
 
 /** What the rest of the extension may know of a reset. */
 export interface Reset {
@@ -11,7 +17,11 @@ export interface Reset {
 }
 
 export function registerReset(pi: ExtensionAPI): Reset {
-  registerOption(pi, "reset-max-auto", "string", "Most unattended resets in a row (default 3)");
-  const listeners: ((ctx: ExtensionContext) => void)[] = [];
-  return { isPending: () => false, onStart: (listener) => void listeners.push(listener) };
+  registerResetOptions(pi);
+  const pending = trackPendingReset(pi);
+  registerTool(pi, pending);
+  registerCommands(pi, pending);
+  const inheritFailures = registerHint(pi, pending);
+  registerArrival(pi, registerResetCard(pi, inheritFailures));
+  return { isPending: () => pending.request !== undefined, onStart: pending.onAccept };
 }

@@ -1,0 +1,105 @@
+// What the new instance of the extension does in the session that a reset or an undo has opened.
+import type { ExtensionAPI, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
+import { guarded, tell, terminalSafe } from "../output.ts";
+import type { SessionSnapshot } from "../session-input.ts";
+import { latest, MODEL_CHOICE, type ModelChoice, UNDONE, unsentStart } from "./entries.ts";
+import { paragraphs } from "./message.ts";
+
+/** What one instance hands to the next. Pi loads the extension anew for each session, so it waits on the process. */
+interface Carried {
+  parent?: SessionSnapshot;
+  /** The id of the reset that is being undone. */
+  undone?: string;
+}
+
+const CARRIED = Symbol.for("pi-debrief.carried");
+const host = globalThis as { [CARRIED]?: Carried };
+
+/** Runs a switch of session, and gives `carried` to the instance that it starts. */
+export async function carrying<Result>(carried: Carried, switchSession: () => Promise<Result>): Promise<Result> {
+  host[CARRIED] = carried;
+  try {
+    return await switchSession();
+  } finally {
+    host[CARRIED] = undefined;
+  }
+}
+
+export function currentModel(pi: ExtensionAPI, { model }: ExtensionContext): ModelChoice | undefined {
+  return model && { provider: model.provider, id: model.id, thinking_level: pi.getThinkingLevel() };
+}
+
+export function prependToEditor(ctx: ExtensionContext, text: string): void {
+  if (text) ctx.ui.setEditorText(paragraphs(terminalSafe(text), ctx.ui.getEditorText()));
+}
+
+/** A new child and one that is resumed before anything was sent take the same path. */
+export function registerArrival(
+  pi: ExtensionAPI,
+  showCard: (ctx: ExtensionContext, parent?: SessionSnapshot) => Promise<void>,
+): void {
+  // Pi 0.85.1 starts a session twice over RPC.
+  let started = false;
+  let followsModel = false;
+
+  pi.on(
+    "session_start",
+    guarded("Opening the fresh session", async ({ reason }, ctx) => {
+      if (started) return;
+      started = true;
+      const { parent, undone } = host[CARRIED] ?? {};
+      host[CARRIED] = undefined;
+      // `pi -c` opens the file that was written last.
+      if (undone) pi.appendEntry(UNDONE, { reset_id: undone });
+
+      const branch = ctx.sessionManager.getBranch();
+      const start = unsentStart(branch);
+      if (!start) return;
+      const saved = latest(branch, MODEL_CHOICE);
+      if (saved && reason !== "reload") await restoreModel(pi, ctx, saved, reason);
+      followsModel = true;
+
+      if (!ctx.hasUI) {
+        if (!parent) tell(ctx, "This session has an unsent fresh-start message. Pi offers it when opened with a UI.");
+        // Print mode would exit without the card.
+        await showCard(ctx, parent);
+        return;
+      }
+      if (!ctx.ui.getEditorText().includes(start.message)) prependToEditor(ctx, paragraphs(start.message, start.draft));
+      void showCard(ctx, parent);
+    }),
+  );
+
+  const rememberModel = guarded("Saving the model", (_event: unknown, ctx) => {
+    if (!followsModel) return;
+    const branch = ctx.sessionManager.getBranch();
+    const model = currentModel(pi, ctx);
+    const changed = JSON.stringify(model) !== JSON.stringify(latest(branch, MODEL_CHOICE));
+    if (model && changed && unsentStart(branch)) pi.appendEntry(MODEL_CHOICE, model);
+  });
+  pi.on("model_select", rememberModel);
+  pi.on("thinking_level_select", rememberModel);
+}
+
+async function restoreModel(
+  pi: ExtensionAPI,
+  ctx: ExtensionContext,
+  saved: ModelChoice,
+  reason: SessionStartEvent["reason"],
+): Promise<void> {
+  // As with any resumed session, the command line wins.
+  const isGiven = (flag: string) => reason === "startup" && process.argv.includes(flag);
+  if (isGiven("--model")) return;
+  const level = isGiven("--thinking") ? pi.getThinkingLevel() : saved.thinking_level;
+  if (ctx.model?.provider !== saved.provider || ctx.model.id !== saved.id) {
+    const model = ctx.modelRegistry.find(saved.provider, saved.id);
+    if (!model || !(await pi.setModel(model))) {
+      tell(
+        ctx,
+        `${saved.provider}/${saved.id} is not available, so this session uses ${ctx.model?.id ?? "no model"}.`,
+        "warning",
+      );
+    }
+  }
+  pi.setThinkingLevel(level);
+}

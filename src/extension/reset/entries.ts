@@ -1,0 +1,93 @@
+// What a reset stores in sessions, and how it is read back. Custom entries never reach a model.
+import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
+
+/** In both sessions. The parent's copy follows `parent_leaf_id`. */
+export interface ResetRecord {
+  schema_version: "reset-context-v1";
+  reset_id: string;
+  trigger: "tool" | "command";
+  reason: string;
+  handoff: string;
+  /** Null when the parent is not on disk. */
+  parent_session_file: string | null;
+  parent_leaf_id: string | null;
+}
+
+/** In the child only. Pi saves no editor text, so this is what offers the message again. */
+export interface FreshStart {
+  message: string;
+  /** What the user had queued or typed. */
+  draft: string;
+  /** The user's own requests that the message carries, for the next reset in the chain. */
+  requests: string[];
+  /** How many resets in a row, this one included, went on with nobody watching. */
+  unattended_resets: number;
+}
+
+/** In the child only. Pi restores neither the model nor the level of a session that has no messages. */
+export interface ModelChoice {
+  provider: string;
+  id: string;
+  thinking_level: ReturnType<ExtensionAPI["getThinkingLevel"]>;
+}
+
+export interface ResetCard {
+  reason: string;
+  /** Only its opening. */
+  handoff: string;
+  can_undo: boolean;
+  /** The abandoned attempt as its session records it, or why that could not be read. */
+  attempt: Attempt | { unavailable: string };
+}
+
+export interface Attempt {
+  changed_files: string[];
+  last_check: { command: string; passed: boolean; cause: string | null; edits_after: number } | null;
+  missing_paths: string[];
+  cost: number;
+  recurring_failures: string[];
+}
+
+export const RECORD = "reset-context";
+export const FRESH_START = "debrief-fresh-start";
+export const MODEL_CHOICE = "debrief-reset-model";
+export const CARD = "debrief-reset-card";
+export const UNDONE = "debrief-reset-undone";
+
+interface Stored {
+  [RECORD]: ResetRecord;
+  [FRESH_START]: FreshStart;
+  [MODEL_CHOICE]: ModelChoice;
+  [CARD]: ResetCard;
+}
+
+/** The data of the newest entry of one type. */
+export function latest<Type extends keyof Stored>(branch: SessionEntry[], type: Type): Stored[Type] | undefined {
+  const found = branch.findLast((entry) => isCustom(entry, type));
+  return found?.type === "custom" ? (found.data as Stored[Type]) : undefined;
+}
+
+/** The record of the reset that made this session. Later ones are resets away from it. */
+export function originOf(branch: SessionEntry[]): ResetRecord | undefined {
+  const start = branch.findIndex((entry) => isCustom(entry, FRESH_START));
+  return start < 0 ? undefined : latest(branch.slice(0, start), RECORD);
+}
+
+/** The fresh start of a child in which nothing has been sent yet. */
+export function unsentStart(branch: SessionEntry[]): FreshStart | undefined {
+  return branch.some(isUserMessage) ? undefined : latest(branch, FRESH_START);
+}
+
+/** A reset that nothing has followed: its switch did not happen, or its message was never sent. */
+export function unusedReset(branch: SessionEntry[]): ResetRecord | undefined {
+  const since = branch.findLastIndex((entry) => isUserMessage(entry) || isCustom(entry, UNDONE));
+  return latest(branch.slice(since + 1), RECORD);
+}
+
+function isCustom(entry: SessionEntry, type: string): boolean {
+  return entry.type === "custom" && entry.customType === type;
+}
+
+function isUserMessage(entry: SessionEntry): boolean {
+  return entry.type === "message" && entry.message.role === "user";
+}
