@@ -2,6 +2,8 @@
 
 pub mod addon;
 
+pub mod cli;
+
 pub mod engine;
 
 pub mod store;

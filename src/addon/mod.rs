@@ -2,6 +2,7 @@
 //!
 //! Every export has `catch_unwind`, because a panic that crosses into Node ends the process.
 
+pub mod command;
 mod job;
 pub mod live;
 pub mod reflections;

@@ -1,4 +1,4 @@
-//! The library's functions on one saved session.
+//! The library's functions on saved sessions.
 
 use napi::Env;
 use napi::bindgen_prelude::Object;
@@ -7,6 +7,7 @@ use napi_derive::napi;
 use super::job::{Cancellation, Json, spawn};
 use crate::engine::analysis::{self, DEFAULT_TRANSCRIPT_TOKENS};
 use crate::engine::load::SessionInput;
+use crate::engine::scan;
 
 #[napi(catch_unwind, ts_return_type = "Promise<Analysis>")]
 pub fn analyze<'env>(
@@ -26,4 +27,17 @@ pub fn transcript<'env>(
 ) -> napi::Result<Object<'env>> {
     let max_tokens = max_tokens.map_or(DEFAULT_TRANSCRIPT_TOKENS, |tokens| tokens as u64);
     spawn(env, cancel, move |cancel| analysis::transcript(&session.open(cancel)?, max_tokens))
+}
+
+#[napi(catch_unwind, ts_return_type = "Promise<Scan>")]
+pub fn scan<'env>(
+    env: &'env Env,
+    folder: String,
+    since: Option<String>,
+    cancel: Option<&Cancellation>,
+) -> napi::Result<Object<'env>> {
+    spawn(env, cancel, move |cancel| {
+        let since = since.as_deref().map(scan::parse_since).transpose()?;
+        Json::of(&scan::folder(folder.as_ref(), since, cancel)?)
+    })
 }

@@ -3,8 +3,10 @@
 pub mod analysis;
 pub mod checkpoint;
 pub mod load;
+pub mod lookup;
 pub mod reset_facts;
 pub mod review;
+pub mod scan;
 mod task;
 pub mod threads;
 

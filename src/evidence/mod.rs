@@ -7,6 +7,7 @@ pub mod index;
 pub mod mentioned_paths;
 pub mod outline;
 mod repetition;
+pub mod scan;
 pub mod totals;
 pub mod transcript;
 pub mod verdicts;

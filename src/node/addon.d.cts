@@ -189,6 +189,16 @@ export interface ObservedResult {
   isError: boolean
 }
 
+/** One entry of one session. */
+export interface Occurrence {
+  /** The `path` of one of the scan's sessions. */
+  path: string
+  /** The entry's id, or `L<line>` in format 1. */
+  ref: string
+  /** 1-based. */
+  line: number
+}
+
 export declare function pack(items: Array<PackItem>, maxTokens: number): Packed
 
 /** The packed text, and what became of each item, by id. */
@@ -208,6 +218,26 @@ export interface PackItem {
 }
 
 export declare function readSettings(options: Record<string, unknown>): CheckedSettings
+
+/** One error that occurs in two or more sessions. */
+export interface RecurringFailure {
+  /** What its occurrences have in common. It may change between versions. */
+  fingerprint: string
+  /** Of the example. */
+  tool: string
+  /** Of the example: the line of the output that says why. */
+  cause: string
+  /** How often it occurred, in all. */
+  count: number
+  /** In how many sessions. */
+  sessions: number
+  /** ISO 8601, in UTC. */
+  firstAt?: string
+  /** ISO 8601, in UTC. */
+  lastAt?: string
+  /** The latest occurrence. */
+  example: Occurrence
+}
 
 export declare function redact(text: string): string
 
@@ -256,6 +286,20 @@ export interface ReviewStart {
   settings: Settings
 }
 
+/** Resolves with the exit code. */
+export declare function runCommand(args: Array<string>, cancel: Cancellation): Promise<number>
+
+export declare function scan(folder: string, since?: string | undefined | null, cancel?: Cancellation | undefined | null): Promise<Scan>
+
+/** What a folder of sessions holds. History that a fork copied counts once, in the session that had it first. */
+export interface Scan {
+  /** Oldest first. */
+  sessions: Array<SessionRow>
+  /** The most frequent first. */
+  recurring: Array<RecurringFailure>
+  unreadable: Array<UnreadableFile>
+}
+
 export interface SessionInfo {
   id?: string
   /** Absolute. */
@@ -271,6 +315,27 @@ export interface SessionInput {
   leaf?: string
   /** Read in place of the file, for a session that is not on disk yet. */
   jsonl?: string
+}
+
+/** One session, along the branch that ends at its last entry. */
+export interface SessionRow {
+  id?: string
+  /** Absolute. */
+  path: string
+  cwd?: string
+  /** The start of the first thing that the user wrote. It may be empty. */
+  title: string
+  /** ISO 8601, in UTC. */
+  startedAt?: string
+  /** From the first entry to the last, pauses included. */
+  durationMs: number
+  /** In US dollars. */
+  cost: number
+  toolCalls: number
+  failures: number
+  findings: number
+  /** How often this session was left by a reset. */
+  resets: number
 }
 
 export interface Settings {
@@ -313,6 +378,14 @@ export interface Transcript {
   estimatedTokens: number
   /** True if anything was left out or shortened. */
   truncated: boolean
+}
+
+/** A file or folder that the scan had to pass over. */
+export interface UnreadableFile {
+  path: string
+  /** The code that `analyze` would reject with. */
+  code: string
+  message: string
 }
 
 /** The loader refuses a binary that was built for another version. */

@@ -43,6 +43,8 @@ pub struct Header {
     pub cwd: Option<String>,
     pub parent_session: Option<String>,
     pub format_version: u32,
+    /// Unix time in milliseconds.
+    pub at: Option<i64>,
 }
 
 /// A fault in the file. It costs only its own line.

@@ -2,6 +2,7 @@
 
 pub mod artifacts;
 pub mod session_file;
+pub mod session_folder;
 pub mod workspace;
 
 use std::fs::{self, File};

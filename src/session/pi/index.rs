@@ -61,7 +61,7 @@ pub fn index(entry: &Entry, span: Span) -> Line {
     };
     let id = entry.id.text();
     let reference = if is_citable(&id) { id.into() } else { Box::default() };
-    let at = entry.timestamp.text().parse().ok().map(jiff::Timestamp::as_millisecond);
+    let at = time(entry);
     let unlinked = if entry.parent_id.is_null() { Parent::Root } else { Parent::Unstated };
     Line::Entry(Node {
         event: Event { reference, line: 0, at, kind, presence, usage, span },
@@ -80,6 +80,10 @@ fn key(id: Raw) -> Option<u64> {
     id.string().map(|id| digest(&*id))
 }
 
+fn time(entry: &Entry) -> Option<i64> {
+    entry.timestamp.text().parse().ok().map(jiff::Timestamp::as_millisecond)
+}
+
 fn is_citable(id: &str) -> bool {
     id.len() <= 36
         && id.split('-').all(|part| !part.is_empty() && part.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_'))
@@ -92,6 +96,7 @@ fn header(entry: &Entry) -> Header {
         cwd: text(entry.cwd),
         parent_session: text(entry.parent_session).or_else(|| text(entry.branched_from)),
         format_version: entry.version.number().map_or(1, |version| version as u32),
+        at: time(entry),
     }
 }
 

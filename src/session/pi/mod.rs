@@ -18,11 +18,12 @@ use index::{Line, Node, Parent};
 use lines::{CHUNK_BYTES, ChunkError};
 use rayon::prelude::*;
 
-use super::{Damage, DamageKind, Header, Kind, Session, Source};
+use super::{Damage, DamageKind, Header, Kind, Session, Source, Span};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 
 const MAX_FILE_BYTES: u64 = 4 << 30;
+const MAX_HEADER_BYTES: u64 = 16 << 10;
 /// Chunks are merged a batch at a time, so that the entries are never held twice.
 const CHUNKS_PER_BATCH: u64 = 64;
 
@@ -65,6 +66,17 @@ pub fn read(name: String, source: Box<dyn Source>, leaf: Option<&str>, cancel: &
         cancel: cancel.clone(),
         heeds_cancel: true.into(),
     })
+}
+
+/// Only the header, which is far quicker to get than the session.
+pub fn header(source: &dyn Source) -> Option<Header> {
+    let mut start = vec![0; source.size().min(MAX_HEADER_BYTES) as usize];
+    source.read_at(&mut start, 0).ok()?;
+    let line = start.split(|byte| b"\r\n".contains(byte)).find(|line| !is_blank(line))?;
+    match parse(line, |entry| index::index(entry, Span { offset: 0, length: 0 }))? {
+        Line::Header(header) => Some(header),
+        _ => None,
+    }
 }
 
 pub fn check_size(name: &str, bytes: u64) -> Result<()> {

@@ -1,0 +1,48 @@
+//! The `pi-debrief` command: its list of commands, and what a failure prints.
+
+mod analyze;
+mod failure;
+mod session;
+mod terminal;
+mod transcript;
+
+use clap::{Parser, Subcommand};
+
+use crate::cancel::Cancel;
+use failure::Outcome;
+
+/// Find out what went wrong in saved sessions of the Pi coding agent.
+#[derive(Parser)]
+#[command(name = "pi-debrief", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show a session's totals, findings and failures. Needs no model
+    Analyze(analyze::Arguments),
+    /// Print a session as redacted text for a model, within a budget
+    Transcript(transcript::Arguments),
+}
+
+impl Command {
+    fn run(self, cancel: &Cancel) -> Outcome {
+        match self {
+            Self::Analyze(arguments) => analyze::run(arguments, cancel),
+            Self::Transcript(arguments) => transcript::run(arguments, cancel),
+        }
+    }
+}
+
+/// `arguments` are those after the program's name. Returns the exit code.
+pub fn run(arguments: Vec<String>, cancel: &Cancel) -> i32 {
+    match Cli::try_parse_from(["pi-debrief".to_owned()].into_iter().chain(arguments)) {
+        Ok(cli) => cli.command.run(cancel).map_or_else(failure::Failure::report, |()| 0),
+        Err(usage) => {
+            let _ = usage.print();
+            usage.exit_code()
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The `SESSION` argument: a path, the start of an id, or nothing for the newest.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::NonEmptyStringValueParser;
+
+use super::failure::{Failure, Outcome};
+use crate::cancel::Cancel;
+use crate::engine::load::open_file;
+use crate::engine::lookup::Lookup;
+use crate::evidence::quote;
+use crate::session::Session;
+
+const CANDIDATES_SHOWN: usize = 8;
+const ID_LENGTH: usize = 60;
+
+#[derive(clap::Args)]
+pub struct SessionArgument {
+    /// A session's file, or the start of its id [default: this folder's newest session]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    session: Option<String>,
+}
+
+impl SessionArgument {
+    pub fn open(&self, leaf: Option<&str>, cancel: &Cancel) -> Outcome<Session> {
+        let path = match self.session.as_deref() {
+            Some(path) if path.contains(['/', '\\']) || path.ends_with(".jsonl") || Path::new(path).is_file() => {
+                path.into()
+            }
+            Some(start) => by_id(start, cancel)?,
+            None => newest(cancel)?,
+        };
+        Ok(open_file(&path, leaf, cancel)?)
+    }
+}
+
+fn newest(cancel: &Cancel) -> Outcome<PathBuf> {
+    let lookup = Lookup::new(Path::new("."), None)?;
+    lookup.newest(cancel)?.ok_or_else(|| {
+        Failure::Failed(format!(
+            "Pi has no session for {} in {}.\nRun this in the folder where Pi ran, or name a session's file or id. \
+             `pi-debrief scan --all` lists them.",
+            lookup.project.display(),
+            lookup.folders.of_all.display()
+        ))
+    })
+}
+
+fn by_id(start: &str, cancel: &Cancel) -> Outcome<PathBuf> {
+    let lookup = Lookup::new(Path::new("."), None)?;
+    let found = lookup.by_id(start, cancel)?;
+    let start = quote(start, ID_LENGTH);
+    let message = match &found[..] {
+        [(_, path)] => return Ok(path.clone()),
+        [] => format!(
+            "{start:?} is not a file, and no session's id in {} starts with it.\n`pi-debrief scan --all` lists the ids.",
+            lookup.folders.of_all.display()
+        ),
+        _ => {
+            let line = |(id, path): &(String, PathBuf)| format!("\n  {}  {}", quote(id, ID_LENGTH), path.display());
+            let lines: String = found.iter().take(CANDIDATES_SHOWN).map(line).collect();
+            let more = if found.len() > CANDIDATES_SHOWN { "\n  …" } else { "" };
+            format!(
+                "{start:?} starts the ids of {} sessions. Give more of the id, or a file:{lines}{more}",
+                found.len()
+            )
+        }
+    };
+    Err(Failure::Failed(message))
+}

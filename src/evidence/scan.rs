@@ -1,0 +1,203 @@
+//! Many sessions at a glance: a row for each, and the failures that they share.
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+use napi_derive::napi;
+use serde::{Serialize, Serializer};
+
+use super::verdicts::{Failed, group_by};
+use super::{Evidence, quote};
+use crate::error::Result;
+use crate::session::{Event, Kind};
+use crate::text::redact::redact;
+
+const TITLE_LENGTH: usize = 120;
+
+/// What a folder of sessions holds. History that a fork copied counts once, in the session that had it first.
+#[napi(object, object_from_js = false, object_to_js = false)]
+#[derive(Debug, Default, Serialize)]
+pub struct Scan {
+    /// Oldest first.
+    pub sessions: Vec<SessionRow>,
+    /// The most frequent first.
+    pub recurring: Vec<RecurringFailure>,
+    pub unreadable: Vec<UnreadableFile>,
+}
+
+/// One session, along the branch that ends at its last entry.
+#[napi(object, object_from_js = false, object_to_js = false)]
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionRow {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// Absolute.
+    pub path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<String>,
+    /// The start of the first thing that the user wrote. It may be empty.
+    pub title: String,
+    /// ISO 8601, in UTC.
+    #[napi(ts_type = "string")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub started_at: Option<Moment>,
+    /// From the first entry to the last, pauses included.
+    pub duration_ms: i64,
+    /// In US dollars.
+    pub cost: f64,
+    pub tool_calls: u32,
+    pub failures: u32,
+    pub findings: u32,
+    /// How often this session was left by a reset.
+    pub resets: u32,
+}
+
+/// One error that occurs in two or more sessions.
+#[napi(object, object_from_js = false, object_to_js = false)]
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RecurringFailure {
+    /// What its occurrences have in common. It may change between versions.
+    pub fingerprint: String,
+    /// Of the example.
+    pub tool: String,
+    /// Of the example: the line of the output that says why.
+    pub cause: String,
+    /// How often it occurred, in all.
+    pub count: u32,
+    /// In how many sessions.
+    pub sessions: u32,
+    /// ISO 8601, in UTC.
+    #[napi(ts_type = "string")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_at: Option<Moment>,
+    /// ISO 8601, in UTC.
+    #[napi(ts_type = "string")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_at: Option<Moment>,
+    /// The latest occurrence.
+    pub example: Occurrence,
+}
+
+/// One entry of one session.
+#[napi(object, object_from_js = false, object_to_js = false)]
+#[derive(Clone, Debug, Serialize)]
+pub struct Occurrence {
+    /// The `path` of one of the scan's sessions.
+    pub path: String,
+    /// The entry's id, or `L<line>` in format 1.
+    #[napi(js_name = "ref")]
+    #[serde(rename = "ref")]
+    pub reference: String,
+    /// 1-based.
+    pub line: u32,
+}
+
+/// A file or folder that the scan had to pass over.
+#[napi(object, object_from_js = false, object_to_js = false)]
+#[derive(Clone, Debug, Serialize)]
+pub struct UnreadableFile {
+    pub path: String,
+    /// The code that `analyze` would reject with.
+    pub code: String,
+    pub message: String,
+}
+
+/// Unix time in milliseconds. In JSON it is written as JavaScript's `toISOString` writes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment(pub i64);
+
+impl Moment {
+    pub fn timestamp(self) -> Timestamp {
+        Timestamp::from_millisecond(self.0).unwrap_or_default()
+    }
+}
+
+impl Serialize for Moment {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_str(&format_args!("{:.3}", self.timestamp()))
+    }
+}
+
+/// All that a scan keeps of one session.
+pub struct Summary {
+    pub row: SessionRow,
+    /// One for each fingerprint.
+    failures: Vec<RecurringFailure>,
+}
+
+impl Summary {
+    /// The first `copied` events are another session's, and are not counted.
+    pub fn of(evidence: &Evidence, copied: usize, resets: u32) -> Result<Self> {
+        let Evidence { session, verdicts, findings, .. } = evidence;
+        let own = &session.events[copied..];
+        let times = || own.iter().filter_map(|event| event.at);
+        let failed: Vec<&Failed> = verdicts.failures.iter().filter(|failed| failed.event >= copied).collect();
+        let is_own = |line: u32| own.first().is_some_and(|first| copied == 0 || line >= first.line);
+        let clean = |text: &Option<String>| text.as_deref().map(|text| redact(text).into_string());
+        let row = SessionRow {
+            id: clean(&session.header.id),
+            path: session.name.clone(),
+            cwd: clean(&session.header.cwd),
+            title: title(evidence, copied)?,
+            started_at: times().min().or(session.header.at).map(Moment),
+            duration_ms: times().max().zip(times().min()).map_or(0, |(last, first)| last - first),
+            cost: own.iter().filter_map(|event| event.usage.as_deref()).fold(0.0, |sum, usage| sum + usage.cost),
+            tool_calls: own.iter().map(|event| event.calls().len() as u32).sum(),
+            failures: failed.len() as u32,
+            findings: findings.iter().filter(|found| found.evidence.iter().any(|at| is_own(at.line))).count() as u32,
+            resets,
+        };
+        let occurrence = |failed: &Failed| {
+            let Event { reference, line, at, .. } = &session.events[failed.event];
+            RecurringFailure {
+                fingerprint: failed.fingerprint.clone(),
+                tool: failed.tool.clone(),
+                cause: failed.cause.clone(),
+                count: 1,
+                sessions: 1,
+                first_at: at.map(Moment),
+                last_at: at.map(Moment),
+                example: Occurrence { path: session.name.clone(), reference: reference.to_string(), line: *line },
+            }
+        };
+        let mut failures = merged(failed.into_iter().map(occurrence));
+        failures.iter_mut().for_each(|failure| failure.sessions = 1);
+        Ok(Self { row, failures })
+    }
+}
+
+impl Scan {
+    /// The result does not depend on the order of the arguments.
+    pub fn of(mut summaries: Vec<Summary>, mut unreadable: Vec<UnreadableFile>) -> Self {
+        summaries.sort_by_cached_key(|summary| (summary.row.started_at, summary.row.path.clone()));
+        unreadable.sort_by(|left, right| left.path.cmp(&right.path));
+        let (sessions, failures): (Vec<_>, Vec<_>) =
+            summaries.into_iter().map(|summary| (summary.row, summary.failures)).unzip();
+        let mut recurring = merged(failures.into_iter().flatten());
+        recurring.retain(|failure| failure.sessions > 1);
+        recurring.sort_by_key(|failure| Reverse((failure.count, failure.sessions, failure.last_at)));
+        Self { sessions, recurring, unreadable }
+    }
+}
+
+/// The start of the first thing that the user wrote from event `from` on, or failing that before it.
+pub fn title(evidence: &Evidence, from: usize) -> Result<String> {
+    let events = &evidence.session.events;
+    let is_request = |&index: &usize| matches!(events[index].kind, Kind::User) && events[index].is_evidence();
+    let Some(first) = (from..events.len()).chain(0..from).find(is_request) else { return Ok(String::new()) };
+    Ok(quote(&evidence.session.content(first)?.text, TITLE_LENGTH))
+}
+
+/// One for each fingerprint, with the latest as its example.
+fn merged(failures: impl IntoIterator<Item = RecurringFailure>) -> Vec<RecurringFailure> {
+    let merge = |left: RecurringFailure, right: RecurringFailure| RecurringFailure {
+        count: left.count + right.count,
+        sessions: left.sessions + right.sessions,
+        first_at: left.first_at.into_iter().chain(right.first_at).min(),
+        ..if left.last_at > right.last_at { left } else { right }
+    };
+    let groups = group_by(failures, |failure| failure.fingerprint.clone());
+    groups.into_iter().filter_map(|group| group.into_iter().reduce(merge)).collect()
+}
