@@ -1,4 +1,19 @@
-//! Decides whether a tool result is a failure, and why.
+//! Decides whether a tool result is a failure, and why. docs/failure-rules.md says what counts.
+
+mod check;
+mod command;
+mod fingerprint;
+mod rule;
+mod scan;
+mod shell;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use command::CommandLine;
+pub use fingerprint::fingerprint;
+use rule::Kind;
+use scan::Hit;
 
 /// A finished tool call.
 #[derive(Clone, Copy, Debug)]
@@ -24,48 +39,133 @@ pub enum Category {
 pub struct Failure {
     /// The line that says why: verbatim and trimmed, neither shortened nor redacted.
     pub cause: String,
+    /// What tells this failure from others with the same cause: the types under `mismatched types`, the place of a
+    /// panic, or the command when it printed no reason. Not redacted. Fingerprint it along with the cause.
+    pub detail: Option<String>,
     pub category: Category,
     /// The tool reported success.
     pub hidden: bool,
 }
 
+/// The failure that `outcome` shows, whatever the tool reported.
 pub fn classify(outcome: &Outcome) -> Option<Failure> {
-    if was_stopped(outcome) {
-        return None;
-    }
-    let last_line = || outcome.output.lines().map(str::trim).rfind(|line| !line.is_empty()).unwrap_or_default();
-    let cause = error_lines(outcome, 1).pop().or_else(|| outcome.is_error.then(last_line))?;
-    let category = match cause {
-        _ if cause.starts_with("Could not find") && outcome.tool == "edit" => Category::EditMismatch,
-        _ if cause.contains("command not found") => Category::Environment,
-        _ => Category::Other,
-    };
-    Some(Failure { cause: cause.to_owned(), category, hidden: !outcome.is_error })
+    let hits = explain(outcome)?;
+    let cause = hits.first()?;
+    let mut categories = rule::matching(cause.line).map(|(rule, _)| rule.category);
+    let gives_no_reason = cause.kind == Kind::Trailer;
+    Some(Failure {
+        cause: cause.line.to_owned(),
+        detail: cause.detail.or(outcome.command.filter(|_| gives_no_reason)).map(str::to_owned),
+        category: categories.find(|category| *category != Category::Other).unwrap_or(Category::Other),
+        hidden: !outcome.is_error,
+    })
 }
 
-/// What two occurrences of one error have in common.
-pub fn fingerprint(cause: &str) -> String {
-    cause.replace(|c: char| c.is_ascii_digit(), "")
-}
-
-/// Up to `limit` distinct error lines of a failed output, the cause first.
+/// Up to `limit` distinct error lines of a failed output, the most telling first, starting with the cause.
 pub fn error_lines<'a>(outcome: &Outcome<'a>, limit: usize) -> Vec<&'a str> {
-    let signs = ["error TS", ": error:", "command not found", "No such file or directory"];
-    outcome
-        .output
-        .lines()
-        .map(str::trim)
-        .filter(|line| signs.iter().any(|sign| line.contains(sign)))
-        .take(limit)
-        .collect()
+    let hits = explain(outcome).unwrap_or_default();
+    let cause_and_detail = hits.iter().take(1).flat_map(|cause| [cause.line].into_iter().chain(cause.detail));
+    let mut seen = foldhash::HashSet::default();
+    let lines = cause_and_detail.chain(hits.iter().map(|hit| hit.line));
+    lines.filter(|line| !line.is_empty() && seen.insert(*line)).take(limit).collect()
 }
 
 /// Whether the user stopped the call.
 pub fn was_stopped(outcome: &Outcome) -> bool {
-    outcome.is_error && ["Command aborted", "Operation aborted"].iter().any(|end| outcome.output.ends_with(end))
+    // A command that ends by itself gets Pi's exit line after these words, so it cannot fake them.
+    let (_, last) = split_last_line(outcome.output);
+    outcome.is_error
+        && matches!(
+            last.trim_start_matches("Error: ").trim_end_matches('.'),
+            "Command aborted"
+                | "Operation aborted"
+                | "aborted"
+                | "This operation was aborted"
+                | "Request was aborted"
+                | "Skipped due to queued user message"
+        )
 }
 
 /// Whether the command line runs a test, a build, a type check or a linter.
 pub fn is_check(command: &str) -> bool {
-    command.split_whitespace().take(3).any(|word| matches!(word, "test" | "build" | "check" | "lint" | "tsc"))
+    CommandLine::parse(command).is_check()
+}
+
+/// The lines that explain a failure, the cause first, or `None` when nothing went wrong.
+fn explain<'a>(outcome: &Outcome<'a>) -> Option<Vec<Hit<'a>>> {
+    if was_stopped(outcome) || (outcome.command.is_none() && !outcome.is_error) {
+        return None;
+    }
+    let Some(command) = outcome.command.map(CommandLine::parse) else {
+        return Some(explain_tool_error(outcome.output));
+    };
+    let (output, ending) = Ending::split(outcome);
+    let silent = matches!(output.trim(), "" | "(no output)");
+    let failed = match ending {
+        Ending::Exit(_, BROKEN_PIPE) => false,
+        Ending::Exit(_, code) => !command.answers_no(code, silent),
+        Ending::Cut(_) | Ending::Unstated => outcome.is_error,
+    };
+    let hits = scan::hits(output, Some(&command), failed);
+    let has_proof = hits.iter().any(Hit::proves_failure);
+    if !failed && !has_proof {
+        return None;
+    }
+    let mut hits = scan::rank(hits, output, failed);
+    match ending {
+        Ending::Cut(line) => hits.insert(0, Hit::new(line, Kind::Trailer)),
+        // What a program last printed does not say why it was killed.
+        Ending::Exit(line, TIMED_OUT | 129..=159) if !has_proof => hits.insert(0, Hit::new(line, Kind::Trailer)),
+        Ending::Exit(line, _) if hits.is_empty() => hits.push(Hit::new(line, Kind::Trailer)),
+        Ending::Unstated if hits.is_empty() => hits.push(Hit::new(split_last_line(output).1, Kind::Trailer)),
+        _ => {}
+    }
+    Some(hits)
+}
+
+/// A tool other than the shell opens with its reason, unless it passes on a program's output.
+fn explain_tool_error(output: &str) -> Vec<Hit<'_>> {
+    let hits = scan::hits(output, None, true);
+    let has_proof = hits.iter().any(Hit::proves_failure);
+    let mut hits = scan::rank(hits, output, false);
+    if !has_proof {
+        hits.insert(0, Hit::new(output.trim_start().lines().next().unwrap_or_default().trim_end(), Kind::Message));
+    }
+    hits
+}
+
+/// The exit code of timeout(1).
+const TIMED_OUT: i32 = 124;
+/// The exit code of a writer whose reader, such as `head`, had seen enough.
+const BROKEN_PIPE: i32 = 141;
+
+/// The line that Pi appends to a failed command's output.
+#[derive(Clone, Copy)]
+enum Ending<'a> {
+    Exit(&'a str, i32),
+    /// The command timed out or was killed.
+    Cut(&'a str),
+    Unstated,
+}
+
+impl<'a> Ending<'a> {
+    /// Parts what the command printed from what Pi says of it.
+    fn split(outcome: &Outcome<'a>) -> (&'a str, Self) {
+        if outcome.is_error {
+            let (output, last) = split_last_line(outcome.output);
+            if let Some(code) = last.strip_prefix("Command exited with code ").and_then(|code| code.parse().ok()) {
+                return (output, Self::Exit(last, code));
+            }
+            if last.starts_with("Command timed out") || last.starts_with("Command terminated") {
+                return (output, Self::Cut(last));
+            }
+        }
+        (outcome.output, Self::Unstated)
+    }
+}
+
+fn split_last_line(text: &str) -> (&str, &str) {
+    let text = text.trim_end();
+    let (before, last) = text.rsplit_once('\n').unwrap_or(("", text));
+    (before, last.trim_start())
 }

@@ -1,0 +1,54 @@
+//! Reduces a cause to what stays the same when the same error happens again.
+
+use std::sync::LazyLock;
+
+use regex::bytes::{Captures, Regex};
+
+use super::rule::ascii_regex;
+
+/// What varies between two runs, and what takes its place. Other numbers stay: a status, a port, an asserted value.
+const VOLATILE: &[(&[&str], &str)] = &[
+    // The folders of a source position depend on where the command ran.
+    (&[r"(?:[\w.@~:-]*[/\\])*([\w.-]+\.[A-Za-z]\w*|Makefile)(?::\d+(?::\d+)?|:?[(\[]\d+(?:,\d+)*[)\]])"], "$1"),
+    (
+        &[
+            r"\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d[:_]\d\d[:_]\d\d(?:[.,_]\d+)?(?:Z|[+-]\d\d:?\d\d)?)?",
+            r"\b\d+:\d+(?::\d+)?(?:\.\d+)?\b",
+            r"\b(?:\d+[hm])*\d+(?:\.\d+)? ?(?:[nmu]?s|µs|secs?|(?:milli)?seconds?|min(?:utes?)?)\b",
+            r"\b0x[0-9a-fA-F]{5,}|@[0-9a-f]{6,8}\b|\+0x[0-9a-f]+",
+            r"\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b[0-9a-f]{12,}\b|\breq_\w+",
+            r"\b(?:[Ll]ine|col(?:umn)?|char|position|pid|PID|[Pp]rocess|goroutine|not ok|node:|sh:)[ :=]*\d+(?:: +\d+ )?",
+            r"==\d+==|\(\d+\) panicked|\[\d+\]|^#\d+ [\d.]+",
+            // A port that the system chose.
+            r"(?::|port )[3-6]\d{4}\b",
+        ],
+        "#",
+    ),
+];
+
+const TEMPORARY_PATH: &str = r#"(^|[^\w.])(?:(?:/private)?(?:(?:/var)?/tmp|/var/folders/[^/]+/[^/]+/T)/|[A-Za-z]:\\(?:[^\\:]+\\)*Temp\\)([^\s'"`:,)]+)"#;
+
+/// What two occurrences of one error have in common: the cause without timings, addresses, temporary paths, process
+/// ids, and line and column numbers.
+pub fn fingerprint(cause: &str) -> String {
+    static TEMPORARY: LazyLock<Regex> = LazyLock::new(|| ascii_regex(TEMPORARY_PATH));
+    static PATTERNS: LazyLock<Vec<Regex>> =
+        LazyLock::new(|| VOLATILE.iter().map(|(patterns, _)| ascii_regex(&patterns.join("|"))).collect());
+
+    let mut text = cause.as_bytes().to_vec();
+    if ["tmp/", "/T/", "Temp\\"].iter().any(|folder| cause.contains(folder)) {
+        text = TEMPORARY
+            .replace_all(&text, |path: &Captures| [&path[1], b"<tmp>/", lasting_name(&path[2])].concat())
+            .into();
+    }
+    for (pattern, (_, replacement)) in PATTERNS.iter().zip(VOLATILE) {
+        text = pattern.replace_all(&text, replacement.as_bytes()).into();
+    }
+    String::from_utf8_lossy(&text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The file's name in a path under the temporary folder, unless that name may itself be generated.
+fn lasting_name(path: &[u8]) -> &[u8] {
+    let name = memchr::memrchr2(b'/', b'\\', path).map_or(&[][..], |slash| &path[slash + 1..]);
+    if name.iter().any(u8::is_ascii_digit) { &[] } else { name }
+}
