@@ -1,7 +1,8 @@
 // The entry that Pi loads. It only registers the package's parts.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { registerPostmortem } from "./src/extension/postmortem/register.ts";
 import { registerReset } from "./src/extension/reset/register.ts";
 
 export default function (pi: ExtensionAPI): void {
-  registerReset(pi);
+  registerPostmortem(pi, registerReset(pi));
 }

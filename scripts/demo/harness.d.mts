@@ -1,0 +1,42 @@
+// The part of the tests' harness that the demo uses.
+
+export interface Request {
+  body: { messages: unknown[]; tools?: unknown[] };
+  /** The text of all messages. */
+  text: string;
+  tools: string[];
+}
+
+export interface Reply {
+  text?: string;
+  toolCalls?: { name: string; args: object }[];
+  usage?: { input: number; cached: number; output: number };
+}
+
+export interface Entry {
+  id: string;
+  message?: unknown;
+}
+
+export interface Sandbox {
+  cwd: string;
+  write(path: string, text: string): string;
+  sessions(): { file: string; entries: Entry[]; custom(type: string): Record<string, string>[] }[];
+}
+
+export const PI_VERSIONS: string[];
+export function isSummaryRequest(request: Request): boolean;
+export function createSandbox(options: { baseUrl: string; [option: string]: unknown }): Sandbox;
+
+export function startMockModel(
+  script: (request: Request, index: number) => Reply,
+): Promise<{ baseUrl: string; close(): Promise<void> }>;
+
+export function startPi(options: { sandbox: Sandbox }): Promise<{
+  prompt(message: string): Promise<void>;
+  command(message: string): Promise<void>;
+  send(type: string, fields?: object): Promise<unknown>;
+  waitFor(match: (event: { method?: string }) => boolean): Promise<{ text: string }>;
+  notices(): string[];
+  stop(): Promise<unknown>;
+}>;

@@ -1,0 +1,48 @@
+// What differs between the supported versions of Pi, 0.85.1 and later. The types are those of the newest.
+import type { Api, AssistantMessage, Context, Model, SimpleStreamOptions } from "@earendil-works/pi-ai";
+import type { ContextEvent, ExtensionAPI, ExtensionContext, ModelRegistry } from "@earendil-works/pi-coding-agent";
+import { VERSION } from "@earendil-works/pi-coding-agent";
+
+export type RequestMessages = ContextEvent["messages"];
+
+const isAtLeast = (version: string) => VERSION.localeCompare(version, "en", { numeric: true }) >= 0;
+
+/** Makes one request outside the conversation, with the provider and the credentials that Pi itself would use. */
+export async function requestOnce(
+  registry: ModelRegistry,
+  model: Model<Api>,
+  context: Context,
+  options: SimpleStreamOptions,
+): Promise<AssistantMessage> {
+  if (isAtLeast("0.86")) return registry.streamSimple(model, context, options).result();
+
+  // Not `registry.complete`, which drops the thinking level.
+  const auth = await registry.getApiKeyAndHeaders(model);
+  if (!auth.ok) throw new Error(auth.error);
+  const provider = registry.getProvider(model.provider);
+  if (!provider) throw new Error(`Pi has no provider "${model.provider}"`);
+  const { apiKey, headers, env, baseUrl = model.baseUrl } = auth;
+  // Before 0.86 a provider takes the plain context.
+  const plain = context as Parameters<typeof provider.streamSimple>[1];
+  return provider.streamSimple({ ...model, baseUrl }, plain, { ...options, apiKey, headers, env }).result();
+}
+
+/** Adds a request's cost to the session's totals, which Pi can do from 1.8 on. */
+export function addToTotals(pi: ExtensionAPI, kind: string, { provider, model, usage }: AssistantMessage): void {
+  if (isAtLeast("1.8") && usage.totalTokens > 0) pi.appendUsage({ kind, provider, model, usage });
+}
+
+/**
+ * Lets `edit` replace the messages of each request of the conversation. From 0.87 on, an edit in `context` makes Pi
+ * merge the system messages, which changes the prefix that the provider has cached.
+ */
+export function editRequests(
+  pi: ExtensionAPI,
+  edit: (messages: RequestMessages, ctx: ExtensionContext) => RequestMessages | undefined,
+): void {
+  const handler = (event: { messages: RequestMessages }, ctx: ExtensionContext) => ({
+    messages: edit(event.messages, ctx),
+  });
+  if (isAtLeast("0.87")) pi.on("context_with_system", handler);
+  else pi.on("context", handler);
+}

@@ -1,0 +1,119 @@
+// One review, from the command to its record: wait for the agent, plan, take the turn, save the report.
+import { once } from "node:events";
+import { setImmediate } from "node:timers/promises";
+import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import type { Interruption, Review, ReviewEnd } from "../../node/addon.cjs";
+import { loadAddon } from "../../node/load.cjs";
+import { messageOf, tell } from "../output.ts";
+import { describeModel, readSession } from "./relay.ts";
+import { ReviewTurn } from "./review-turn.ts";
+import { currentSettings } from "./settings.ts";
+
+const ENTRY_TYPE = "agent-postmortem";
+const STATUS_KEY = "debrief-review";
+
+export class ReviewRun {
+  /** Set once the prompt is sent. From then on the review has the conversation. */
+  turn: ReviewTurn | undefined;
+  /** Settles once the record is appended and the user is told. */
+  readonly done: Promise<void>;
+
+  readonly #pi: ExtensionAPI;
+  readonly #ctx: ExtensionCommandContext;
+  readonly #review: Review;
+  readonly #over = new AbortController();
+  readonly #whenOver = once(this.#over.signal, "abort");
+  #cause: Pick<ReviewEnd, "interruption" | "error"> | undefined;
+  #isDropped = false;
+
+  constructor(pi: ExtensionAPI, ctx: ExtensionCommandContext) {
+    this.#pi = pi;
+    this.#ctx = ctx;
+    this.#review = new (loadAddon().Review)({
+      sessionId: ctx.sessionManager.getSessionId(),
+      sessionFile: ctx.sessionManager.getSessionFile(),
+      workspace: ctx.cwd,
+      settings: currentSettings(pi, ctx),
+    });
+    this.done = this.#run().finally(() => ctx.ui.setStatus(STATUS_KEY, undefined));
+  }
+
+  /** Notes why the review is about to end. The first cause counts, and none does once the model has answered. */
+  interrupt(interruption: Interruption, error?: string): void {
+    if (!this.turn?.isAnswered && !this.#over.signal.aborted) this.#cause ??= { interruption, error };
+  }
+
+  /** Ends the review with what it has, and resolves once that is recorded. A fault is left to the command to report. */
+  async end(): Promise<void> {
+    this.#over.abort();
+    await this.done.catch(() => {});
+  }
+
+  /** Forgets a review that has not begun: it leaves no record. */
+  drop(): void {
+    this.#isDropped = true;
+    this.#over.abort();
+  }
+
+  async #run(): Promise<void> {
+    try {
+      await this.#begin();
+    } catch (error) {
+      this.interrupt("START_FAILED", messageOf(error));
+    }
+    if (this.turn) {
+      await this.#idleOrOver();
+      // Pi aborts the turn first when it quits or changes the session, and says why only afterwards.
+      await Promise.race([setImmediate(), this.#whenOver]);
+      if (!this.turn.isDelivered) this.interrupt("REQUEST_NOT_DELIVERED");
+    }
+    if (!this.#isDropped) await this.#record();
+  }
+
+  async #begin(): Promise<void> {
+    const ctx = this.#ctx;
+    const { signal } = this.#over;
+    while (!signal.aborted) {
+      if (!ctx.isIdle()) {
+        ctx.ui.setStatus(STATUS_KEY, "Postmortem: waiting for the agent to finish…");
+        await this.#idleOrOver();
+        continue;
+      }
+      if (!ctx.model) throw new Error("No model is selected. Choose one with /model.");
+      ctx.ui.setStatus(STATUS_KEY, "Postmortem: reviewing the session…");
+      const leafId = ctx.sessionManager.getLeafId();
+      const live = {
+        model: describeModel(ctx, ctx.model),
+        contextTokens: ctx.getContextUsage()?.tokens ?? undefined,
+        systemPrompt: ctx.getSystemPrompt(),
+      };
+      const plan = await readSession(ctx, signal, (session, cancel) => this.#review.plan(session, live, cancel));
+      // The user can start another turn while Rust reads the session.
+      if (signal.aborted || !ctx.isIdle() || ctx.sessionManager.getLeafId() !== leafId) continue;
+
+      if (plan.announcement) tell(ctx, plan.announcement);
+      this.turn = new ReviewTurn(this.#review.requestId, plan);
+      // Not a user message: another extension could swallow that, and Pi would stay idle until it is accepted.
+      this.#pi.sendMessage(this.turn.prompt, { triggerTurn: true });
+      return;
+    }
+  }
+
+  #idleOrOver(): Promise<unknown> {
+    return Promise.race([this.#ctx.waitForIdle(), this.#whenOver]);
+  }
+
+  async #record(): Promise<void> {
+    const { turn } = this;
+    this.#over.abort();
+    const branch = this.#ctx.sessionManager.getBranch();
+    const { record, ok, notice } = await this.#review.finish({
+      reply: turn?.reply,
+      responseEntryId: branch.findLast((entry) => entry.type === "message" && turn?.isReply(entry.message))?.id,
+      compactions: turn?.compactions ?? 0,
+      ...this.#cause,
+    });
+    this.#pi.appendEntry(ENTRY_TYPE, record);
+    tell(this.#ctx, notice, ok ? "info" : "error");
+  }
+}
