@@ -288,13 +288,18 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
     expect(readFileSync(rig.folder, "utf8")).toBe("mine");
   });
 
-  test("works through another extension's provider, with no cache and no retry", async () => {
-    const rig = await begin({ defaultProvider: "probe", defaultModel: "own" });
-    await rig.pi.send("set_model", { provider: "probe", modelId: "own" });
+  test.each([
+    ["a key", "probe", "plain"],
+    ["no key", "probe-keyless", "none"],
+    ["an expired OAuth login", "probe-oauth", "renewed"],
+  ])("works through another extension's provider with %s, with no cache and no retry", async (_, provider, key) => {
+    const rig = await begin({ debrief: { "postmortem-checkpoint-model": `${provider}/own` } });
+    const login = { type: "oauth", access: "expired", refresh: "again", expires: 1 };
+    writeFileSync(join(rig.sandbox.agentDir, "auth.json"), JSON.stringify({ "probe-oauth": login }));
     await rig.pi.prompt("Mend the lamp.");
     const record = await rig.compact();
-    expect(record).toMatchObject({ model: { provider: "probe", id: "own" }, input: { max_output_tokens: 4000 } });
-    expect(readArtifact(rig.pathOf(record)).body).toContain('{"cacheRetention":"none","maxRetries":0}');
+    expect(record).toMatchObject({ model: { provider, id: "own" }, input: { max_output_tokens: 4000 } });
+    expect(readArtifact(rig.pathOf(record)).body).toBe(`Signed in with ${key}, cache none, 0 retries.`);
   });
 
   test("is given the last line of a long log, with the tool and its outcome", async () => {

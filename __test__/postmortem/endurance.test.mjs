@@ -21,7 +21,6 @@ test.skipIf(process.platform === "win32")("200 compactions add no memory, handle
 
   const before = await compact(30);
   const after = await compact(200);
-  console.log(before, after);
 
   expect(rig.files("checkpoints")).toHaveLength(230);
   expect(after.heapUsed + after.external - before.heapUsed - before.external).toBeLessThan(10 * MiB);

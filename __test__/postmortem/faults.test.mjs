@@ -252,6 +252,7 @@ describe.each(PI_VERSIONS)("faults in Pi %s", (version) => {
     if (isRoot) await rig.pi.command("/probe-as-user 0");
 
     if (!hasPrlimit) return;
+    await rig.pi.command("/probe-ignore-signal SIGXFSZ");
     expect(spawnSync("prlimit", [`--pid=${rig.pi.child.pid}`, "--fsize=8192"]).status).toBe(0);
     await expectUnsaved(/too large/i);
   });

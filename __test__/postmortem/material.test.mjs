@@ -1,6 +1,6 @@
 // What a review is given in real Pi: which checkpoints count, abandoned attempts, citations, and no secrets.
 import { createHash, randomUUID } from "node:crypto";
-import { appendFileSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call } from "../support/mock-model.mjs";
@@ -64,6 +64,29 @@ describe.each(PI_VERSIONS)("the material of a review in Pi %s", (version) => {
     expect((await rig.review()).checkpoint_ids).toEqual([id]);
   });
 
+  test("has no file that a stored id points to outside the folder", async () => {
+    const rig = await withoutNewCheckpoints();
+    await rig.fail();
+    await rig.compact();
+    const outside = { checkpoint_id: "../../outside", artifact_path: "outside.md" };
+    const id = await savePluginCheckpoint(rig, "Not a checkpoint.", outside);
+    renameSync(join(rig.folder, "checkpoints", `${id}.md`), join(rig.sandbox.cwd, "outside.md"));
+    expect(await rig.review()).toMatchObject({ checkpoint_ids: [], unavailable_checkpoint_ids: ["../../outside"] });
+    expect(rig.requests("review")[0].text).not.toContain("Not a checkpoint.");
+  });
+
+  test("ignores a record's unknown fields, and says that a newer schema needs a newer pi-debrief", async () => {
+    const rig = await withoutNewCheckpoints();
+    const ids = [];
+    for (const fields of [{ mood: "bright" }, { schema_version: "agent-postmortem-checkpoint-v2" }]) {
+      await rig.fail();
+      await rig.compact();
+      ids.push(await savePluginCheckpoint(rig, "From the future.", fields));
+    }
+    expect(await rig.review()).toMatchObject({ checkpoint_ids: [ids[0]], unavailable_checkpoint_ids: [ids[1]] });
+    expect(rig.notices().at(-1)).toContain("newer pi-debrief");
+  });
+
   test("leaves out a checkpoint over 2 MiB", async () => {
     const rig = await withoutNewCheckpoints();
     await rig.fail();
@@ -125,6 +148,60 @@ describe.each(PI_VERSIONS)("the material of a review in Pi %s", (version) => {
     expect(rig.requests("agent").at(-1).text).not.toMatch(/first-driver|second-driver/);
   });
 
+  test("holds an abandoned attempt's own checkpoint, and a fork's copied history once", async () => {
+    const rig = await begin();
+    await rig.fail("first-driver");
+    const { checkpoint_id } = await rig.compact();
+    await rig.pi.command("/reset-context Wrong");
+    await rig.fail("second-driver");
+    rig.reply("checkpoint", { text: "Before the fork." });
+    const copied = await rig.compact();
+    await rig.pi.prompt("Go on.");
+    const entryId = (await rig.entries()).findLast((entry) => entry.message?.role === "user").id;
+    await rig.pi.send("fork", { entryId });
+
+    const record = await rig.review();
+    expect(record.checkpoint_ids).toEqual([checkpoint_id, copied.checkpoint_id]);
+    expect(record.session_ids).toHaveLength(2);
+    expect(rig.requests("review")[0].text.match(/Reflection on|Before the fork/g)).toHaveLength(2);
+  });
+
+  test.each([
+    ["missing", (path) => rmSync(path), "does not exist"],
+    ["a folder", (path) => rmSync(path) ?? mkdirSync(path), "not a regular file"],
+    ["no session", (path) => writeFileSync(path, "Dear diary\n"), "not a Pi session"],
+  ])("states a gap when the parent's file is %s", async (_state, damage, cause) => {
+    const rig = await begin();
+    await rig.fail("first-driver");
+    const { sessionFile } = await rig.pi.send("get_state");
+    await rig.pi.command("/reset-context Wrong");
+    await rig.fail();
+    damage(sessionFile);
+    const record = await rig.review();
+    expect(record).toMatchObject({ status: "completed", session_ids: [record.session_id] });
+    expect(rig.notices().at(-1)).toContain(cause);
+    expect(readArtifact(rig.pathOf(record)).body).toContain(cause);
+  });
+
+  test("covers each attempt once when the chain of parents loops", async () => {
+    const rig = await begin();
+    await rig.fail("first-driver");
+    await rig.pi.command("/reset-context Wrong");
+    await rig.fail("second-driver");
+    const second = await rig.sessionFile();
+    await rig.pi.command("/reset-context Wrong again");
+    await rig.fail("third-driver");
+    const third = await rig.sessionFile();
+    // The second session now claims to come from the third.
+    const { file, header, entries } = second();
+    const loop = { parent_session_file: third().file, parent_leaf_id: third().entries.at(-1).id };
+    Object.assign(entries.find((entry) => entry.customType === "reset-context").data, loop);
+    writeFileSync(file, [header, ...entries].map((entry) => `${JSON.stringify(entry)}\n`).join(""));
+
+    expect(await rig.review()).toMatchObject({ status: "completed", session_ids: [header.id, third().header.id] });
+    expect(rig.notices().at(-1)).toContain("already covered");
+  });
+
   test("has only checkpoints with postmortem-no-evidence", async () => {
     const rig = await begin({ debrief: { "postmortem-no-evidence": true } });
     await rig.fail("first-driver");
@@ -134,7 +211,7 @@ describe.each(PI_VERSIONS)("the material of a review in Pi %s", (version) => {
     await rig.review();
     expect(rig.requests("review")[0].text).toContain("Reflection on");
     expect(rig.requests("review")[0].text).not.toMatch(/first-driver|lamp-driver/);
-    expect(rig.notices().join("\n")).not.toContain("turns");
+    expect(rig.notices().join("\n")).not.toContain("--postmortem-no-evidence");
   });
 
   test("is what citations are checked against: a made-up ref is marked in the report", async () => {

@@ -1,9 +1,10 @@
-// The postmortem without a UI, in the terminal UI, and where Pi has no session file, no key, no model or no addon.
+// The postmortem without a UI, in the terminal UI, and where Pi has no session file, no model or no addon.
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { gate } from "../support/mock-model.mjs";
 import { PI_VERSIONS } from "../support/pi.mjs";
+import { PACKAGE } from "../support/sandbox.mjs";
 import { tuiTest } from "../support/scenario.mjs";
 import { FAILURE, never, ownPi, REFLECTION, REPORT, runNode } from "./rig.mjs";
 
@@ -13,14 +14,14 @@ describe.each(PI_VERSIONS)("the postmortem in Pi %s", (version) => {
     queues.agent.push(runNode("require('lamp-driver')"), { text: "Done.", usage: { input: 95_000 } });
     const work = await json(["Mend the lamp.", "/debrief"]);
     expect(work.code).toBe(0);
-    expect(work.stderr).toContain(FAILURE);
+    expect(work.stderr).toContain("1 failure");
     expect(sandbox.sessions()[0].custom("agent-postmortem-checkpoint")).toMatchObject([{ artifact_status: "saved" }]);
 
     const review = await print(["-c", "/debrief", "/postmortem"]);
     const [record] = sandbox.sessions()[0].custom("agent-postmortem");
     expect(review).toMatchObject({ code: 0, stdout: `${REPORT}\n` });
     expect(review.stderr).toContain(join(sandbox.cwd, record.artifact_path));
-    expect(review.stderr).toContain(FAILURE);
+    expect(review.stderr).toContain("1 failure");
 
     // A failure that Pi itself takes for a success.
     queues.review.push({ text: "" });
@@ -31,9 +32,8 @@ describe.each(PI_VERSIONS)("the postmortem in Pi %s", (version) => {
     expect(failed.events.map(({ type }) => type)).toContain("agent_settled");
   });
 
-  test("works with --no-session and a provider that has no key", async () => {
-    const provider = { apiKey: undefined, headers: { Authorization: "Bearer from-a-header" } };
-    const rig = await (await ownPi({ version, provider })).start(["--no-session"]);
+  test("works with --no-session", async () => {
+    const rig = await (await ownPi({ version })).start(["--no-session"]);
     await rig.fail();
     const { checkpoint_id } = await rig.compact();
     expect(rig.requests("checkpoint")[0].text).toContain(FAILURE);
@@ -41,10 +41,13 @@ describe.each(PI_VERSIONS)("the postmortem in Pi %s", (version) => {
     expect(rig.sandbox.sessions()).toEqual([]);
   });
 
-  test("ends as POSTMORTEM_START_FAILED when Pi has no model", async () => {
+  test("records NO_ACTIVE_MODEL and POSTMORTEM_START_FAILED when Pi has no model", async () => {
     const { sandbox, start } = await ownPi({ version });
     writeFileSync(join(sandbox.agentDir, "models.json"), '{ "providers": {} }');
-    const rig = await start();
+    const rig = await start([], [PACKAGE]);
+    for (const command of ["echo one", "echo two"]) await rig.pi.send("bash", { command });
+    await expect(rig.pi.send("compact")).rejects.toThrow();
+    await expect.poll(rig.checkpoints).toMatchObject([{ reflection_status: "skipped", error_code: "NO_ACTIVE_MODEL" }]);
     expect(await rig.review()).toMatchObject({ status: "failed", error_code: "POSTMORTEM_START_FAILED" });
     expect(rig.notices().at(-1)).toContain("/model");
   });
@@ -100,6 +103,6 @@ describe.each(PI_VERSIONS)("the postmortem in Pi %s", (version) => {
     await expect.poll(codes).toContain("POSTMORTEM_ABORTED");
 
     tui.submit("/debrief");
-    await tui.waitFor(/Debrief.*lamp-driver/s);
+    await tui.waitFor(/Debrief.*1 failure/s);
   });
 });

@@ -9,10 +9,10 @@ import { FAILURE, ownPi, sharedPi } from "./rig.mjs";
 const tokensOf = (text) => Math.ceil(Buffer.byteLength(text) / 2);
 const FAMILY = "👩‍👩‍👧‍👦";
 
-/** All that we added to the last review's request: what follows the last assistant message. */
+/** What the last review was given for its turn only: all between the last assistant message and the prompt. */
 function addedText(rig) {
   const { messages } = rig.requests("review").at(-1).body;
-  const added = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
+  const added = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1, -1);
   return added.map(textOf).join("");
 }
 

@@ -1,9 +1,6 @@
 // A second extension for the tests. It does what RPC has no command for, and what other extensions do to us.
 import { readdirSync } from "node:fs";
-import { createAssistantMessageEventStream } from "@earendil-works/pi-ai";
-
-const MODEL = { reasoning: false, input: ["text"], contextWindow: 50_000, maxTokens: 4000 };
-const NO_COST = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+import { registerProviders } from "./providers.ts";
 
 export default function (pi) {
   const command = (name, handler) => pi.registerCommand(name, { handler });
@@ -23,6 +20,9 @@ export default function (pi) {
   });
 
   command("probe-as-user", (uid) => process.seteuid(Number(uid)));
+
+  // Past a limit on file sizes a write fails, as on a full disk, but also raises a signal that would end Pi.
+  command("probe-ignore-signal", (signal) => process.on(signal, () => {}));
 
   command("probe-die-at", (event) => pi.on(event, () => process.kill(process.pid, "SIGKILL")));
 
@@ -49,28 +49,5 @@ export default function (pi) {
     ctx.ui.notify(JSON.stringify(resources));
   });
 
-  // A provider with a stream function of its own, and a cost that it fails to compute. Its model "deaf" never answers
-  // and ignores the abort signal.
-  pi.registerProvider("probe", {
-    api: "probe-api",
-    baseUrl: "http://127.0.0.1",
-    apiKey: "unused",
-    models: ["own", "deaf"].map((id) => ({ id, name: id, cost: NO_COST, ...MODEL })),
-    streamSimple({ api, provider, id }, _context, { cacheRetention, maxRetries }) {
-      const stream = createAssistantMessageEventStream();
-      if (id === "deaf") return stream;
-      const message = {
-        role: "assistant",
-        content: [{ type: "text", text: `Own stream: ${JSON.stringify({ cacheRetention, maxRetries })}` }],
-        api,
-        provider,
-        model: id,
-        usage: { ...NO_COST, totalTokens: 0, cost: { ...NO_COST, total: Number.NaN } },
-        stopReason: "stop",
-        timestamp: Date.now(),
-      };
-      stream.push({ type: "done", reason: "stop", message });
-      return stream;
-    },
-  });
+  registerProviders(pi);
 }

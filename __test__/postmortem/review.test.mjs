@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, gate } from "../support/mock-model.mjs";
 import { PI_VERSIONS } from "../support/pi.mjs";
-import { FAILURE, never, REPORT, readArtifact, sharedPi } from "./rig.mjs";
+import { never, REPORT, readArtifact, sharedPi } from "./rig.mjs";
 
 const OVERFLOW = { status: 400, error: "This model's maximum context length is 100000 tokens." };
 
@@ -240,7 +240,7 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     const requestCount = rig.requests().length;
     await rig.pi.command("/debrief");
     const card = rig.notices().at(-1);
-    expect(card).toContain(FAILURE);
+    expect(card).toMatch(/3 failures.*Repeated failure/s);
     expect(rig.requests()).toHaveLength(requestCount);
 
     await rig.pi.prompt("Go on.");

@@ -6,7 +6,7 @@ import { loadAddon } from "../../node/load.cjs";
 import { warnOnce } from "../options.ts";
 import { messageOf, tell } from "../output.ts";
 import { addToTotals, requestOnce } from "../pi-versions.ts";
-import { describeModel, describeReply, readSession } from "./relay.ts";
+import { describeModel, describeReply, readSession, sessionModel } from "./relay.ts";
 
 interface Circumstances {
   settings: Settings;
@@ -91,13 +91,13 @@ export function startCheckpoint(
 }
 
 function chooseModel(ctx: ExtensionContext, { checkpointModel: wanted }: Settings): Model<Api> | undefined {
-  if (!wanted) return ctx.model;
+  if (!wanted) return sessionModel(ctx);
   const model = ctx.modelRegistry.find(wanted.provider, wanted.id);
   if (!model) {
     const name = `${wanted.provider}/${wanted.id}`;
     warnOnce(ctx, `--postmortem-checkpoint-model: Pi has no model "${name}". Using the session's model.`);
   }
-  return model ?? ctx.model;
+  return model ?? sessionModel(ctx);
 }
 
 /** Resolves on `cancel` or the timeout without waiting for the provider, which may ignore its signal. */

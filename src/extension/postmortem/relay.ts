@@ -5,6 +5,11 @@ import type { Cancellation, ModelInfo, Reply, SessionInput } from "../../node/ad
 import { cancellable } from "../../node/cancellable.cjs";
 import { snapshotSession, withSession } from "../session-input.ts";
 
+/** With no model to choose from, Pi holds a placeholder. */
+export function sessionModel({ model }: ExtensionContext): Model<Api> | undefined {
+  return model?.api === "unknown" ? undefined : model;
+}
+
 export function describeModel(ctx: ExtensionContext, model: Model<Api>): ModelInfo {
   const { provider, id, maxTokens, reasoning } = model;
   // A virtual model may declare no window. Pi knows that of the model it last routed to.

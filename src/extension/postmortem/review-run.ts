@@ -5,7 +5,7 @@ import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-c
 import type { Interruption, Review, ReviewEnd } from "../../node/addon.cjs";
 import { loadAddon } from "../../node/load.cjs";
 import { messageOf, tell } from "../output.ts";
-import { describeModel, readSession } from "./relay.ts";
+import { describeModel, readSession, sessionModel } from "./relay.ts";
 import { ReviewTurn } from "./review-turn.ts";
 import { currentSettings } from "./settings.ts";
 
@@ -79,11 +79,12 @@ export class ReviewRun {
         await this.#idleOrOver();
         continue;
       }
-      if (!ctx.model) throw new Error("No model is selected. Choose one with /model.");
+      const model = sessionModel(ctx);
+      if (!model) throw new Error("No model is selected. Choose one with /model.");
       ctx.ui.setStatus(STATUS_KEY, "Postmortem: reviewing the session…");
       const leafId = ctx.sessionManager.getLeafId();
       const live = {
-        model: describeModel(ctx, ctx.model),
+        model: describeModel(ctx, model),
         contextTokens: ctx.getContextUsage()?.tokens ?? undefined,
         systemPrompt: ctx.getSystemPrompt(),
       };
