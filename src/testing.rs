@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 
 use crate::cancel::Cancel;
 use crate::evidence::Evidence;
+use crate::reflect::model::ModelInfo;
+use crate::reflect::settings::{self, Settings};
 use crate::session::{Session, pi};
 use crate::text::budget::Budget;
 use crate::text::estimate::Estimator;
@@ -44,6 +46,15 @@ pub fn any_log() -> impl Strategy<Value = Log> {
     })
 }
 
+pub fn model(context_window: u32, max_tokens: u32) -> ModelInfo {
+    ModelInfo { provider: "mock".to_owned(), id: "m1".to_owned(), context_window, max_tokens, reasoning: false }
+}
+
+/// The defaults.
+pub fn settings() -> Settings {
+    settings::read(&serde_json::Map::new()).settings
+}
+
 pub fn read(bytes: impl Into<Vec<u8>>) -> crate::error::Result<Session> {
     pi::read("test.jsonl".to_owned(), Box::new(bytes.into()), None, &Cancel::default())
 }
@@ -55,6 +66,25 @@ pub struct Log(pub Vec<Value>);
 impl Log {
     pub fn new() -> Self {
         Self(vec![json!({"type": "session", "version": 3, "id": "session-1", "cwd": "/project"})])
+    }
+
+    /// A short task that goes wrong in several ways.
+    pub fn troubled() -> Self {
+        let error = "src/total.ts(8,3): error TS2304: Cannot find name 'rate'.";
+        Self::new()
+            .user("Add tax to the invoice total.")
+            .call("read", json!({"path": "src/total.ts"}), "return net;", false)
+            .agent("I will multiply by the rate.")
+            .edit("src/total.ts", "return net;", "return net * rate;")
+            .failing("npx tsc", error)
+            .bash("npx tsc | head", error)
+            .failing("grep -r rate config", "(no output)")
+            .stopped("error", "529 overloaded")
+            .stopped("aborted", "")
+            .user("Stop guessing.\nThe rate is in the database.")
+            .message(json!({"role": "bashExecution", "command": "ls db", "output": "rates.sql", "exitCode": 0}))
+            .compaction_keeping(2)
+            .agent("Done, and it compiles.")
     }
 
     pub fn entry(mut self, mut entry: Value) -> Self {

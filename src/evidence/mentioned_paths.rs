@@ -22,7 +22,7 @@ pub fn mentioned_paths(text: &str) -> Vec<Mention<'_>> {
     });
     let mut mentions: Vec<Mention> = Vec::new();
     for word in WORD.find_iter(text) {
-        let path = word.as_str().trim_matches(['*', '[', ']']).trim_end_matches('.');
+        let path = word.as_str().trim_start_matches(['*', '[']).trim_end_matches(['*', ']', '.']);
         let is_cut_from_a_longer_name =
             path.starts_with(['/', '.']) && text[..word.start()].ends_with(char::is_alphabetic);
         if is_cut_from_a_longer_name

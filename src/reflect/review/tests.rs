@@ -1,1 +1,106 @@
+use std::collections::HashMap;
 
+use proptest::prelude::*;
+
+use super::*;
+use crate::reflect::material::Cover;
+use crate::reflect::task::{Attempt, ValidCheckpoint};
+use crate::testing::{Log, any_estimator, any_log, mixed_text, model, seeded, settings};
+use crate::text::pack::Fate;
+use crate::text::redact::redact;
+
+const BESIDE: View = View::Conversation { tokens: Some(1000), system_prompt: "" };
+
+/// Its first compactions get these checkpoints.
+fn attempt(log: &Log, checkpoints: &[String]) -> Attempt {
+    let evidence = log.evidence();
+    let compactions = evidence.session.segments().into_iter().filter_map(|segment| segment.compaction);
+    let checkpoint = |at: usize, text| (at, ValidCheckpoint { id: format!("c{at}"), text: redact(text) });
+    let checkpoints: HashMap<_, _> = compactions.zip(checkpoints).map(|(at, text)| checkpoint(at, text)).collect();
+    Attempt { evidence, reset_reason: None, checkpoints }
+}
+
+fn task(attempts: impl IntoIterator<Item = Attempt>) -> Task {
+    Task { attempts: attempts.into_iter().collect(), gaps: Vec::new(), unavailable_checkpoint_ids: Vec::new() }
+}
+
+fn covers(plan: &Plan) -> Vec<Cover> {
+    plan.material.stretches.iter().map(|stretch| stretch.cover.clone()).collect()
+}
+
+fn checkpoint(id: &str, fate: Fate) -> Cover {
+    Cover::Checkpoint { id: id.to_owned(), fate }
+}
+
+/// Each segment is one request, `SEGMENT <n>`, and the last stays in the context.
+fn segments(count: usize) -> Log {
+    (1..count).fold(Log::new().user("SEGMENT 0"), |log, n| log.user(&format!("SEGMENT {n}")).compaction_keeping(1))
+}
+
+#[test]
+fn the_material_covers_each_stretch_once() {
+    let mut abandoned = attempt(&Log::troubled(), &["## What Failed and Why\nThe rate was guessed [#e9].".into()]);
+    abandoned.reset_reason = Some("Anchored to a guess".into());
+    let fresh = Log::new().user("Read the rate from the database.").edit("src/total.ts", "rate", "db.rate");
+    let plan = plan(&task([abandoned, attempt(&fresh, &[])]), &model(200_000, 8000), &BESIDE, &settings()).unwrap();
+    assert_eq!(covers(&plan), [checkpoint("c16", Fate::Whole), Cover::Transcript(Fate::Whole), Cover::Context]);
+    insta::assert_snapshot!(plan.material.text);
+}
+
+#[test]
+fn a_segment_with_no_checkpoint_comes_as_a_transcript_unless_evidence_is_off() {
+    let task = task([attempt(&segments(3), &["NOTES".into()])]);
+    let text = |evidence| {
+        plan(&task, &model(200_000, 8000), &BESIDE, &Settings { evidence, ..settings() }).unwrap().material.text
+    };
+    assert_eq!(["NOTES", "SEGMENT 0", "SEGMENT 1"].map(|part| text(true).contains(part)), [true, false, true]);
+    assert_eq!(["NOTES", "SEGMENT"].map(|part| text(false).contains(part)), [true, false]);
+}
+
+#[test]
+fn long_checkpoints_leave_transcripts_their_quarter_and_the_oldest_are_named_when_left_out() {
+    let log = segments(21).agent(&"word ".repeat(9000)).user("VISIBLE").compaction_keeping(1);
+    let task = task([attempt(&log, &vec!["note ".repeat(2000); 20])]);
+    let settings = Settings { review_max_input_tokens: 4000, ..settings() };
+    let plan = plan(&task, &model(200_000, 8000), &BESIDE, &settings).unwrap();
+    let covers = covers(&plan);
+    assert_eq!(covers[0], checkpoint("c2", Fate::Omitted));
+    assert_eq!(covers[19..21], [checkpoint("c40", Fate::Excerpted), Cover::Transcript(Fate::Excerpted)]);
+    let (_, rest) = plan.material.text.split_once("<transcripts-").unwrap();
+    let (transcripts, gaps) = rest.split_once("<not-shown-").unwrap();
+    assert!(settings.estimator.tokens(transcripts) >= 950);
+    assert!(gaps.contains("lines 2 to 2: its checkpoint did not fit"), "{gaps}");
+}
+
+#[test]
+fn the_output_reserve_shrinks_only_when_it_would_take_our_room() {
+    let task = task([attempt(&segments(1), &[])]);
+    let limit = |window, output, context| {
+        let view = View::Conversation { tokens: Some(context), system_prompt: "" };
+        plan(&task, &model(window, output), &view, &settings()).unwrap().token_limit
+    };
+    let prompt = settings().estimator.tokens(PROMPT);
+    assert_eq!(limit(200_000, 64_000, 10_000), 32_000);
+    assert_eq!(limit(100_000, 100_000, 50_000), 100_000 - 50_000 - prompt - 16_384 - 10_000);
+    assert_eq!(limit(16_000, 4000, 2000), 16_000 - 2000 - prompt - 4000 - 2048);
+    assert_eq!(limit(16_000, 4000, 15_000), 0);
+}
+
+proptest! {
+    #![proptest_config(seeded(96))]
+
+    #[test]
+    fn the_material_stays_within_its_limit(
+        logs in prop::collection::vec(any_log(), 1..4),
+        checkpoints in prop::collection::vec(mixed_text(1500), 0..3),
+        (estimator, window, flag) in (any_estimator(), 4000..16_000u32, 1..6000u32),
+        (evidence, standalone) in any::<(bool, bool)>(),
+    ) {
+        let task = task(logs.iter().map(|log| attempt(log, &checkpoints)));
+        let settings = Settings { estimator, evidence, review_max_input_tokens: flag, ..settings() };
+        let plan = plan(&task, &model(window, 1000), if standalone { &View::Nothing } else { &BESIDE }, &settings).unwrap();
+        let tokens = estimator.tokens(&plan.material.text);
+        prop_assert!(standalone || tokens <= flag.into());
+        prop_assert!(tokens == 0 || tokens + estimator.tokens(PROMPT) + 1000 + 2048 <= window.into());
+    }
+}

@@ -10,10 +10,10 @@ pub fn link(branch: &mut [Node]) -> HashMap<usize, Span> {
     let positions = positions_of_targets(branch);
     let mut replacements = HashMap::new();
     let mut edits = HashMap::new();
-    for index in 0..branch.len() {
+    for (index, node) in branch.iter_mut().enumerate() {
         let position = |id| positions.get(&id).copied().flatten();
-        let link = branch[index].link;
-        match (link, &mut branch[index].event.kind) {
+        let link = node.link;
+        match (link, &mut node.event.kind) {
             (_, Kind::Compaction { first_kept }) => {
                 let kept = match link {
                     Link::KeepsFrom(id) => position(id),

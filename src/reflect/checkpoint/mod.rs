@@ -79,7 +79,7 @@ pub fn plan(start: &CheckpointStart, model: &ModelInfo, session: &Session, event
     let token_limit = model.room(max_tokens.into()).min(start.settings.checkpoint_max_input_tokens.into());
     // Thinking counts against the output limit, so the text may take only half of it.
     let asked = ASKED_TOKENS.min(max_tokens.div_ceil(2));
-    let system_prompt = include_str!("prompts/checkpoint.md").replace("{max_tokens}", &asked.to_string());
+    let system_prompt = include_str!("../prompts/checkpoint.md").replace("{max_tokens}", &asked.to_string());
 
     let summary = redact(start.previous_summary.as_deref().unwrap_or_default());
     let has_summary = !summary.trim().is_empty();
@@ -153,3 +153,6 @@ fn within_both<T>(
         budget = budget.of(used * characters / length).minus(used / 200 + UNIT);
     }
 }
+
+#[cfg(test)]
+mod tests;

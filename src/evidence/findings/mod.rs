@@ -274,3 +274,6 @@ fn cause(failed: &Failed) -> String {
 fn times(number: usize) -> String {
     if number > 1 { format!(" ({number} times)") } else { String::new() }
 }
+
+#[cfg(test)]
+mod tests;
