@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use crate::cancel::Cancel;
 use crate::evidence::Evidence;
 use crate::reflect::model::ModelInfo;
-use crate::reflect::settings::{self, Settings};
 use crate::session::{Session, pi};
 use crate::text::budget::Budget;
 use crate::text::estimate::Estimator;
@@ -48,11 +47,6 @@ pub fn any_log() -> impl Strategy<Value = Log> {
 
 pub fn model(context_window: u32, max_tokens: u32) -> ModelInfo {
     ModelInfo { provider: "mock".to_owned(), id: "m1".to_owned(), context_window, max_tokens, reasoning: false }
-}
-
-/// The defaults.
-pub fn settings() -> Settings {
-    settings::read(&serde_json::Map::new()).settings
 }
 
 pub fn read(bytes: impl Into<Vec<u8>>) -> crate::error::Result<Session> {

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::reflect::material::Cover;
 use crate::reflect::task::{Attempt, ValidCheckpoint};
-use crate::testing::{Log, any_estimator, any_log, mixed_text, model, seeded, settings};
+use crate::testing::{Log, any_estimator, any_log, mixed_text, model, seeded};
 use crate::text::pack::Fate;
 use crate::text::redact::redact;
 
@@ -42,7 +42,8 @@ fn the_material_covers_each_stretch_once() {
     let mut abandoned = attempt(&Log::troubled(), &["## What Failed and Why\nThe rate was guessed [#e9].".into()]);
     abandoned.reset_reason = Some("Anchored to a guess".into());
     let fresh = Log::new().user("Read the rate from the database.").edit("src/total.ts", "rate", "db.rate");
-    let plan = plan(&task([abandoned, attempt(&fresh, &[])]), &model(200_000, 8000), &BESIDE, &settings()).unwrap();
+    let plan =
+        plan(&task([abandoned, attempt(&fresh, &[])]), &model(200_000, 8000), &BESIDE, &Settings::default()).unwrap();
     assert_eq!(covers(&plan), [checkpoint("c16", Fate::Whole), Cover::Transcript(Fate::Whole), Cover::Context]);
     insta::assert_snapshot!(plan.material.text);
 }
@@ -51,7 +52,10 @@ fn the_material_covers_each_stretch_once() {
 fn a_segment_with_no_checkpoint_comes_as_a_transcript_unless_evidence_is_off() {
     let task = task([attempt(&segments(3), &["NOTES".into()])]);
     let text = |evidence| {
-        plan(&task, &model(200_000, 8000), &BESIDE, &Settings { evidence, ..settings() }).unwrap().material.text
+        plan(&task, &model(200_000, 8000), &BESIDE, &Settings { evidence, ..Settings::default() })
+            .unwrap()
+            .material
+            .text
     };
     assert_eq!(["NOTES", "SEGMENT 0", "SEGMENT 1"].map(|part| text(true).contains(part)), [true, false, true]);
     assert_eq!(["NOTES", "SEGMENT"].map(|part| text(false).contains(part)), [true, false]);
@@ -61,7 +65,7 @@ fn a_segment_with_no_checkpoint_comes_as_a_transcript_unless_evidence_is_off() {
 fn long_checkpoints_leave_transcripts_their_quarter_and_the_oldest_are_named_when_left_out() {
     let log = segments(21).agent(&"word ".repeat(9000)).user("VISIBLE").compaction_keeping(1);
     let task = task([attempt(&log, &vec!["note ".repeat(2000); 20])]);
-    let settings = Settings { review_max_input_tokens: 4000, ..settings() };
+    let settings = Settings { review_max_input_tokens: 4000, ..Settings::default() };
     let plan = plan(&task, &model(200_000, 8000), &BESIDE, &settings).unwrap();
     let covers = covers(&plan);
     assert_eq!(covers[0], checkpoint("c2", Fate::Omitted));
@@ -77,9 +81,9 @@ fn the_output_reserve_shrinks_only_when_it_would_take_our_room() {
     let task = task([attempt(&segments(1), &[])]);
     let limit = |window, output, context| {
         let view = View::Conversation { tokens: Some(context), system_prompt: "" };
-        plan(&task, &model(window, output), &view, &settings()).unwrap().token_limit
+        plan(&task, &model(window, output), &view, &Settings::default()).unwrap().token_limit
     };
-    let prompt = settings().estimator.tokens(PROMPT);
+    let prompt = Settings::default().estimator.tokens(PROMPT);
     assert_eq!(limit(200_000, 64_000, 10_000), 32_000);
     assert_eq!(limit(100_000, 100_000, 50_000), 100_000 - 50_000 - prompt - 16_384 - 10_000);
     assert_eq!(limit(16_000, 4000, 2000), 16_000 - 2000 - prompt - 4000 - 2048);
@@ -97,7 +101,7 @@ proptest! {
         (evidence, standalone) in any::<(bool, bool)>(),
     ) {
         let task = task(logs.iter().map(|log| attempt(log, &checkpoints)));
-        let settings = Settings { estimator, evidence, review_max_input_tokens: flag, ..settings() };
+        let settings = Settings { estimator, evidence, review_max_input_tokens: flag, ..Settings::default() };
         let plan = plan(&task, &model(window, 1000), if standalone { &View::Nothing } else { &BESIDE }, &settings).unwrap();
         let tokens = estimator.tokens(&plan.material.text);
         prop_assert!(standalone || tokens <= flag.into());
