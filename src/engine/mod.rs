@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod checkpoint;
 pub mod load;
 pub mod lookup;
+pub mod page;
 pub mod reset_facts;
 pub mod review;
 pub mod scan;

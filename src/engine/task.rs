@@ -69,7 +69,7 @@ fn identity(session: &Session) -> String {
 }
 
 /// The outer error ends the review. The inner one says why this parent cannot be had.
-fn parent(reset: &StoredReset, child: &Session, cancel: &Cancel) -> Result<std::result::Result<Session, String>> {
+pub fn parent(reset: &StoredReset, child: &Session, cancel: &Cancel) -> Result<std::result::Result<Session, String>> {
     if reset.schema_version != StoredReset::SCHEMA {
         return Ok(Err(unknown_schema(&reset.schema_version)));
     }

@@ -1,6 +1,7 @@
 //! Checks the refs that a review cites against those that it was shown.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -57,6 +58,17 @@ pub fn check(text: &str, was_shown: impl Fn(&str) -> bool) -> (String, Citations
         }
     });
     (marked.into_owned(), citations)
+}
+
+/// Each cited ref with its span in `text`, which takes in the brackets where they hold nothing else.
+pub fn mentions(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    let brackets = BRACKET.find_iter(text).filter(|bracket| bracket.as_str().ends_with(']'));
+    brackets.flat_map(|bracket| {
+        REF.find_iter(bracket.as_str()).map(move |found| {
+            let within = bracket.start() + found.start()..bracket.start() + found.end();
+            (if found.len() + 2 == bracket.len() { bracket.range() } else { within }, &found.as_str()[1..])
+        })
+    })
 }
 
 fn refs_in(bracket: &str) -> impl Iterator<Item = &str> {

@@ -2,5 +2,6 @@
 
 pub mod card;
 pub mod document;
+pub mod html;
 pub mod markdown;
 pub mod notice;

@@ -53,6 +53,15 @@ impl Artifact {
     }
 }
 
+/// The reports of a workspace, oldest first, as their names start with a time. None if the folder cannot be listed.
+pub fn report_paths(workspace: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(workspace.join(FOLDER).join("reports")).into_iter().flatten().flatten();
+    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
+    paths.sort();
+    paths
+}
+
 /// The text of a regular file of at most 2 MiB. A link is not followed.
 pub fn read(path: &Path) -> io::Result<String> {
     let metadata = fs::symlink_metadata(path)?;

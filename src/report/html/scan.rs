@@ -1,0 +1,189 @@
+//! The page of a scan: cost and failures over time, the failures that recur, and a row for each session.
+
+use std::collections::{HashMap, HashSet};
+
+use askama::Template;
+
+use super::chart::{Percent, Scale, Tick, axis_positions, compact, round_dollars};
+use super::{Figure, moment, name, render};
+use crate::error::Result;
+use crate::evidence::quote;
+use crate::evidence::scan::{Moment, Scan, SessionRow, UnreadableFile};
+use crate::text::words::{count, dollars, duration, grouped};
+
+const MAX_SESSIONS: usize = 2000;
+const MAX_RECURRING: usize = 200;
+const OPEN_RECURRING: usize = 10;
+const MAX_UNREADABLE: usize = 200;
+const MESSAGE_LENGTH: usize = 300;
+const MOST_BARS: i64 = 100;
+const FEWEST_BARS: i64 = 12;
+const HOUR: i64 = 3_600_000;
+const DAY: i64 = 24 * HOUR;
+
+#[derive(Template)]
+#[template(path = "scan.html", config = "src/report/html/askama.toml")]
+struct Page<'a> {
+    scan: &'a Scan,
+    title: String,
+    context: Vec<String>,
+    figures: Vec<Figure>,
+    notices: Vec<String>,
+    history: Option<History>,
+    /// Newest first, each with its position in the scan.
+    sessions: Vec<(usize, &'a SessionRow)>,
+    positions: HashMap<&'a str, usize>,
+    has_many_projects: bool,
+}
+
+/// The sessions, summed by the period in which they started.
+struct History {
+    period: String,
+    cost: Option<Bars>,
+    failures: Option<Bars>,
+    bar_width: Percent,
+    times: Vec<Tick>,
+    /// As in a session's timeline.
+    readings: String,
+}
+
+struct Bars {
+    scale: Scale,
+    /// Each one's left edge, top and height.
+    bars: Vec<(Percent, Percent, Percent)>,
+}
+
+pub fn page(scan: &Scan) -> Result<String> {
+    let projects: HashSet<&str> = scan.sessions.iter().filter_map(|row| row.cwd.as_deref()).collect();
+    let place = match projects.iter().next() {
+        None => String::new(),
+        Some(only) if projects.len() == 1 => format!(" in {}", name(only)),
+        Some(_) => format!(" in {}", count(projects.len(), "project")),
+    };
+    let examples: HashSet<&str> = scan.recurring.iter().take(MAX_RECURRING).map(|it| &*it.example.path).collect();
+    let oldest_shown = scan.sessions.len().saturating_sub(MAX_SESSIONS);
+    let sessions: Vec<(usize, &SessionRow)> = (scan.sessions.iter().enumerate().rev())
+        .filter(|(position, row)| *position >= oldest_shown || examples.contains(&*row.path))
+        .collect();
+    let starts = || scan.sessions.iter().filter_map(|row| row.started_at);
+    let unreadable = count(scan.unreadable.len(), "file");
+    render(&Page {
+        scan,
+        title: count(scan.sessions.len(), "session") + &place,
+        context: ["Scan".to_owned(), span(&starts().min(), &starts().max())]
+            .into_iter()
+            .filter(|it| !it.is_empty())
+            .collect(),
+        figures: figures(scan),
+        notices: (!scan.unreadable.is_empty())
+            .then(|| format!("{unreadable} could not be read."))
+            .into_iter()
+            .collect(),
+        history: History::of(&scan.sessions, oldest_shown),
+        positions: sessions.iter().map(|(position, row)| (&*row.path, *position)).collect(),
+        sessions,
+        has_many_projects: projects.len() > 1,
+    })
+}
+
+impl Page<'_> {
+    fn position_of(&self, path: &str) -> Option<usize> {
+        self.positions.get(path).copied()
+    }
+}
+
+impl History {
+    /// `sessions` are oldest first, and those before `oldest_shown` have no row to go to.
+    fn of(sessions: &[SessionRow], oldest_shown: usize) -> Option<Self> {
+        let dated = sessions.iter().enumerate().filter_map(|(position, row)| Some((row.started_at?.0, position, row)));
+        let dated: Vec<(i64, usize, &SessionRow)> = dated.collect();
+        let (first, last) = (dated.first()?.0, dated.last()?.0);
+        let (length, period, format) = match (last - first) / DAY {
+            ..2 => (HOUR, "hour".to_owned(), "%-d %b %H:%M"),
+            2..MOST_BARS => (DAY, "day".to_owned(), "%-d %b"),
+            days => {
+                let weeks = days / 7 / MOST_BARS + 1;
+                (weeks * 7 * DAY, if weeks == 1 { "week".to_owned() } else { format!("{weeks} weeks") }, "%-d %b %Y")
+            }
+        };
+        let origin = first.div_euclid(length);
+        let slot = |at: i64| at.div_euclid(length) - origin;
+        let slots = (slot(last) + 1).max(FEWEST_BARS);
+        let width = 100.0 / slots as f64;
+        let date = |slot: i64| Moment((origin + slot) * length).timestamp().strftime(format).to_string();
+
+        let (mut costs, mut failures, mut readings) = (Vec::new(), Vec::new(), Vec::new());
+        for group in dated.chunk_by(|left, right| slot(left.0) == slot(right.0)) {
+            let (at, newest, _) = group[group.len() - 1];
+            let middle = (slot(at) as f64 + 0.5) * width;
+            let cost = group.iter().fold(0.0, |sum, (.., row)| sum + row.cost);
+            let failed: usize = group.iter().map(|(.., row)| row.failures as usize).sum();
+            costs.push((middle, cost));
+            failures.push((middle, failed as f64));
+            let anchor = if newest >= oldest_shown { format!("s-{newest}") } else { "older".to_owned() };
+            let text = format!("{}, {}, {}", count(group.len(), "session"), dollars(cost), count(failed, "failure"));
+            readings.push(serde_json::json!([middle, anchor, date(slot(at)), text]));
+        }
+
+        let bar_width = width * 0.7;
+        let bars = |values: &[(f64, f64)], least_top: f64, label| {
+            let peak = values.iter().map(|value| value.1).reduce(f64::max).filter(|&peak| peak > 0.0)?;
+            let scale = Scale::reaching(peak.max(least_top), 3, label)?;
+            let bar = |&(middle, value): &(f64, f64)| {
+                let height = scale.height(value);
+                (Percent(middle - bar_width / 2.0), Percent(100.0 - height), Percent(height))
+            };
+            Some(Bars { bars: values.iter().map(bar).collect(), scale })
+        };
+        let time = |(at, slot): (Percent, usize)| Tick { at, label: date(slot as i64) };
+        Some(Self {
+            period,
+            cost: bars(&costs, 0.0, round_dollars),
+            // Any lower, and the axis would count fractions of a failure.
+            failures: bars(&failures, 2.0, compact),
+            bar_width: Percent(bar_width),
+            times: axis_positions(slots as usize).map(time).collect(),
+            readings: serde_json::Value::from(readings).to_string(),
+        })
+    }
+}
+
+fn figures(scan: &Scan) -> Vec<Figure> {
+    let sum = |of: fn(&SessionRow) -> u32| scan.sessions.iter().map(|row| u64::from(of(row))).sum::<u64>();
+    let within = |of: fn(&SessionRow) -> u32| {
+        format!("in {}", count(scan.sessions.iter().filter(|row| of(row) > 0).count(), "session"))
+    };
+    let tallied = |label, of| Figure::new(label, grouped(sum(of)), within(of));
+    let cost = scan.sessions.iter().fold(0.0, |sum, row| sum + row.cost);
+    let repeats: usize = scan.recurring.iter().map(|failure| failure.count as usize).sum();
+    vec![
+        Figure::new("Cost", dollars(cost), format!("{} a session", dollars(cost / scan.sessions.len().max(1) as f64))),
+        tallied("Tool calls", |row| row.tool_calls),
+        tallied("Failures", |row| row.failures),
+        tallied("Resets", |row| row.resets),
+        Figure {
+            is_alarming: repeats > 0,
+            ..Figure::new(
+                "Recurring errors",
+                grouped(scan.recurring.len() as u64),
+                format!("behind {}", count(repeats, "failure")),
+            )
+        },
+    ]
+}
+
+/// "3 Mar 2026 to 9 Mar 2026", or one date.
+fn span(first: &Option<Moment>, last: &Option<Moment>) -> String {
+    let day = |at: &Moment| at.timestamp().strftime("%-d %b %Y").to_string();
+    let mut days: Vec<String> = first.iter().chain(last).map(day).collect();
+    days.dedup();
+    days.join(" to ")
+}
+
+fn why_unreadable(file: &UnreadableFile) -> String {
+    quote(&file.message.replace(&file.path, &name(&file.path)), MESSAGE_LENGTH)
+}
+
+fn started(row: &SessionRow) -> String {
+    row.started_at.map(|at| moment(at.timestamp())).unwrap_or_default()
+}

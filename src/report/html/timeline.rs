@@ -1,0 +1,90 @@
+//! Context size and cost along a task, and a lane of marks for each kind of landmark. Entries are evenly spaced: by
+//! the clock, one night's pause would flatten all the work.
+
+use super::chart::{Curve, Percent, Tick, axis_positions, column_of, compact, round_dollars};
+use super::course::{Course, Landmark};
+use super::transcript::Row;
+use crate::text::words::{dollars, grouped};
+
+/// More lines than this across the chart would hide the curve. Their marks stay.
+const MAX_CUTS: usize = 30;
+
+const LANES: [(Landmark, &str, &str); 5] = [
+    (Landmark::User, "user", "User messages"),
+    (Landmark::Failure, "failure", "Failures"),
+    (Landmark::Stop, "stop", "Replies cut short"),
+    (Landmark::Compaction, "compaction", "Compactions"),
+    (Landmark::Reset, "reset", "Resets"),
+];
+
+pub struct Timeline<'a> {
+    pub context: Option<Curve>,
+    pub cost: Option<Curve>,
+    pub lanes: Vec<Lane<'a>>,
+    /// The compactions and resets, each with its class.
+    pub cuts: Vec<(Percent, &'static str)>,
+    pub times: Vec<Tick>,
+    /// For the script, as JSON: `[x, anchor, time, text]` from left to right.
+    pub readings: String,
+}
+
+pub struct Lane<'a> {
+    pub class: &'static str,
+    pub title: &'static str,
+    /// Also counts the landmarks that have no row, and so no mark.
+    pub total: String,
+    pub marks: Vec<(Percent, &'a Row)>,
+}
+
+impl<'a> Timeline<'a> {
+    pub fn of(course: &Course, rows: &'a [Row]) -> Self {
+        let x = |number: usize| 100.0 * (number as f64 + 0.5) / course.steps.len() as f64;
+        let (mut contexts, mut costs, mut readings) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut context, mut cost, mut last_column) = (0, 0.0, None);
+        for (number, step) in course.steps.iter().enumerate() {
+            let starts_afresh = step.attempt > 0 && step.index == 0;
+            if let Some(tokens) = step.context().or(starts_afresh.then_some(0)) {
+                context = tokens;
+                contexts.push((x(number), tokens as f64));
+            }
+            if let Some(usage) = &step.event.usage {
+                cost += usage.cost;
+                costs.push((x(number), cost));
+            }
+            if last_column != Some(column_of(x(number)))
+                && let Some(anchor) = course.anchor(number)
+            {
+                last_column = Some(column_of(x(number)));
+                let text = format!("{} tokens in context, {} spent", grouped(context), dollars(cost));
+                readings.push(serde_json::json!([
+                    (x(number) * 100.0).round() / 100.0,
+                    anchor,
+                    course.elapsed(step),
+                    text
+                ]));
+            }
+        }
+
+        let lane = |(landmark, class, title)| {
+            let total = course.steps.iter().filter(|step| step.landmark() == Some(landmark)).count();
+            let marked = rows.iter().filter(|row| course.steps[row.step].landmark() == Some(landmark));
+            let marks = marked.map(|row| (Percent(x(row.step)), row)).collect();
+            (total > 0).then(|| Lane { class, title, total: grouped(total as u64), marks })
+        };
+        let lanes: Vec<Lane> = LANES.into_iter().filter_map(lane).collect();
+        let cutting = lanes.iter().filter(|lane| matches!(lane.class, "compaction" | "reset"));
+        let cuts = cutting
+            .filter(|lane| lane.marks.len() <= MAX_CUTS)
+            .flat_map(|lane| lane.marks.iter().map(|(at, _)| (*at, lane.class)))
+            .collect();
+        let time = |(at, number): (Percent, usize)| Tick { at, label: course.elapsed(&course.steps[number]) };
+        Self {
+            context: Curve::through(&contexts, 4, compact),
+            cost: Curve::through(&costs, 2, round_dollars),
+            lanes,
+            cuts,
+            times: axis_positions(course.steps.len()).map(time).collect(),
+            readings: serde_json::Value::from(readings).to_string(),
+        }
+    }
+}
