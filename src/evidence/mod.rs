@@ -42,3 +42,17 @@ impl Evidence {
 pub fn quote(text: &str, graphemes: usize) -> String {
     one_line(&redact(text), graphemes)
 }
+
+/// Like `quote`, for a command or a path, without the folders that would take most of the room.
+pub fn quote_subject(session: &Session, subject: &str, graphemes: usize) -> String {
+    let mut subject = format!(" {}", &*redact(subject));
+    if let Some(cwd) = session.header.cwd.as_deref().filter(|cwd| cwd.len() > 1) {
+        for prefix in [format!(" cd {cwd} && "), format!(" {cwd}/"), format!(" {cwd}\\")] {
+            subject = subject.replace(&prefix, " ");
+        }
+    }
+    match subject.strip_prefix(" cd ").and_then(|rest| rest.split_once(" && ")) {
+        Some((_, command)) if subject.chars().count() > graphemes + 1 => one_line(&format!("… {command}"), graphemes),
+        _ => one_line(&subject, graphemes),
+    }
+}

@@ -163,7 +163,7 @@ fn overview(task: &Task, stretches: &[Stretch], budget: Budget) -> Result<String
         let lines = index::index(evidence, visible.events.clone(), last_check, budget.after(HEADING))?;
         Ok(if lines.is_empty() { lines } else { format!("{HEADING}{lines}") })
     };
-    let room = budget.after(&index(budget.of(budget.units / 2))?);
+    let room = budget.after(&index(budget.of(budget.units / 3 * 2))?);
     let mut drafts = FINDINGS_PER_KIND.iter().map(|&per_kind| summaries(task, per_kind));
     let summaries = drafts.find(|draft| room.fits(draft)).unwrap_or_else(|| {
         let cut = excerpt(summaries(task, 0).trim_end(), room.after("\n")).into_owned();

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::failure::{Category, fingerprint};
 use super::repetition::{Loops, REPEATS, Step, Turns};
 use super::verdicts::{Failed, Verdicts, group_by};
-use super::{changes, quote};
+use super::{changes, quote, quote_subject};
 use crate::error::Result;
 use crate::session::{Change, Kind, Session, Stop};
 use crate::text::excerpt::one_line;
@@ -64,36 +64,22 @@ type Found = (String, Vec<usize>);
 pub fn find(session: &Session, verdicts: &Verdicts) -> Result<Vec<Finding>> {
     use FindingKind::*;
     let groups = verdicts.by_fingerprint();
-    let failures_where = |test: fn(&Failed) -> bool, describe: fn(&Failed) -> String| -> Vec<Found> {
+    let failures_where = |test: fn(&Failed) -> bool, describe: &dyn Fn(&Failed) -> String| -> Vec<Found> {
         let matching =
             groups.iter().map(|group| group.iter().copied().filter(|failed| test(failed)).collect::<Vec<_>>());
         matching.filter_map(|group| Some((describe(group.first()?) + &times(group.len()), events_of(&group)))).collect()
     };
+    let hidden = |f: &Failed| format!("`{}` failed but reported success: {}", command(session, f), cause(f));
+    let environment = |f: &Failed| format!("`{}` could not run: {}", command(session, f), cause(f));
+    let mismatch =
+        |f: &Failed| format!("The text to replace was not in {}", quote_subject(session, &f.subject, QUOTE_LENGTH));
     let by_kind = [
         (UnverifiedFinish, unverified_finish(session, verdicts)?),
         (Loop, loops(session, verdicts)?),
         (RepeatedFailure, repeated_failures(session, &groups)),
-        (
-            HiddenFailure,
-            failures_where(
-                |f| f.hidden,
-                |f| format!("`{}` failed, yet was reported as a success: {}", command(f), cause(f)),
-            ),
-        ),
-        (
-            Environment,
-            failures_where(
-                |f| f.category == Category::Environment,
-                |f| format!("`{}` could not run: {}", command(f), cause(f)),
-            ),
-        ),
-        (
-            EditMismatch,
-            failures_where(
-                |f| f.category == Category::EditMismatch,
-                |f| format!("The text to replace was not in {}", f.subject),
-            ),
-        ),
+        (HiddenFailure, failures_where(|f| f.hidden, &hidden)),
+        (Environment, failures_where(|f| f.category == Category::Environment, &environment)),
+        (EditMismatch, failures_where(|f| f.category == Category::EditMismatch, &mismatch)),
         (RevertedEdit, reverted_edits(session)?),
         (Interruption, interruptions(session, verdicts)?),
         (ProviderError, provider_errors(session)?),
@@ -129,11 +115,16 @@ fn unverified_finish(session: &Session, verdicts: &Verdicts) -> Result<Vec<Found
     let files = group_by(&unchecked_edits, |(_, path)| path);
     let edits = match &files[..] {
         [] => None,
-        [only] => Some(format!("{} to {}", count(only.len(), "code edit"), only[0].1)),
+        [only] => {
+            Some(format!("{} to {}", count(only.len(), "code edit"), quote_subject(session, &only[0].1, QUOTE_LENGTH)))
+        }
         _ => Some(format!("{} to {} files", count(unchecked_edits.len(), "code edit"), files.len())),
     };
     let check = last_check.as_ref().map(|check| {
-        (one_line(&check.command, COMMAND_LENGTH), check.cause.as_deref().map(|c| one_line(c, QUOTE_LENGTH)))
+        (
+            quote_subject(session, &check.command, COMMAND_LENGTH),
+            check.cause.as_deref().map(|c| one_line(c, QUOTE_LENGTH)),
+        )
     });
     let summary = match (check, edits) {
         (None | Some((_, None)), None) => return Ok(Vec::new()),
@@ -174,11 +165,9 @@ fn loops(session: &Session, verdicts: &Verdicts) -> Result<Vec<Found>> {
         let events = results[stretch].to_vec();
         let mut round = Vec::new();
         for &event in &events[..period] {
-            round.extend(
-                calls
-                    .of_result(event)?
-                    .map(|call| format!("`{}`", quote(&format!("{} {}", call.tool, call.subject), COMMAND_LENGTH))),
-            );
+            round.extend(calls.of_result(event)?.map(|call| {
+                format!("`{}`", quote_subject(session, &format!("{} {}", call.tool, call.subject), COMMAND_LENGTH))
+            }));
         }
         Ok((
             format!("{} ran {} times in a row with the same results", round.join(", then "), events.len() / period),
@@ -204,7 +193,8 @@ fn reverted_edits(session: &Session) -> Result<Vec<Found>> {
     pairs.dedup();
     let mut calls = session.call_reader();
     let describe = |(earlier, later): (usize, usize)| {
-        let path = calls.of_result(later)?.map(|call| quote(&call.subject, QUOTE_LENGTH)).unwrap_or_default();
+        let path =
+            calls.of_result(later)?.map(|call| quote_subject(session, &call.subject, QUOTE_LENGTH)).unwrap_or_default();
         Ok((format!("An edit to {path} was undone by a later one"), vec![earlier, later]))
     };
     pairs.into_iter().map(describe).collect()
@@ -260,11 +250,11 @@ fn events_of(group: &[&Failed]) -> Vec<usize> {
     group.iter().map(|failed| failed.event).collect()
 }
 
-fn command(failed: &Failed) -> String {
+fn command(session: &Session, failed: &Failed) -> String {
     let is_named_by_subject = failed.is_shell && !failed.subject.is_empty();
     let whole =
         if is_named_by_subject { failed.subject.clone() } else { format!("{} {}", failed.tool, failed.subject) };
-    one_line(&whole, COMMAND_LENGTH)
+    quote_subject(session, &whole, COMMAND_LENGTH)
 }
 
 fn cause(failed: &Failed) -> String {

@@ -139,3 +139,11 @@ fn our_own_review_and_reset_give_no_finding() {
         .stopped("error", "This operation was aborted");
     assert_eq!(kinds(&reset), [Environment], "only the model's own mistake counts");
 }
+
+#[test]
+fn a_summary_leaves_out_the_sessions_own_folder() {
+    let log = Log::new().failing("cd /project && npm test /project/a.ts /old/project/b.ts", BOOM);
+    assert!(summary(&log).contains("`npm test a.ts /old/project/b.ts`"), "{}", summary(&log));
+    let long = Log::new().failing(&format!("cd {} && npm test", "deep/".repeat(20)), BOOM);
+    assert!(summary(&long).contains("`… npm test`"), "{}", summary(&long));
+}

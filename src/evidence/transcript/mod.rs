@@ -12,10 +12,14 @@ use draft::{Detail, Drafter};
 use layout::{Layout, Pass};
 use slots::{Role, Slot};
 
+use super::failure::is_check;
 use super::verdicts::Verdicts;
 use crate::error::Result;
 use crate::session::{Action, Session};
 use crate::text::budget::Budget;
+
+/// Each is read from the file again.
+const COMMANDS_SEARCHED: usize = 400;
 
 #[derive(Debug)]
 pub struct Transcript {
@@ -47,6 +51,7 @@ pub fn transcript(session: &Session, verdicts: &Verdicts, events: Range<usize>, 
     spend(first_request.into_iter().chain(essentials).collect(), Detail::Brief, 50, ALL)?;
     // 2. The turning points, what the agent said, and more of each failure. One long text must not crowd out step 3.
     spend(newest(|role| matches!(role, Role::Turn | Role::RepeatedFailure { .. })), Detail::Brief, 40, 120)?;
+    spend(telling_checks(session, &slots)?, Detail::Brief, 0, 0)?;
     spend(newest(|role| matches!(role, Role::Agent | Role::Turn | Role::NewFailure { .. })), Detail::Full, 60, 400)?;
     // 3. One line for each successful call: first those that changed something, then those that ran something.
     spend(newest(|role| role == Role::Success(Action::Change)), Detail::Brief, 0, 0)?;
@@ -68,6 +73,27 @@ pub fn whole_length(session: &Session, verdicts: &Verdicts, events: Range<usize>
 /// True if these events have nothing for a transcript to show.
 pub fn is_empty(session: &Session, verdicts: &Verdicts, events: Range<usize>) -> bool {
     slots::collect(session, verdicts, events).iter().all(|slot| !session.events[slot.event].is_message())
+}
+
+/// The last check that passed, and each that passed first after a failure. Without them, "it works now" is only a claim.
+fn telling_checks(session: &Session, slots: &[Slot]) -> Result<Vec<usize>> {
+    let is_failure = |role| matches!(role, Role::NewFailure { .. } | Role::RepeatedFailure { .. });
+    let commands = slots.iter().enumerate().rev();
+    let commands = commands.filter(|(_, slot)| is_failure(slot.role) || slot.role == Role::Success(Action::Shell));
+    let (mut telling, mut earliest) = (Vec::new(), None);
+    let mut calls = session.call_reader();
+    for (index, slot) in commands.take(COMMANDS_SEARCHED) {
+        if is_failure(slot.role) {
+            telling.extend(earliest.take());
+        } else if calls.of_result(slot.event)?.is_some_and(|call| is_check(&call.subject)) {
+            if telling.is_empty() {
+                telling.push(index);
+            } else {
+                earliest = Some(index);
+            }
+        }
+    }
+    Ok(telling)
 }
 
 /// Takes from both in turn, so that a flood of one kind cannot push out the other.

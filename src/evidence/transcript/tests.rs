@@ -61,6 +61,17 @@ fn a_flood_of_failures_leaves_room_for_the_task_and_the_newest_request() {
 }
 
 #[test]
+fn a_talkative_agent_does_not_crowd_out_the_checks_that_bear_it_out() {
+    let talk = |log: Log| (0..20).fold(log, |log, _| log.agent(&noise(30)));
+    let failed = Log::new().bash("npm test BEFORE", "ok").failing("npm test", "TypeError: no total");
+    let log = talk(talk(failed).bash("npm test MENDED", "ok").bash("npm test AGAIN", "ok")).bash("npm test LAST", "ok");
+    let text = written(&log.bash("git push OTHER", "ok"), 600);
+    let shown: Vec<_> =
+        ["BEFORE", "MENDED", "AGAIN", "LAST", "OTHER"].into_iter().filter(|word| text.contains(word)).collect();
+    assert!(shown.contains(&"MENDED") && shown.contains(&"LAST") && shown.len() < 5, "{text}");
+}
+
+#[test]
 fn equal_calls_in_a_row_are_folded_into_a_count() {
     let text = written(&(0..5).fold(Log::new(), |log, _| log.bash("git status", "clean")), 1000);
     assert_eq!(text, "[#e3] bash ok, 5 times in a row: git status\n  clean\n");
