@@ -14,6 +14,8 @@ pub enum Error {
     NotAFile(String),
     #[error("Cannot read {name}: {source}.")]
     Unreadable { name: String, source: io::Error },
+    #[error("Cannot write {name}: {source}.")]
+    Unwritable { name: String, source: io::Error },
     #[error("{0} is not a Pi session: it does not start with Pi's JSON lines.")]
     NotASession(String),
     #[error("{name} is {bytes} bytes, and the limit for a session is 4 GiB.")]
@@ -42,6 +44,7 @@ impl Error {
             Self::NotFound(_) => "NOT_FOUND",
             Self::NotAFile(_) => "NOT_A_FILE",
             Self::Unreadable { .. } => "UNREADABLE",
+            Self::Unwritable { .. } => "UNWRITABLE",
             Self::NotASession(_) => "NOT_A_SESSION",
             Self::FileTooLarge { .. } => "FILE_TOO_LARGE",
             Self::LineTooLong { .. } => "LINE_TOO_LONG",

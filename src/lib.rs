@@ -8,6 +8,8 @@ pub mod engine;
 
 pub mod store;
 
+pub mod endpoint;
+
 // From here down all is pure: no files, network, clock or randomness.
 pub mod report;
 

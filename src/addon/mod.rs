@@ -7,6 +7,7 @@ mod job;
 pub mod live;
 pub mod reflections;
 pub mod sessions;
+pub mod standalone;
 pub mod text;
 
 use napi_derive::napi;

@@ -2,7 +2,11 @@
 
 mod analyze;
 mod failure;
+mod progress;
+mod review;
+mod scan;
 mod session;
+mod table;
 mod terminal;
 mod transcript;
 
@@ -25,6 +29,10 @@ enum Command {
     Analyze(analyze::Arguments),
     /// Print a session as redacted text for a model, within a budget
     Transcript(transcript::Arguments),
+    /// Have a model write a session's postmortem, and save it
+    Review(review::Arguments),
+    /// List sessions with their cost and failures, and the failures that recur. Needs no model
+    Scan(scan::Arguments),
 }
 
 impl Command {
@@ -32,6 +40,8 @@ impl Command {
         match self {
             Self::Analyze(arguments) => analyze::run(arguments, cancel),
             Self::Transcript(arguments) => transcript::run(arguments, cancel),
+            Self::Review(arguments) => review::run(arguments, cancel),
+            Self::Scan(arguments) => scan::run(arguments, cancel),
         }
     }
 }

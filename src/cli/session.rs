@@ -35,7 +35,7 @@ impl SessionArgument {
 }
 
 fn newest(cancel: &Cancel) -> Outcome<PathBuf> {
-    let lookup = Lookup::new(Path::new("."), None)?;
+    let lookup = Lookup::new(Path::new("."))?;
     lookup.newest(cancel)?.ok_or_else(|| {
         Failure::Failed(format!(
             "Pi has no session for {} in {}.\nRun this in the folder where Pi ran, or name a session's file or id. \
@@ -47,7 +47,7 @@ fn newest(cancel: &Cancel) -> Outcome<PathBuf> {
 }
 
 fn by_id(start: &str, cancel: &Cancel) -> Outcome<PathBuf> {
-    let lookup = Lookup::new(Path::new("."), None)?;
+    let lookup = Lookup::new(Path::new("."))?;
     let found = lookup.by_id(start, cancel)?;
     let start = quote(start, ID_LENGTH);
     let message = match &found[..] {

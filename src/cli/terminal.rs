@@ -83,6 +83,10 @@ pub fn local_time(moment: Moment) -> String {
     moment.timestamp().to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
+pub fn local_date(moment: Moment) -> String {
+    moment.timestamp().to_zoned(TimeZone::system()).date().to_string()
+}
+
 /// With `~` for the home folder.
 pub fn short_path(path: &str) -> String {
     match std::env::home_dir().and_then(|home| Path::new(path).strip_prefix(home).ok()) {

@@ -15,23 +15,27 @@ pub struct Lookup {
 }
 
 impl Lookup {
-    pub fn new(project: &Path, session_dir: Option<&Path>) -> Result<Self> {
+    pub fn new(project: &Path) -> Result<Self> {
         let project = session_folder::working_directory(project)?;
-        Ok(Self { folders: SessionFolders::of(&project, session_dir), project })
+        Ok(Self { folders: SessionFolders::of(&project), project })
     }
 
     pub fn of_all(&self, cancel: &Cancel) -> Result<Listing> {
         list(&self.folders.of_all, cancel)
     }
 
-    /// In a folder that projects share, a session's header tells whose it is. A file without one is not left out.
     pub fn of_project(&self, cancel: &Cancel) -> Result<Listing> {
         let mut listing = list(&self.folders.of_project, cancel)?;
         if self.folders.of_project == self.folders.of_all {
-            let cwd = |path: &Path| header(path)?.cwd;
-            listing.files.retain(|file| cwd(&file.path).is_none_or(|cwd| Path::new(&cwd) == self.project));
+            self.keep_own(&mut listing);
         }
         Ok(listing)
+    }
+
+    /// In a folder that projects share, a session's header tells whose it is. A file without one is not left out.
+    pub fn keep_own(&self, listing: &mut Listing) {
+        let cwd = |path: &Path| header(path)?.cwd;
+        listing.files.retain(|file| cwd(&file.path).is_none_or(|cwd| Path::new(&cwd) == self.project));
     }
 
     /// The one that `pi -c` would continue. Pi does not look in subfolders, where extensions keep their subagents.

@@ -8,6 +8,7 @@ pub mod page;
 pub mod reset_facts;
 pub mod review;
 pub mod scan;
+pub mod standalone;
 mod task;
 pub mod threads;
 

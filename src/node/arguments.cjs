@@ -20,6 +20,14 @@ exports.array = check("an array", Array.isArray);
 exports.object = check("an object", (value) => typeof value === "object" && value !== null && !Array.isArray(value));
 exports.signal = check("an AbortSignal", (value) => value instanceof AbortSignal);
 exports.tokens = check("a number, 0 or more", (value) => typeof value === "number" && value >= 0);
+exports.limit = check(
+  "a whole number from 1 to 4294967295",
+  (value) => typeof value === "number" && Number.isInteger(value) && value >= 1 && value < 2 ** 32,
+);
+exports.date = check(
+  "a valid Date or a string",
+  (value) => typeof value === "string" || (value instanceof Date && !Number.isNaN(value.getTime())),
+);
 
 /**
  * @template Value

@@ -1,6 +1,6 @@
 // The library: each export checks its arguments and calls the addon. api.d.cts documents them.
 const { join } = require("node:path");
-const { array, object, optional, path, signal, string, tokens } = require("./arguments.cjs");
+const { array, date, limit, object, optional, path, signal, string, tokens } = require("./arguments.cjs");
 const { cancellable } = require("./cancellable.cjs");
 const { loadAddon } = require("./load.cjs");
 
@@ -25,6 +25,32 @@ exports.transcript = async (file, options = {}) =>
   read(file, options, (session, cancel) =>
     loadAddon().transcript(session, optional(tokens, "maxTokens", options.maxTokens), cancel),
   );
+
+/** @type {Api["review"]} */
+exports.review = async (file, options) => {
+  const checked = {
+    model: string("model", object("options", options).model),
+    api: optional(string, "api", options.api),
+    baseUrl: optional(string, "baseUrl", options.baseUrl),
+    apiKey: optional(string, "apiKey", options.apiKey),
+    contextWindow: optional(limit, "contextWindow", options.contextWindow),
+    maxOutputTokens: optional(limit, "maxOutputTokens", options.maxOutputTokens),
+    timeoutMs: optional(limit, "timeoutMs", options.timeoutMs),
+    outDir: optional(path, "outDir", options.outDir),
+  };
+  const variables = Object.fromEntries(Object.entries(process.env).map(([name, value]) => [name, `${value ?? ""}`]));
+  return cancellable(optional(signal, "signal", options.signal), (cancel) =>
+    loadAddon().reviewFile(path("file", file), checked, variables, cancel),
+  );
+};
+
+/** @type {Api["scan"]} */
+exports.scan = async (sessionDir, options = {}) => {
+  const since = optional(date, "since", object("options", options).since);
+  return cancellable(optional(signal, "signal", options.signal), (cancel) =>
+    loadAddon().scan(path("sessionDir", sessionDir), typeof since === "object" ? since.toISOString() : since, cancel),
+  );
+};
 
 /** @type {Api["estimateTokens"]} */
 exports.estimateTokens = (text, estimator) =>

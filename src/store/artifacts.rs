@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
+use crate::error::Error;
 use crate::report::document::Document;
 
 const FOLDER: &str = ".agent-postmortem";
@@ -60,6 +61,13 @@ pub fn report_paths(workspace: &Path) -> Vec<PathBuf> {
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
     paths.sort();
     paths
+}
+
+/// Makes the workspace and our folder in it, so that a fault shows before a review is paid for.
+pub fn prepare(workspace: &Path) -> crate::error::Result<()> {
+    let root = workspace.join(FOLDER);
+    let prepared = fs::create_dir_all(workspace).and_then(|()| create_root(workspace, &root));
+    prepared.map_err(|source| Error::Unwritable { name: root.display().to_string(), source })
 }
 
 /// The text of a regular file of at most 2 MiB. A link is not followed.

@@ -10,6 +10,11 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 
+/// A small file of the user's, such as settings. It is often a link into a repository of dotfiles.
+pub fn read_text(path: &Path) -> Option<String> {
+    artifacts::read(&path.canonicalize().ok()?).ok()
+}
+
 /// Looks before it opens, since opening a pipe would wait for a writer.
 fn open_regular(path: &Path) -> Result<(File, u64)> {
     let fail = |error| Error::reading(path.display(), error);

@@ -6,7 +6,6 @@ use std::{env, fs};
 use foldhash::HashSet;
 use jiff::Timestamp;
 
-use super::artifacts;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 
@@ -32,21 +31,19 @@ pub struct Listed {
 }
 
 impl SessionFolders {
-    /// Pi's order: the flag, the variable, the project's setting, the user's setting, then a folder for each project.
-    pub fn of(project: &Path, flag: Option<&Path>) -> Self {
+    /// Pi's order: the variable, the project's setting, the user's setting, then a folder for each project.
+    pub fn of(project: &Path) -> Self {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let resolve = |path: PathBuf| match (path.strip_prefix("~"), env::home_dir()) {
             (Ok(rest), Some(home)) => home.join(rest),
             _ => project.join(path),
         };
         let agent = resolve(variable("PI_CODING_AGENT_DIR").unwrap_or_else(|| ["~", ".pi", "agent"].iter().collect()));
-        let configured = || {
-            variable("PI_CODING_AGENT_SESSION_DIR")
-                .or_else(|| setting(&project.join(".pi")))
-                .or_else(|| setting(&agent))
-                .filter(|path| !path.as_os_str().is_empty())
-        };
-        match flag.map(Path::to_owned).or_else(|| configured().map(resolve)) {
+        let configured = variable("PI_CODING_AGENT_SESSION_DIR")
+            .or_else(|| setting(&project.join(".pi")))
+            .or_else(|| setting(&agent))
+            .filter(|path| !path.as_os_str().is_empty());
+        match configured.map(resolve) {
             Some(folder) => Self { of_project: folder.clone(), of_all: folder },
             None => {
                 let of_all = agent.join("sessions");
@@ -57,8 +54,7 @@ impl SessionFolders {
 }
 
 fn setting(folder: &Path) -> Option<PathBuf> {
-    // Settings are often a link into a repository of dotfiles.
-    let text = artifacts::read(&folder.join("settings.json").canonicalize().ok()?).ok()?;
+    let text = super::read_text(&folder.join("settings.json"))?;
     serde_json::from_str::<serde_json::Value>(&text).ok()?["sessionDir"].as_str().map(PathBuf::from)
 }
 

@@ -32,7 +32,7 @@ pub struct Plan {
 pub fn plan(task: &Task, model: &ModelInfo, view: &View, settings: &Settings) -> Result<Plan> {
     let estimator = settings.estimator;
     let (scope, token_limit) = match *view {
-        View::Nothing => (Scope::Standalone, model.room(estimator.tokens(PROMPT) + u64::from(model.max_tokens))),
+        View::Nothing => (Scope::Standalone, room_alone(model, estimator)),
         View::Conversation { tokens, system_prompt } => {
             let context = tokens.map_or_else(|| estimate_context(task), Ok)?;
             let taken = context + estimator.tokens(system_prompt) + estimator.tokens(PROMPT);
@@ -42,6 +42,11 @@ pub fn plan(task: &Task, model: &ModelInfo, view: &View, settings: &Settings) ->
     };
     let material = material::assemble(task, scope, Budget::tokens(estimator, token_limit))?;
     Ok(Plan { scope, token_limit, estimated_tokens: estimator.tokens(&material.text), material })
+}
+
+/// How many tokens of material fit where the model sees nothing else.
+pub fn room_alone(model: &ModelInfo, estimator: Estimator) -> u64 {
+    model.room(estimator.tokens(PROMPT) + u64::from(model.max_tokens))
 }
 
 fn room_beside(model: &ModelInfo, taken: u64, most: u64) -> u64 {

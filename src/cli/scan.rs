@@ -1,0 +1,161 @@
+//! `pi-debrief scan`.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use clap::builder::styling::Style;
+use console::Alignment::{Left, Right};
+use jiff::Timestamp;
+
+use super::failure::Outcome;
+use super::progress::Progress;
+use super::table::table;
+use super::terminal::{self, BOLD, DIM, RED, YELLOW, hanging, local_date, local_time, paint, plain, short_path};
+use crate::cancel::Cancel;
+use crate::engine::lookup::Lookup;
+use crate::engine::scan::{parse_since, scan};
+use crate::evidence::scan::{RecurringFailure, Scan, SessionRow};
+use crate::store::session_folder;
+use crate::text::excerpt::one_line;
+use crate::text::words::{count, dollars, duration, grouped};
+
+const RECURRING_SHOWN: usize = 10;
+const CAUSE_LENGTH: usize = 160;
+const PROJECT_LENGTH: usize = 20;
+const SHORTEST_ID: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The project's folder [default: the current one]
+    #[arg(conflicts_with = "all")]
+    project: Option<PathBuf>,
+    /// Scan the sessions of every project
+    #[arg(long)]
+    all: bool,
+    /// Read this folder and its subfolders in place of Pi's: all of it, unless PROJECT is given
+    #[arg(long, value_name = "DIR")]
+    session_dir: Option<PathBuf>,
+    /// Only sessions that were active since then: 2026-03-01, 2026-03-01T09:30Z, 12h, 7d or 2w
+    #[arg(long, value_name = "DATE")]
+    since: Option<String>,
+    /// Print what the library's `scan` returns
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
+    let since = arguments.since.as_deref().map(parse_since).transpose()?;
+    let scan = read(&arguments, since, cancel)?;
+    if arguments.json {
+        return terminal::print_json(&scan);
+    }
+    if !scan.sessions.is_empty() {
+        let ids = short_ids(&scan.sessions);
+        let sections = [sessions(&scan.sessions, &ids), vec![total(&scan.sessions)], recurring(&scan, &ids)];
+        terminal::print(&sections.map(|lines| lines.join("\n")).join("\n\n"))?;
+    }
+    for file in &scan.unreadable {
+        terminal::notice(&format!("{} {}", paint(YELLOW, "Skipped:"), plain(&file.message)));
+    }
+    Ok(())
+}
+
+fn read(arguments: &Arguments, since: Option<Timestamp>, cancel: &Cancel) -> Outcome<Scan> {
+    let lookup = Lookup::new(arguments.project.as_deref().unwrap_or(".".as_ref()))?;
+    let (listing, place) = match &arguments.session_dir {
+        Some(folder) => {
+            let mut listing = session_folder::list(folder, cancel)?;
+            if arguments.project.is_some() {
+                lookup.keep_own(&mut listing);
+            }
+            (listing, format!("in {}.", folder.display()))
+        }
+        None if arguments.all => (lookup.of_all(cancel)?, format!("in {}.", lookup.folders.of_all.display())),
+        None => {
+            let listing = lookup.of_project(cancel)?;
+            // A project that was deleted may still have sessions, but with neither it is a slip of the hand.
+            if listing.files.is_empty() && !lookup.project.is_dir() {
+                return Err(crate::error::Error::NotFound(format!("The folder {}", lookup.project.display())).into());
+            }
+            let advice = "--all scans every project, and --session-dir a folder of session files.";
+            (listing, format!("for {}. {advice}", lookup.project.display()))
+        }
+    };
+    let progress = Progress::bar("Reading sessions", listing.files.len());
+    let scan = scan(listing, since, cancel, &|| progress.advance())?;
+    if scan.sessions.is_empty() {
+        let since = arguments.since.as_ref().map(|since| format!("since {since} ")).unwrap_or_default();
+        progress.notice(&plain(&format!("No sessions {since}{place}")));
+    }
+    Ok(scan)
+}
+
+/// By path: a start of each id that is long enough to name its session. Pi's ids start with the time, so may be alike.
+fn short_ids(rows: &[SessionRow]) -> HashMap<&str, String> {
+    let mut ids: Vec<&str> = rows.iter().filter_map(|row| row.id.as_deref()).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    let shared = |pair: &[&str]| pair[0].chars().zip(pair[1].chars()).take_while(|(left, right)| left == right).count();
+    let length = ids.windows(2).map(|pair| shared(pair) + 1).max().unwrap_or(0).clamp(SHORTEST_ID, 36);
+    rows.iter().map(|row| (&*row.path, row.id.as_deref().unwrap_or("-").chars().take(length).collect())).collect()
+}
+
+/// Oldest first, so that the newest end up beside the prompt.
+fn sessions(rows: &[SessionRow], ids: &HashMap<&str, String>) -> Vec<String> {
+    let has_projects = rows.iter().any(|row| row.cwd != rows[0].cwd);
+    let mut columns = vec![("Session", Left), ("Started", Left)];
+    columns.extend(["Time", "Cost", "Failures", "Findings", "Resets"].map(|heading| (heading, Right)));
+    columns.push((if has_projects { "Project: task" } else { "Task" }, Left));
+    let number = |style: Style, number: u32| (if number == 0 { DIM } else { style }, grouped(number.into()));
+    let cells = |row: &SessionRow| {
+        let project = row.cwd.as_deref().and_then(|cwd| cwd.rsplit(['/', '\\']).next()).filter(|_| has_projects);
+        let project = project.map(|name| one_line(name, PROJECT_LENGTH) + ": ").unwrap_or_default();
+        vec![
+            (DIM, ids[&*row.path].clone()),
+            (Style::new(), row.started_at.map(local_time).unwrap_or_default()),
+            (Style::new(), duration(row.duration_ms)),
+            (Style::new(), dollars(row.cost)),
+            number(RED, row.failures),
+            number(YELLOW, row.findings),
+            number(BOLD, row.resets),
+            (Style::new(), project + &row.title),
+        ]
+    };
+    table(&columns, rows.iter().map(cells).collect())
+}
+
+fn total(rows: &[SessionRow]) -> String {
+    let sum = |noun, of: fn(&SessionRow) -> u32| count(rows.iter().map(|row| of(row) as usize).sum(), noun);
+    let parts = [
+        count(rows.len(), "session"),
+        dollars(rows.iter().map(|row| row.cost).sum()),
+        sum("failure", |row| row.failures),
+        sum("finding", |row| row.findings),
+        sum("reset", |row| row.resets),
+    ];
+    paint(BOLD, &parts.join(", "))
+}
+
+fn recurring(scan: &Scan, ids: &HashMap<&str, String>) -> Vec<String> {
+    let Some(digits) = scan.recurring.first().map(|failure| failure.count.to_string().len()) else {
+        return vec!["No failure recurs across sessions".to_owned()];
+    };
+    let mut lines = vec![paint(RED.bold(), &format!("Recurring failures ({})", scan.recurring.len()))];
+    for RecurringFailure { cause, count, sessions, first_at, last_at, example, .. } in
+        scan.recurring.iter().take(RECURRING_SHOWN)
+    {
+        lines.push(hanging(&format!("  {count:digits$}× "), &plain(&one_line(cause, CAUSE_LENGTH))));
+        let mut dates: Vec<String> = [first_at, last_at].into_iter().flatten().map(|at| local_date(*at)).collect();
+        dates.dedup();
+        let id =
+            Some(&ids[&*example.path]).filter(|id| *id != "-").cloned().unwrap_or_else(|| short_path(&example.path));
+        let parts =
+            [format!("in {sessions} sessions"), dates.join(" to "), format!("last in {id} [#{}]", example.reference)];
+        let parts: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+        lines.push(paint(DIM, &format!("    {:digits$}{}", "", parts.join(", "))));
+    }
+    if scan.recurring.len() > RECURRING_SHOWN {
+        lines.push(format!("  and {} more, which --json lists", scan.recurring.len() - RECURRING_SHOWN));
+    }
+    lines
+}
