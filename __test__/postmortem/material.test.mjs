@@ -143,7 +143,8 @@ describe.each(PI_VERSIONS)("the material of a review in Pi %s", (version) => {
     for (const name of ["first", "second", "third"]) expect(text).toContain(`Cannot find module '${name}-driver'`);
     for (const name of ["first", "second"]) expect(text).toContain(`The ${name} guess was wrong`);
     expect(record.session_ids.toSorted()).toEqual(sessionIds.toSorted());
-    expect(rig.notices().at(-1)).toContain("/tree");
+    const told = [expect.stringContaining("2 abandoned attempts"), expect.stringContaining("/tree")];
+    expect(rig.notices().slice(-2)).toEqual(told);
     await rig.pi.prompt("Thanks.");
     expect(rig.requests("agent").at(-1).text).not.toMatch(/first-driver|second-driver/);
   });

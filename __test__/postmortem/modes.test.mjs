@@ -69,7 +69,7 @@ describe.each(PI_VERSIONS)("the postmortem in Pi %s", (version) => {
     expect(readdirSync(sandbox.cwd)).toEqual([]);
   });
 
-  tuiTest("in an 80-column terminal shows its status, a compact prompt, the path and the card", async () => {
+  tuiTest("in an 80-column terminal shows its status, a compact prompt, the path, a failure and the card", async () => {
     const { tui: startTui, queues, sandbox } = await ownPi({ version });
     const tui = await startTui();
     queues.agent.push(runNode("require('lamp-driver')"), { text: "The lamp is dark." });
@@ -102,7 +102,12 @@ describe.each(PI_VERSIONS)("the postmortem in Pi %s", (version) => {
         .map(({ error_code }) => error_code);
     await expect.poll(codes).toContain("POSTMORTEM_ABORTED");
 
+    // Pi clears its screen after a compaction, which must not take the notice with it.
+    queues.checkpoint.push({ status: 429, error: "Rate limit reached" });
+    tui.submit("/compact");
+    await tui.waitFor(/Compacted from.*RATE_LIMIT/s);
+
     tui.submit("/debrief");
-    await tui.waitFor(/Debrief.*1 failure/s);
+    await tui.waitFor(/RATE_LIMIT.*Debrief.*lamp-driver/s);
   });
 });

@@ -1,10 +1,10 @@
 // `/postmortem` and `/debrief` in real Pi: the turn, its record, and each way in which a review fails.
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, gate } from "../support/mock-model.mjs";
 import { PI_VERSIONS } from "../support/pi.mjs";
-import { never, REPORT, readArtifact, sharedPi } from "./rig.mjs";
+import { FAILURE, never, REPORT, readArtifact, sharedPi } from "./rig.mjs";
 
 const OVERFLOW = { status: 400, error: "This model's maximum context length is 100000 tokens." };
 
@@ -111,6 +111,7 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     await rig.waitForRequest("review");
     await rig.pi.send("abort");
     expect(await reviewing).toMatchObject({ status: "cancelled", error_code: "POSTMORTEM_ABORTED" });
+    expect(rig.pi.ui("notify").at(-1)).toMatchObject({ notifyType: "warning" });
   });
 
   test.runIf(version !== "0.85.1")("ends as POSTMORTEM_REQUEST_NOT_DELIVERED when the turn cannot start", async () => {
@@ -185,7 +186,7 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     await rig.pi.waitFor("agent_settled", { from });
 
     const record = await reviewing;
-    expect(record.error_code).toBe("POSTMORTEM_INTERLEAVED_MESSAGE");
+    expect(record).toMatchObject({ status: "cancelled", error_code: "POSTMORTEM_INTERLEAVED_MESSAGE" });
     expect(JSON.stringify(record) + readFileSync(rig.pathOf(record), "utf8")).not.toContain("It is noon.");
     expect(await rig.pi.send("get_last_assistant_text")).toEqual({ text: "It is noon." });
   });
@@ -206,6 +207,28 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     expect(rig.requests().map(({ kind }) => kind)).toEqual(["agent", "agent", "review"]);
     expect(existsSync(join(rig.sandbox.cwd, "while-waiting.txt"))).toBe(true);
     expect(await rig.reviews()).toHaveLength(1);
+  });
+
+  test("waits for a compaction, and is given its checkpoint", async () => {
+    const rig = await begin();
+    await rig.fail();
+    const slow = gate();
+    rig.reply("checkpoint", () => slow.hold({ text: "Late reflection." }));
+    const compacting = rig.compact();
+    await rig.waitForRequest("checkpoint");
+    const reviewing = rig.review();
+    await expect.poll(rig.statuses).toContainEqual(expect.stringContaining("waiting"));
+    slow.open();
+    expect((await reviewing).checkpoint_ids).toEqual([(await compacting).checkpoint_id]);
+  });
+
+  test("can be repeated, and each review makes a report of its own", async () => {
+    const rig = await begin();
+    await rig.fail();
+    await rig.compact();
+    const records = [await rig.review(), await rig.review()];
+    expect(rig.files("reports")).toEqual(records.map((record) => basename(record.artifact_path)));
+    expect(rig.requests("review")[1].text.match(/Reflection on/g)).toHaveLength(1);
   });
 
   test("that is waiting is dropped by a reset, with a notice", async () => {
@@ -241,6 +264,7 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     await rig.pi.command("/debrief");
     const card = rig.notices().at(-1);
     expect(card).toMatch(/3 failures.*Repeated failure/s);
+    expect(card).toContain(FAILURE);
     expect(rig.requests()).toHaveLength(requestCount);
 
     await rig.pi.prompt("Go on.");

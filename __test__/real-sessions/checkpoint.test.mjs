@@ -1,12 +1,14 @@
 // A long real session, opened in real Pi, gives a checkpoint and then a report. Needs the folder ../shared.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { ownPi, readArtifact } from "../postmortem/rig.mjs";
 import { PI_VERSIONS } from "../support/pi.mjs";
 import { PACKAGE } from "../support/sandbox.mjs";
 
 const SESSION = join(PACKAGE, "..", "shared", "sessions", "v1-sonnet45-themes-many-aborts.jsonl");
+
+beforeEach(({ skip }) => skip(!existsSync(SESSION), "../shared/sessions is absent"));
 
 test.each(PI_VERSIONS)("in Pi %s its checkpoint uses its budget and stays within it", async (version) => {
   const options = { version, model: { contextWindow: 200_000 }, settings: { compaction: { enabled: false } } };

@@ -1,4 +1,4 @@
-// The part of the tests' harness that the demo uses.
+// The part of the tests' harness that the demo and the benchmarks use.
 
 export interface Request {
   body: { messages: unknown[]; tools?: unknown[] };
@@ -20,6 +20,7 @@ export interface Entry {
 
 export interface Sandbox {
   cwd: string;
+  remove(): void;
   write(path: string, text: string): string;
   sessions(): { file: string; entries: Entry[]; custom(type: string): Record<string, string>[] }[];
 }
@@ -32,7 +33,12 @@ export function startMockModel(
   script: (request: Request, index: number) => Reply,
 ): Promise<{ baseUrl: string; close(): Promise<void> }>;
 
-export function startPi(options: { sandbox: Sandbox }): Promise<{
+export function startPi(options: {
+  sandbox: Sandbox;
+  version?: string;
+  args?: string[];
+  extensions?: string[];
+}): Promise<{
   prompt(message: string): Promise<void>;
   command(message: string): Promise<void>;
   send(type: string, fields?: object): Promise<unknown>;

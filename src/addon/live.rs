@@ -13,7 +13,7 @@ use crate::engine::threads::beside_host;
 use crate::evidence::watch::{LiveResult, Watch};
 use crate::report::card;
 
-#[napi(catch_unwind, ts_return_type = "Promise<Card>")]
+#[napi(catch_unwind, ts_return_type = "Promise<Debrief>")]
 pub fn debrief<'env>(
     env: &'env Env,
     session: SessionInput,

@@ -119,6 +119,8 @@ pub struct FinishedReview {
     pub record: Map<String, Value>,
     /// Completed and saved.
     pub ok: bool,
+    /// By the user's own doing.
+    pub cancelled: bool,
     pub notice: String,
 }
 
@@ -149,13 +151,17 @@ impl Review {
         spawn(env, cancel, move |cancel| {
             let view =
                 View::Conversation { tokens: live.context_tokens.map(u64::from), system_prompt: &live.system_prompt };
-            let plan = beside_host(|| {
-                shared.update(|review| review.plan(review.load(session.open(cancel)?, cancel)?, &live.model, &view))
+            let (plan, attempts) = beside_host(|| {
+                shared.update(|review| {
+                    let task = review.load(session.open(cancel)?, cancel)?;
+                    let attempts = task.attempts.len();
+                    review.plan(task, &live.model, &view).map(|plan| (plan, attempts))
+                })
             })?;
             Ok(ReviewRequest {
                 prompt: PROMPT.to_owned(),
                 material: Some(plan.material.text.clone()).filter(|text| !text.is_empty()),
-                announcement: notice::announcement(&plan, &live.model.provider),
+                announcement: notice::announcement(&plan, attempts, &live.model.provider),
             })
         })
     }
@@ -166,7 +172,8 @@ impl Review {
         spawn(env, None, move |_| {
             let finished = shared.update(|review| review.finish(&end));
             let ok = finished.record.status == ReviewStatus::Completed && finished.path.is_some();
-            Ok(FinishedReview { record: document::fields(&finished.record), ok, notice: finished.notice })
+            let cancelled = finished.record.status == ReviewStatus::Cancelled;
+            Ok(FinishedReview { record: document::fields(&finished.record), ok, cancelled, notice: finished.notice })
         })
     }
 }

@@ -65,19 +65,37 @@ pub fn totals(evidence: &Evidence) -> Vec<String> {
     lines
 }
 
-/// A heading for each kind, and under it at most `per_kind` findings: those with the most evidence, then the newest.
-pub fn findings(findings: &[Finding], per_kind: usize) -> Vec<String> {
-    let mut lines = Vec::new();
-    for group in findings.chunk_by(|left, right| left.kind == right.kind) {
+/// The findings of one kind.
+pub struct Group<'a> {
+    pub title: String,
+    pub shown: Vec<&'a Finding>,
+    pub more: usize,
+}
+
+/// Shows at most `per_kind` findings of each kind: those with the most evidence, then the newest.
+pub fn groups(findings: &[Finding], per_kind: usize) -> impl Iterator<Item = Group<'_>> {
+    findings.chunk_by(|left, right| left.kind == right.kind).map(move |group| {
         let title = group[0].kind.title();
-        lines.push(if group.len() > 1 { format!("{title} ({})", group.len()) } else { title.to_owned() });
         let mut chosen: Vec<usize> = (0..group.len()).collect();
         chosen.sort_by_key(|&index| std::cmp::Reverse((group[index].evidence.len(), index)));
         chosen.truncate(per_kind);
         chosen.sort_unstable();
-        lines.extend(chosen.iter().map(|&index| format!("  - {} {}", group[index].summary, refs(&group[index]))));
-        if group.len() > per_kind && per_kind > 0 {
-            lines.push(format!("  - and {} more", group.len() - per_kind));
+        Group {
+            title: if group.len() > 1 { format!("{title} ({})", group.len()) } else { title.to_owned() },
+            shown: chosen.iter().map(|&index| &group[index]).collect(),
+            more: group.len() - chosen.len(),
+        }
+    })
+}
+
+/// A heading for each kind, and under it at most `per_kind` findings.
+pub fn findings(findings: &[Finding], per_kind: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    for Group { title, shown, more } in groups(findings, per_kind) {
+        lines.push(title);
+        lines.extend(shown.iter().map(|finding| format!("  - {} {}", finding.summary, refs(finding))));
+        if more > 0 && per_kind > 0 {
+            lines.push(format!("  - and {more} more"));
         }
     }
     if lines.is_empty() { vec!["No findings".to_owned()] } else { lines }

@@ -54,12 +54,6 @@ export interface Binding {
 
 export type BindingStatus = 'PENDING_COMPACTION' | 'BOUND' | 'COMPACTION_FAILED' | 'ABANDONED'
 
-export interface Card {
-  title: string
-  /** Redacted, unwrapped, and indented with spaces. */
-  lines: Array<string>
-}
-
 export interface CheckedSettings {
   settings: Settings
   /** One for each value that was replaced by its default. */
@@ -102,7 +96,21 @@ export interface Damage {
   line: number
 }
 
-export declare function debrief(session: SessionInput, cancel?: Cancellation | undefined | null): Promise<Card>
+export declare function debrief(session: SessionInput, cancel?: Cancellation | undefined | null): Promise<Debrief>
+
+/** All text is redacted and on one line. */
+export interface Debrief {
+  totals: Array<string>
+  groups: Array<DebriefGroup>
+}
+
+/** The findings of one kind. */
+export interface DebriefGroup {
+  title: string
+  findings: Array<string>
+  /** How many are not listed. */
+  more: number
+}
 
 export declare function estimateTokens(text: string, estimator?: string | undefined | null): number
 
@@ -135,6 +143,8 @@ export interface FinishedReview {
   record: unknown
   /** Completed and saved. */
   ok: boolean
+  /** By the user's own doing. */
+  cancelled: boolean
   notice: string
 }
 

@@ -198,9 +198,12 @@ impl ReviewRecord {
         self.error = fault.map(|(_, error)| end.error.as_deref().map_or(error, error_text));
         self.status = match self.error_code {
             None => ReviewStatus::Completed,
-            Some(ReviewCode::Aborted | ReviewCode::SessionChanged | ReviewCode::SessionShutdown) => {
-                ReviewStatus::Cancelled
-            }
+            Some(
+                ReviewCode::Aborted
+                | ReviewCode::InterleavedMessage
+                | ReviewCode::SessionChanged
+                | ReviewCode::SessionShutdown,
+            ) => ReviewStatus::Cancelled,
             Some(_) => ReviewStatus::Failed,
         };
     }

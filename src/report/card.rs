@@ -1,4 +1,4 @@
-//! The `/debrief` card.
+//! What the `/debrief` card says. It is for people, so it has no refs.
 
 use napi_derive::napi;
 
@@ -6,16 +6,27 @@ use crate::evidence::{Evidence, outline};
 
 const FINDINGS_PER_KIND: usize = 3;
 
+/// All text is redacted and on one line.
 #[napi(object, object_from_js = false)]
-pub struct Card {
-    pub title: String,
-    /// Redacted, unwrapped, and indented with spaces.
-    pub lines: Vec<String>,
+pub struct Debrief {
+    pub totals: Vec<String>,
+    pub groups: Vec<DebriefGroup>,
 }
 
-pub fn debrief(evidence: &Evidence) -> Card {
-    let mut lines = outline::totals(evidence);
-    lines.push(String::new());
-    lines.extend(outline::findings(&evidence.findings, FINDINGS_PER_KIND));
-    Card { title: "Debrief".to_owned(), lines }
+/// The findings of one kind.
+#[napi(object, object_from_js = false)]
+pub struct DebriefGroup {
+    pub title: String,
+    pub findings: Vec<String>,
+    /// How many are not listed.
+    pub more: u32,
+}
+
+pub fn debrief(evidence: &Evidence) -> Debrief {
+    let groups = outline::groups(&evidence.findings, FINDINGS_PER_KIND).map(|group| DebriefGroup {
+        title: group.title,
+        findings: group.shown.iter().map(|finding| finding.summary.clone()).collect(),
+        more: group.more as u32,
+    });
+    Debrief { totals: outline::totals(evidence), groups: groups.collect() }
 }

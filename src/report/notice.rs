@@ -17,38 +17,38 @@ const GAPS_SHOWN: usize = 4;
 /// A skip that the user chose, or can do nothing about, gets no notice.
 pub fn checkpoint(record: &CheckpointRecord) -> Option<String> {
     let code = record.error_code?;
-    if code == CheckpointCode::ContextBudgetExhausted {
-        return Some(format!(
-            "Checkpoint skipped ({}): the input budget or the model's window is too small.",
-            spelling(code)
-        ));
-    }
-    let error = one_line(record.error.as_deref().unwrap_or("It was stopped."), ERROR_LENGTH);
-    (record.reflection_status == ReflectionStatus::Failed)
-        .then(|| format!("Checkpoint failed ({}): {error}", spelling(code)))
+    let error = one_line(record.error.as_deref().unwrap_or_default(), ERROR_LENGTH);
+    let (verb, why) = match code {
+        CheckpointCode::ContextBudgetExhausted => {
+            ("skipped", "--postmortem-checkpoint-max-input-tokens or the model's window is too small.".to_owned())
+        }
+        _ if record.reflection_status != ReflectionStatus::Failed => return None,
+        CheckpointCode::UserAbort => ("stopped", "/postmortem works without it.".to_owned()),
+        CheckpointCode::ModelTimeout => ("failed", format!("{error} See --postmortem-checkpoint-timeout-ms.")),
+        CheckpointCode::TruncatedResponse => ("failed", format!("{error} See --postmortem-checkpoint-max-tokens.")),
+        _ => ("failed", error.to_string()),
+    };
+    Some(format!("Postmortem checkpoint {verb} ({}): {why}", spelling(code)))
 }
 
-/// Says what a review sends beyond the conversation, before it is sent.
-pub fn announcement(plan: &Plan, provider: &str) -> Option<String> {
+/// Says what a review sends beyond the conversation, before it is sent. `attempts` counts the current one too.
+pub fn announcement(plan: &Plan, attempts: usize, provider: &str) -> Option<String> {
     if plan.scope != Scope::BesideContext || plan.material.text.is_empty() {
         return None;
     }
     let shown = |test: fn(&Cover) -> bool| {
         plan.material.stretches.iter().filter(|s| s.cover.is_shown() && test(&s.cover)).count()
     };
-    let counts = [
-        (shown(|cover| matches!(cover, Cover::Checkpoint { .. })), "checkpoint"),
-        (shown(|cover| matches!(cover, Cover::Transcript(_))), "earlier transcript"),
-    ];
-    let added: String = counts
-        .iter()
-        .filter(|(number, _)| *number > 0)
-        .map(|&(number, noun)| format!(", {}", count(number, noun)))
-        .collect();
+    let counted = |joint: &str, number: usize, noun: &str| {
+        if number == 0 { String::new() } else { format!("{joint}{}", count(number, noun)) }
+    };
     Some(format!(
-        "Also sending to {}: findings{added} (about {} tokens). --postmortem-no-evidence turns this off.",
-        one_line(&redact(provider), ERROR_LENGTH),
+        "Also sending about {} tokens to {}: findings{}{}{}. --postmortem-no-evidence turns this off.",
         grouped(plan.estimated_tokens),
+        one_line(&redact(provider), ERROR_LENGTH),
+        counted(", ", shown(|cover| matches!(cover, Cover::Checkpoint { .. })), "checkpoint"),
+        counted(", ", shown(|cover| matches!(cover, Cover::Transcript(_))), "transcript"),
+        counted(", from this session and ", attempts.saturating_sub(1), "abandoned attempt"),
     ))
 }
 
@@ -57,7 +57,8 @@ pub fn review(record: &ReviewRecord, path: Option<&Path>, plan: Option<&Plan>) -
     let mut lines = Vec::new();
     if let Some(code) = record.error_code {
         let verb = if record.status == ReviewStatus::Cancelled { "cancelled" } else { "failed" };
-        lines.push(format!("Postmortem {verb} ({}): {}", spelling(code), record.error.as_deref().unwrap_or_default()));
+        let error = one_line(record.error.as_deref().unwrap_or_default(), ERROR_LENGTH);
+        lines.push(format!("Postmortem {verb} ({}): {error}", spelling(code)));
     }
     lines.push(match (path, &record.artifact_error) {
         (Some(path), _) => {
@@ -78,7 +79,7 @@ pub fn review(record: &ReviewRecord, path: Option<&Path>, plan: Option<&Plan>) -
             ));
         }
         if record.session_ids.len() > 1 && plan.scope == Scope::BesideContext {
-            lines.push("This review of an abandoned attempt stays in the context; /tree rewinds past it.".to_owned());
+            lines.push("The review stays in the context, abandoned work too; /tree rewinds past it.".to_owned());
         }
     }
     redact(&lines.join("\n")).into_string()

@@ -137,3 +137,81 @@ fn remove_stale_partials(root: &Path) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::SystemTime;
+
+    use super::*;
+    use crate::reflect::review_record::ReviewRecord;
+    use crate::text::redact::redact;
+
+    fn save(id: Uuid, workspace: &Path, body: &str) -> Result<PathBuf, String> {
+        Artifact::checkpoint(id).save(workspace, &Document::report(&ReviewRecord::default(), &redact(body)))
+    }
+
+    fn names(folder: &Path) -> Vec<String> {
+        let mut names: Vec<_> =
+            fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    #[test]
+    fn a_file_is_never_replaced_and_the_refused_one_leaves_nothing() {
+        let (workspace, id) = (tempfile::tempdir().unwrap(), Uuid::new_v4());
+        let path = save(id, workspace.path(), "first").unwrap();
+        assert!(save(id, workspace.path(), "second").unwrap_err().contains(&id.to_string()));
+        assert!(read(&path).unwrap().ends_with("first"));
+        assert_eq!(names(workspace.path()), [FOLDER]);
+        assert_eq!(names(&workspace.path().join(FOLDER)), [".gitignore", "checkpoints"]);
+    }
+
+    #[test]
+    fn a_gitignore_that_the_user_deleted_stays_deleted() {
+        let workspace = tempfile::tempdir().unwrap();
+        let root = workspace.path().join(FOLDER);
+        save(Uuid::new_v4(), workspace.path(), "first").unwrap();
+        fs::remove_file(root.join(".gitignore")).unwrap();
+        save(Uuid::new_v4(), workspace.path(), "second").unwrap();
+        assert_eq!(names(&root), ["checkpoints"]);
+    }
+
+    #[test]
+    fn what_a_killed_process_left_is_removed_but_not_what_another_is_writing() {
+        let workspace = tempfile::tempdir().unwrap();
+        let root = workspace.path().join(FOLDER);
+        fs::create_dir(&root).unwrap();
+        for (name, age) in [(".partial-old", PARTIAL_LIFETIME * 2), (".partial-new", Duration::ZERO)] {
+            fs::File::create(root.join(name)).unwrap().set_modified(SystemTime::now() - age).unwrap();
+        }
+        save(Uuid::new_v4(), workspace.path(), "text").unwrap();
+        assert_eq!(names(&root), [".partial-new", "checkpoints"]);
+    }
+
+    #[test]
+    fn threads_that_create_the_folder_at_once_all_save() {
+        let (workspace, start) = (tempfile::tempdir().unwrap(), std::sync::Barrier::new(8));
+        std::thread::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|| {
+                    start.wait();
+                    save(Uuid::new_v4(), workspace.path(), "text").unwrap()
+                });
+            }
+        });
+        assert_eq!(names(workspace.path()), [FOLDER]);
+        assert_eq!(names(&workspace.path().join(FOLDER).join("checkpoints")).len(), 8);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_in_place_of_an_inner_folder_is_refused() {
+        let (workspace, elsewhere) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let root = workspace.path().join(FOLDER);
+        fs::create_dir(&root).unwrap();
+        std::os::unix::fs::symlink(elsewhere.path(), root.join("checkpoints")).unwrap();
+        assert!(save(Uuid::new_v4(), workspace.path(), "text").unwrap_err().contains("link"));
+        assert!(names(elsewhere.path()).is_empty());
+    }
+}

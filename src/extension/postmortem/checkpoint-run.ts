@@ -6,6 +6,7 @@ import { loadAddon } from "../../node/load.cjs";
 import { warnOnce } from "../options.ts";
 import { messageOf, tell } from "../output.ts";
 import { addToTotals, requestOnce } from "../pi-versions.ts";
+import { afterRedraw } from "./redraw.ts";
 import { describeModel, describeReply, readSession, sessionModel } from "./relay.ts";
 
 interface Circumstances {
@@ -34,7 +35,7 @@ export function startCheckpoint(
   event: SessionBeforeCompactEvent,
   { settings, duringReview, waitedMs }: Circumstances,
 ): CheckpointRun {
-  const model = chooseModel(ctx, settings);
+  const { model, warning } = chooseModel(ctx, settings);
   const { firstKeptEntryId, tokensBefore, previousSummary } = event.preparation;
   const checkpoint = new (loadAddon().Checkpoint)({
     sessionId: ctx.sessionManager.getSessionId(),
@@ -76,7 +77,10 @@ export function startCheckpoint(
     const { record, notice } = checkpoint.close(binding);
     pi.appendEntry(ENTRY_TYPE, record);
     if (message) addToTotals(pi, "postmortem-checkpoint", message);
-    if (notice) tell(ctx, notice, "warning");
+    afterRedraw(ctx, () => {
+      if (warning) warnOnce(ctx, warning);
+      if (notice) tell(ctx, notice, "warning");
+    });
   }
 
   // Nothing awaits the reflection until Pi's summary ends, and an unhandled rejection would end Pi.
@@ -90,14 +94,13 @@ export function startCheckpoint(
   };
 }
 
-function chooseModel(ctx: ExtensionContext, { checkpointModel: wanted }: Settings): Model<Api> | undefined {
-  if (!wanted) return sessionModel(ctx);
-  const model = ctx.modelRegistry.find(wanted.provider, wanted.id);
-  if (!model) {
-    const name = `${wanted.provider}/${wanted.id}`;
-    warnOnce(ctx, `--postmortem-checkpoint-model: Pi has no model "${name}". Using the session's model.`);
-  }
-  return model ?? sessionModel(ctx);
+function chooseModel(ctx: ExtensionContext, settings: Settings): { model?: Model<Api>; warning?: string } {
+  if (!settings.checkpointModel) return { model: sessionModel(ctx) };
+  const { provider, id } = settings.checkpointModel;
+  const model = ctx.modelRegistry.find(provider, id);
+  if (model) return { model };
+  const warning = `--postmortem-checkpoint-model: Pi has no model "${provider}/${id}". Using the session's model.`;
+  return { model: sessionModel(ctx), warning };
 }
 
 /** Resolves on `cancel` or the timeout without waiting for the provider, which may ignore its signal. */

@@ -4,7 +4,7 @@ import type { Binding } from "../../node/addon.cjs";
 import { guarded } from "../output.ts";
 import type { Reset } from "../reset/register.ts";
 import { type CheckpointRun, startCheckpoint } from "./checkpoint-run.ts";
-import { settingsIfAvailable } from "./settings.ts";
+import { checkSettings, settingsIfAvailable } from "./settings.ts";
 
 export function registerCheckpoints(pi: ExtensionAPI, reset: Reset, isReviewing: () => boolean): void {
   let open: CheckpointRun | undefined;
@@ -39,6 +39,7 @@ export function registerCheckpoints(pi: ExtensionAPI, reset: Reset, isReviewing:
   );
 
   pi.on("session_compact", (_event, ctx) => {
+    if (!open) return checkSettings(pi, ctx);
     // Not the event's entry: Pi finds that by its text, and gives the older of two equal summaries.
     const entry = ctx.sessionManager.getBranch().findLast((entry) => entry.type === "compaction");
     if (!entry) return abandon();

@@ -108,13 +108,14 @@ export class ReviewRun {
     const { turn } = this;
     this.#over.abort();
     const branch = this.#ctx.sessionManager.getBranch();
-    const { record, ok, notice } = await this.#review.finish({
+    const { record, ok, cancelled, notice } = await this.#review.finish({
       reply: turn?.reply,
       responseEntryId: branch.findLast((entry) => entry.type === "message" && turn?.isReply(entry.message))?.id,
       compactions: turn?.compactions ?? 0,
       ...this.#cause,
     });
     this.#pi.appendEntry(ENTRY_TYPE, record);
-    tell(this.#ctx, notice, ok ? "info" : "error");
+    // Without a UI, only an error sets the exit code.
+    tell(this.#ctx, notice, ok ? "info" : cancelled && this.#ctx.hasUI ? "warning" : "error");
   }
 }

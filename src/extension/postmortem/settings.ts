@@ -4,6 +4,7 @@ import type { Settings } from "../../node/addon.cjs";
 import { loadAddon } from "../../node/load.cjs";
 import { readOption, registerOption, warnOnce } from "../options.ts";
 import { messageOf } from "../output.ts";
+import { afterRedraw } from "./redraw.ts";
 
 const OPTIONS = [
   ["postmortem-no-checkpoints", "boolean", "Make no checkpoint at a compaction; saved ones are still reviewed"],
@@ -21,7 +22,7 @@ export function registerSettings(pi: ExtensionAPI): void {
 
   // A mistyped value is reported now, not hours later. With nothing to check, the addon stays unloaded.
   pi.on("session_start", (_event, ctx) => {
-    if (Object.keys(givenOptions(pi, ctx)).length > 0) settingsIfAvailable(pi, ctx);
+    if (Object.keys(givenOptions(pi, ctx)).length > 0) checkSettings(pi, ctx);
   });
 }
 
@@ -32,12 +33,22 @@ export function currentSettings(pi: ExtensionAPI, ctx: ExtensionContext): Settin
   return settings;
 }
 
-/** For work that the user did not ask for, where a missing addon deserves one notice and no more. */
+/** Warns, once, of an invalid value or a missing addon. */
+export function checkSettings(pi: ExtensionAPI, ctx: ExtensionContext): void {
+  afterRedraw(ctx, () => {
+    try {
+      currentSettings(pi, ctx);
+    } catch (error) {
+      warnOnce(ctx, `Postmortem checkpoints are off. ${messageOf(error)}`);
+    }
+  });
+}
+
+/** For work that the user did not ask for, which a missing addon must not disturb. */
 export function settingsIfAvailable(pi: ExtensionAPI, ctx: ExtensionContext): Settings | undefined {
   try {
     return currentSettings(pi, ctx);
-  } catch (error) {
-    warnOnce(ctx, `Postmortem checkpoints are off. ${messageOf(error)}`);
+  } catch {
     return undefined;
   }
 }

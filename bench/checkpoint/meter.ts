@@ -1,0 +1,32 @@
+// Loads pi-debrief between two hooks, to time its share of Pi's main thread from a compaction's start to its request.
+import { createAssistantMessageEventStream } from "@earendil-works/pi-ai";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import debrief from "../../index.ts";
+
+export default function (pi: ExtensionAPI): void {
+  let start = performance.eventLoopUtilization();
+  let onRequest = () => {};
+
+  pi.on("session_before_compact", () => {
+    start = performance.eventLoopUtilization();
+  });
+  debrief(pi);
+  // Holds Pi's summary back, so that all that runs meanwhile is ours, and then leaves the session as it was.
+  pi.on("session_before_compact", async (_event, ctx) => {
+    await new Promise<void>((resolve) => (onRequest = resolve));
+    ctx.ui.notify(JSON.stringify(performance.eventLoopUtilization(start)));
+    return { cancel: true };
+  });
+
+  const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  pi.registerProvider("meter", {
+    api: "meter",
+    baseUrl: "http://127.0.0.1",
+    apiKey: "unused",
+    models: [{ id: "m", name: "m", reasoning: false, input: ["text"], cost, contextWindow: 200_000, maxTokens: 8192 }],
+    streamSimple() {
+      onRequest();
+      return createAssistantMessageEventStream();
+    },
+  });
+}
