@@ -191,4 +191,38 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     expect(editor).not.toMatch(/OLD-|going in circles/);
     expect(occurrences(editor, OPENING)).toBe(1);
   });
+
+  test("--keep-requests reaches back past a reset that left the requests out, sent or not", async () => {
+    const { rpc } = await scenario({ version, script: [call("write", { path: "a.js", content: "x" }), resetCall()] });
+    const pi = await rpc();
+    const { editor } = await resetBy(pi, "THE-TASK");
+    const unsent = await resetBy(pi, "/reset-context --keep-requests");
+    expect(unsent.editor).toMatch(/THE-TASK.*in the parser/s);
+    expect(unsent.card).toContain("still on disk: a.js");
+
+    await pi.command("/reset-undo");
+    await pi.prompt(`${editor}\n\nGo on`);
+    expect((await resetBy(pi, "/reset-context --keep-requests")).editor).toContain("THE-TASK\n---\nGo on\n</user-");
+  });
+
+  test("the command refuses during a compaction, which then succeeds", async () => {
+    const summary = gate();
+    const script = (request) =>
+      isSummaryRequest(request) ? summary.hold({ text: "summary" }) : { text: "a ".repeat(500) };
+    const { rpc, model, sandbox } = await scenario({
+      version,
+      script,
+      settings: { compaction: { keepRecentTokens: 1 } },
+    });
+    const pi = await rpc();
+    await pi.prompt("one");
+    await pi.prompt("two");
+    const compacted = pi.send("compact");
+    await model.waitForRequest(isSummaryRequest);
+    await pi.command("/reset-context");
+    expect(pi.notices().at(-1)).toContain("the agent is busy");
+    summary.open();
+    await compacted;
+    expect(sandbox.sessions()).toHaveLength(1);
+  });
 });

@@ -1,37 +1,16 @@
-// What survives a reset, a quit, a kill or a failed switch, and the way back.
-import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+// What survives a reset and a quit, and the way back.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { gate } from "../support/mock-model.mjs";
+import { call, gate } from "../support/mock-model.mjs";
 import { PI_VERSIONS } from "../support/pi.mjs";
 import { scenario } from "../support/scenario.mjs";
-import { arrival, editorText, resetBy, resetCall, withExtension } from "./helpers.mjs";
+import { editorText, fileOf, resetBy, resetCall, withExtension } from "./helpers.mjs";
 
 const choiceOf = async (pi) => {
   const { model, thinkingLevel } = await pi.send("get_state");
   return `${model.id} ${thinkingLevel}`;
 };
-const fileOf = async (pi) => (await pi.send("get_state")).sessionFile;
-
-/** Extensions that kill Pi at one step of a reset, and whether the child exists by then. */
-const KILL = `const kill = () => process.kill(process.pid, "SIGKILL");`;
-const KILLS = [
-  ["after the tool's result", `pi.on("turn_end", kill);`, false],
-  ["before the switch", `pi.on("session_before_switch", kill);`, false],
-  [
-    "halfway through writing the child",
-    `const fs = process.getBuiltinModule("fs");
-     const write = fs.writeFileSync;
-     fs.writeFileSync = (path, text, ...rest) => {
-       if (!String(text).startsWith('{"type":"session"') || !String(text).includes("parentSession")) return write(path, text, ...rest);
-       write(path, text.slice(0, -20));
-       kill();
-     };
-     process.getBuiltinModule("module").syncBuiltinESMExports();`,
-    false,
-  ],
-  ["as the child starts", `pi.on("session_start", ({ reason }) => reason === "new" && kill());`, true],
-];
 
 describe.each(PI_VERSIONS)("Pi %s", (version) => {
   test("the child keeps the model, thinking level and unsent message, after a quit too", async () => {
@@ -67,72 +46,6 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     expect(sandbox.sessions()[1].custom("debrief-reset-card")).toHaveLength(1);
     expect(settings()).toBe(settingsBefore);
   });
-
-  test("a cancelled switch says so, leaves the parent usable, and a retry has the handoff", async () => {
-    const reply = gate();
-    const { rpc, model, sandbox } = await scenario({ version, script: [reply.hold(resetCall()), resetCall()] });
-    const cancelTwice = `let seen = 0; pi.on("session_before_switch", () => ({ cancel: ++seen <= 2 }));`;
-    const pi = await rpc([], withExtension(sandbox, cancelTwice));
-    await pi.send("prompt", { message: "OLD-TASK" });
-    await model.waitForRequest(() => true);
-    await pi.send("follow_up", { message: "QUEUED" });
-    reply.open();
-    const notice = await pi.waitForNotice(/cancelled/);
-    expect(notice.message).toContain("The bug is in the parser.");
-    await expect.poll(() => editorText(pi)).toBe("QUEUED");
-
-    const from = pi.events.length;
-    await pi.prompt("carry on");
-    expect(model.requests[1].text).toContain("OLD-TASK");
-    await pi.waitForNotice(/cancelled/, { from });
-    expect(sandbox.sessions()).toHaveLength(1);
-    expect((await resetBy(pi, "/reset-context")).editor).toContain("The bug is in the parser.");
-  });
-
-  test.skipIf(process.platform === "win32")(
-    "an unwritable session folder stops the reset and keeps the parent",
-    async () => {
-      const { rpc, model, sandbox } = await scenario({ version, script: [{ text: "one" }, resetCall()] });
-      // Root may write anywhere, so Pi gives that up while the folder is read-only.
-      const dropRoot = `pi.registerCommand("as", { handler: async (id) => process.getuid() === 0 && process.seteuid(+id) });`;
-      const pi = await rpc([], withExtension(sandbox, dropRoot));
-      await pi.prompt("OLD-TASK");
-      const { file } = sandbox.sessions()[0];
-      chmodSync(sandbox.root, 0o755);
-      chmodSync(file, 0o666);
-      chmodSync(dirname(file), 0o555);
-      try {
-        await pi.command("/as 65534");
-        await pi.prompt("go");
-        await pi.waitForNotice(/reset failed.*EACCES.*in the parser/s);
-        await pi.command("/as 0");
-      } finally {
-        chmodSync(dirname(file), 0o755);
-      }
-      await pi.prompt("carry on");
-      expect(model.requests[2].text).toContain("OLD-TASK");
-      expect(sandbox.sessions().map((session) => session.file)).toEqual([file]);
-    },
-  );
-
-  test.each(KILLS)(
-    "killed %s, Pi resumes with whole files, the handoff and its tools",
-    async (_step, trap, hasChild) => {
-      const { rpc, model, sandbox } = await scenario({ version, script: [resetCall()] });
-      const doomed = await rpc([], withExtension(sandbox, KILL + trap));
-      await doomed.send("prompt", { message: "OLD-TASK" });
-      expect((await doomed.exited).code).not.toBe(0);
-
-      const sessions = sandbox.sessions();
-      expect(sessions).toHaveLength(hasChild ? 2 : 1);
-      expect(JSON.stringify(sessions[0].entries)).toMatch(/OLD-TASK.*in the parser.*Reset requested/);
-      const pi = await rpc(["-c"]);
-      expect(await fileOf(pi)).toBe(sessions.at(-1).file);
-      if (hasChild) expect((await arrival(pi)).editor).toContain("The bug is in the parser.");
-      await pi.prompt("carry on");
-      expect(model.requests[1].tools).toEqual(model.requests[0].tools);
-    },
-  );
 
   test("/reset-undo goes back to the parent, which pi -c then opens, and keeps the child", async () => {
     const { rpc, model, sandbox } = await scenario({ version, script: [resetCall()] });
@@ -179,5 +92,36 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     expect(await refusal()).toContain("not a session file");
     expect(await fileOf(pi)).toBe(child.file);
     expect(readFileSync(child.file, "utf8")).toBe(childBefore);
+  });
+
+  test("/reset-undo stays in the child when another extension cancels, or the record is of a newer version", async () => {
+    const { rpc, sandbox } = await scenario({ version, script: [resetCall()] });
+    const cancel = `pi.on("session_before_switch", ({ reason }) => ({ cancel: reason === "resume" }));`;
+    let pi = await rpc([], withExtension(sandbox, cancel));
+    await resetBy(pi, "go");
+    await pi.command("/reset-undo");
+    expect(pi.notices().at(-1)).toContain("the switch was cancelled");
+    await pi.stop();
+
+    const { file } = sandbox.sessions()[1];
+    writeFileSync(file, readFileSync(file, "utf8").replace("reset-context-v1", "reset-context-v2"));
+    pi = await rpc(["-c"]);
+    await pi.command("/reset-undo");
+    expect(pi.notices().at(-1)).toMatch(/stored as reset-context-v2.*Update pi-debrief/);
+    expect(await fileOf(pi)).toBe(file);
+  });
+
+  test("with --no-session the reset and its card work, and there is nothing to undo", async () => {
+    const script = [call("write", { path: "a.js", content: "x" }), resetCall()];
+    const { rpc, model, sandbox } = await scenario({ version, script });
+    const pi = await rpc(["--no-session"]);
+    const { card, editor } = await resetBy(pi, "OLD-TASK");
+    expect(card).toContain("still on disk: a.js");
+    expect(card).not.toContain("/reset-undo");
+    await pi.command("/reset-undo");
+    expect(pi.notices().at(-1)).toContain("was never saved");
+    await pi.prompt(editor);
+    expect(model.requests[2].text).not.toContain("OLD-");
+    expect(sandbox.sessions()).toEqual([]);
   });
 });

@@ -1,7 +1,6 @@
 // Steps that the reset's tests share.
-
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { call } from "../support/mock-model.mjs";
 import { PACKAGE } from "../support/sandbox.mjs";
 
@@ -39,3 +38,22 @@ export const toolResults = (session) =>
     .map(({ message }) => ({ tool: message.toolName, isError: message.isError, text: message.content[0].text }));
 
 export const occurrences = (text, part) => text.split(part).length - 1;
+
+export const fileOf = async (pi) => (await pi.send("get_state")).sessionFile;
+
+export const typeError = (name) => `src/config.ts(3,1): error TS2304: Cannot find name '${name}'.`;
+
+/** A call that runs the project's `npm test`, which `projectWithCheck` defines. */
+export const CHECK = call("bash", { command: "npm test" });
+
+/** A call that sets what the check prints. It fails unless that is "ok". */
+export const breakWith = (text) => call("write", { path: "src/result.js", content: text });
+
+/** Gives the project an `npm` of its own, which starts much sooner than the real one. */
+export function projectWithCheck(sandbox) {
+  const npm = sandbox.write("../bin/npm", '#!/bin/sh\ncat src/result.js\ntest "$(cat src/result.js)" = ok\n');
+  chmodSync(npm, 0o755);
+  sandbox.env.PATH = dirname(npm) + delimiter + sandbox.env.PATH;
+}
+
+export const times = (count, ...replies) => Array(count).fill(replies).flat();

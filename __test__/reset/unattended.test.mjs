@@ -78,6 +78,17 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     expect(model.requests).toHaveLength(1);
   });
 
+  test("the child that goes on has the model and thinking level that the parent was switched to", async () => {
+    const { print, model, sandbox } = await scenario({ version, script: [resetCall()] });
+    const choose = `pi.registerCommand("choose", { handler: async (_args, ctx) => {
+      await pi.setModel(ctx.modelRegistry.find("mock", "m2"));
+      pi.setThinkingLevel("high");
+    } });`;
+    await print(["/choose", "go"], withExtension(sandbox, choose));
+    expect(model.requests[1].last).toContain(OPENING);
+    expect(model.requests[1].body).toMatchObject({ model: "m2", reasoning_effort: "high" });
+  });
+
   test("a cancelled switch exits with 1 and prints the handoff", async () => {
     const { print, sandbox } = await scenario({ version, script: [resetCall()] });
     const cancel = withExtension(sandbox, `pi.on("session_before_switch", () => ({ cancel: true }));`);

@@ -48,7 +48,13 @@ export async function startTui({ sandbox, columns = 80, rows = 50, timeoutMs = 6
       tui.press("C-c", "C-d");
       await until(hasExited, "Pi's exit");
     },
-    close: () => spawnSync("tmux", ["-S", socket, "kill-server"]),
+    close() {
+      // On a hang-up Pi would go on writing to a sandbox that is being removed.
+      const pane = spawnSync("tmux", ["-S", socket, "display-message", "-p", "#{?pane_dead,,#{pane_pid}}"]);
+      const pid = Number(pane.stdout);
+      if (pid > 0) process.kill(pid, "SIGKILL");
+      spawnSync("tmux", ["-S", socket, "kill-server"]);
+    },
   };
   // Pi lists its extensions once they are bound and the editor accepts a line.
   await tui.waitFor(options.ready ?? "[Extensions]").catch((error) => {

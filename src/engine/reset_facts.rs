@@ -61,3 +61,38 @@ pub fn reset_facts(session: &Session, handoff: &str, workspace: &Path) -> Result
             .collect(),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Log, read};
+
+    const ERROR: &str = "src/a.ts(3,1): error TS2304: Cannot find name 'port'.";
+
+    fn facts(log: &Log) -> ResetFacts {
+        reset_facts(&read(log.text()).unwrap(), "", Path::new("/project")).unwrap()
+    }
+
+    #[test]
+    fn each_changed_file_is_named_once_however_it_was_spelt() {
+        let paths = ["src/a.ts", "./src/a.ts", "/project/src/a.ts", "/elsewhere/b.ts"];
+        let log = paths.iter().fold(Log::new(), |log, path| log.edit(path, "old", "new"));
+        assert_eq!(facts(&log).changed_files, ["src/a.ts", "/elsewhere/b.ts"]);
+    }
+
+    #[test]
+    fn the_last_check_is_the_newest_and_counts_the_code_edits_after_it() {
+        let log = Log::new().bash("npm test", "ok").edit("a.ts", "1", "2").failing("npm run build", ERROR);
+        let check =
+            facts(&log.edit("a.ts", "2", "3").edit("README.md", "a", "b").bash("ls", "a.ts")).last_check.unwrap();
+        assert_eq!((&*check.command, check.passed, check.edits_after), ("npm run build", false, 1));
+        assert_eq!(check.cause.as_deref(), Some(ERROR));
+    }
+
+    #[test]
+    fn only_a_failure_of_three_turns_is_passed_to_the_child() {
+        let twice = Log::new().failing("tsc", ERROR).failing("tsc", ERROR);
+        assert_eq!(facts(&twice).recurring_failures.len(), 0);
+        assert_eq!(facts(&twice.failing("tsc", ERROR)).recurring_failures.len(), 1);
+    }
+}

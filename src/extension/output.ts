@@ -9,7 +9,7 @@ export interface Card {
 }
 
 export interface CardRow {
-  /** Rows with a label line up as a table; one without takes the whole width. */
+  /** Rows with a label line up as a table, and `""` continues the row above. One without takes the whole width. */
   label?: string;
   text: string;
   tone?: "success" | "warning" | "error" | "dim";
@@ -84,8 +84,11 @@ export function registerCard<Data>(
 }
 
 function cardText({ title, rows }: Card): string {
-  const lines = rows.map(({ label, text }) => `  ${label ? `${label}: ` : ""}${text.replaceAll("\n", "\n    ")}`);
-  return [title, ...lines].join("\n");
+  const line = ({ label, text }: CardRow) => {
+    const lead = label ? `${label}: ` : label === "" ? "  " : "";
+    return `  ${lead}${text.replaceAll("\n", "\n    ")}`.trimEnd();
+  };
+  return [title, ...rows.map(line)].join("\n");
 }
 
 function drawCard(card: Card, theme: Theme): Component {

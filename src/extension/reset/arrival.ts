@@ -1,16 +1,19 @@
 // What the new instance of the extension does in the session that a reset or an undo has opened.
 import type { ExtensionAPI, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
 import { guarded, tell, terminalSafe } from "../output.ts";
-import type { SessionSnapshot } from "../session-input.ts";
-import { latest, MODEL_CHOICE, type ModelChoice, UNDONE, unsentStart } from "./entries.ts";
-import { paragraphs } from "./message.ts";
+import type { Parent } from "./card.ts";
+import { removePartialChild } from "./child-file.ts";
+import { type FreshStart, latest, MODEL_CHOICE, type ModelChoice, UNDONE, unsentStart } from "./entries.ts";
+import { holdsRequests, OPENING, paragraphs } from "./message.ts";
 
 /** What one instance hands to the next. Pi loads the extension anew for each session, so it waits on the process. */
 interface Carried {
-  parent?: SessionSnapshot;
+  parent?: Parent;
   /** The id of the reset that is being undone. */
   undone?: string;
 }
+
+const UNSENT_WIDGET = "debrief-unsent";
 
 const CARRIED = Symbol.for("pi-debrief.carried");
 const host = globalThis as { [CARRIED]?: Carried };
@@ -36,11 +39,12 @@ export function prependToEditor(ctx: ExtensionContext, text: string): void {
 /** A new child and one that is resumed before anything was sent take the same path. */
 export function registerArrival(
   pi: ExtensionAPI,
-  showCard: (ctx: ExtensionContext, parent?: SessionSnapshot) => Promise<void>,
+  showCard: (ctx: ExtensionContext, parent?: Parent) => Promise<void>,
 ): void {
   // Pi 0.85.1 starts a session twice over RPC.
   let started = false;
   let followsModel = false;
+  let isOffering = false;
 
   pi.on(
     "session_start",
@@ -51,6 +55,8 @@ export function registerArrival(
       host[CARRIED] = undefined;
       // `pi -c` opens the file that was written last.
       if (undone) pi.appendEntry(UNDONE, { reset_id: undone });
+      const file = ctx.sessionManager.getSessionFile();
+      if (file) removePartialChild(file);
 
       const branch = ctx.sessionManager.getBranch();
       const start = unsentStart(branch);
@@ -65,8 +71,17 @@ export function registerArrival(
         await showCard(ctx, parent);
         return;
       }
-      if (!ctx.ui.getEditorText().includes(start.message)) prependToEditor(ctx, paragraphs(start.message, start.draft));
+      offer(ctx, start);
+      isOffering = true;
       void showCard(ctx, parent);
+    }),
+  );
+
+  pi.on(
+    "agent_start",
+    guarded("Clearing the reset's prompt", (_event, ctx) => {
+      if (isOffering) ctx.ui.setWidget(UNSENT_WIDGET, undefined);
+      isOffering = false;
     }),
   );
 
@@ -79,6 +94,16 @@ export function registerArrival(
   });
   pi.on("model_select", rememberModel);
   pi.on("thinking_level_select", rememberModel);
+}
+
+function offer(ctx: ExtensionContext, { message, draft }: FreshStart): void {
+  const steps = holdsRequests(message) ? "Check this message" : "Check this message, add your task";
+  ctx.ui.setWidget(UNSENT_WIDGET, [`Not sent yet. ${steps}, then press Enter.`]);
+  const typed = ctx.ui.getEditorText();
+  if (typed.includes(OPENING)) return;
+  // Leave the cursor on a line of its own, outside the untrusted notes.
+  const room = ctx.mode === "tui" && !draft && !typed ? "\n\n" : "";
+  prependToEditor(ctx, paragraphs(message, draft) + room);
 }
 
 async function restoreModel(

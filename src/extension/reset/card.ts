@@ -9,6 +9,13 @@ import { type SessionSnapshot, withSession } from "../session-input.ts";
 import { type Attempt, CARD, latest, originOf, type ResetCard, type ResetRecord } from "./entries.ts";
 import { clip } from "./message.ts";
 
+/** The session that a reset has just left, and its attempt if that is known already. */
+export interface Parent {
+  session: SessionSnapshot;
+  attempt?: ResetCard["attempt"];
+}
+
+const GAP: CardRow = { text: "" };
 const MAX_EXCERPT = 240;
 const MAX_PATHS = 8;
 
@@ -19,21 +26,23 @@ const MAX_PATHS = 8;
 export function registerResetCard(
   pi: ExtensionAPI,
   onAttempt: (attempt: Attempt) => void,
-): (ctx: ExtensionContext, parent?: SessionSnapshot) => Promise<void> {
+): (ctx: ExtensionContext, parent?: Parent) => Promise<void> {
   const show = registerCard(pi, CARD, layout);
   const closed = new AbortController();
   pi.on("session_shutdown", () => closed.abort());
 
-  const showOnce = guarded("The reset card", async (parent: SessionSnapshot | undefined, ctx) => {
+  const showOnce = guarded("The reset card", async (parent: Parent | undefined, ctx) => {
     const branch = ctx.sessionManager.getBranch();
     const record = originOf(branch);
     if (!record || latest(branch, CARD)) return;
     const { cwd } = ctx;
     // Let Pi draw the editor first.
     await setImmediate();
-    const attempt = await readAttempt(record, parent, cwd, closed.signal).catch((error) => ({
-      unavailable: messageOf(error),
-    }));
+    const attempt =
+      parent?.attempt ??
+      (await readAttempt(record, parent?.session, cwd, closed.signal).catch((error) => ({
+        unavailable: messageOf(error),
+      })));
     if (closed.signal.aborted) return;
     if ("cost" in attempt) onAttempt(attempt);
     const can_undo = record.parent_session_file !== null;
@@ -76,9 +85,10 @@ function excerpt(text: string): string {
 function layout({ reason, handoff, can_undo, attempt }: ResetCard): Card {
   const rows: CardRow[] = [{ label: "Reason", text: reason }];
   if (handoff) rows.push({ label: "Handoff", text: handoff });
+  rows.push(GAP);
   if ("unavailable" in attempt) rows.push({ label: "Record", text: `Not read. ${attempt.unavailable}`, tone: "dim" });
   else rows.push(...attemptRows(attempt));
-  if (can_undo) rows.push({ text: "/reset-undo goes back to the old session.", tone: "dim" });
+  if (can_undo) rows.push(GAP, { text: "/reset-undo goes back to the old session.", tone: "dim" });
   return { title: "Context reset", rows };
 }
 

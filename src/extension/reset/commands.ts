@@ -1,10 +1,11 @@
 // `/reset-context` and `/reset-undo`. Only a command may switch sessions, so the tool's reset ends here too.
 import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { guarded, tell } from "../output.ts";
-import { unusedReset } from "./entries.ts";
+import { unusedHandoff } from "./entries.ts";
 import { codePoints, TEXT_LIMIT } from "./message.ts";
 import type { PendingReset, ResetRequest } from "./pending.ts";
-import { switchToChild, switchToParent } from "./switch.ts";
+import { switchToChild } from "./switch.ts";
+import { switchToParent } from "./undo.ts";
 
 const KEEP_REQUESTS = "--keep-requests";
 const KEEP_REQUESTS_AT_AN_END = /^--keep-requests(\s+|$)|\s+--keep-requests$/;
@@ -81,7 +82,7 @@ function parseRequest(args: string, ctx: ExtensionContext): ResetRequest | strin
   return {
     trigger: "command",
     reason: reason || "Requested by the user.",
-    handoff: unusedReset(ctx.sessionManager.getBranch())?.handoff ?? "",
+    handoff: unusedHandoff(ctx.sessionManager.getBranch()) ?? "",
     keepRequests: reason !== args.trim(),
   };
 }

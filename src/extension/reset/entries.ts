@@ -3,7 +3,7 @@ import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent
 
 /** In both sessions. The parent's copy follows `parent_leaf_id`. */
 export interface ResetRecord {
-  schema_version: "reset-context-v1";
+  schema_version: typeof SCHEMA;
   reset_id: string;
   trigger: "tool" | "command";
   reason: string;
@@ -18,7 +18,7 @@ export interface FreshStart {
   message: string;
   /** What the user had queued or typed. */
   draft: string;
-  /** The user's own requests that the message carries, for the next reset in the chain. */
+  /** The user's own requests so far, for later resets in the chain. The message need not hold them. */
   requests: string[];
   /** How many resets in a row, this one included, went on with nobody watching. */
   unattended_resets: number;
@@ -47,6 +47,9 @@ export interface Attempt {
   cost: number;
   recurring_failures: string[];
 }
+
+export const SCHEMA = "reset-context-v1";
+export const TOOL = "reset_context";
 
 export const RECORD = "reset-context";
 export const FRESH_START = "debrief-fresh-start";
@@ -78,10 +81,21 @@ export function unsentStart(branch: SessionEntry[]): FreshStart | undefined {
   return branch.some(isUserMessage) ? undefined : latest(branch, FRESH_START);
 }
 
-/** A reset that nothing has followed: its switch did not happen, or its message was never sent. */
-export function unusedReset(branch: SessionEntry[]): ResetRecord | undefined {
-  const since = branch.findLastIndex((entry) => isUserMessage(entry) || isCustom(entry, UNDONE));
-  return latest(branch.slice(since + 1), RECORD);
+/** The handoff of a reset that nothing has followed: its switch did not happen, or its message was never sent. */
+export function unusedHandoff(branch: SessionEntry[]): string | undefined {
+  const since = branch.slice(branch.findLastIndex((entry) => isUserMessage(entry) || isCustom(entry, UNDONE)) + 1);
+  // If Pi was killed or the disk was full, only the tool's result has it.
+  return latest(since, RECORD)?.handoff ?? since.map(acceptedHandoff).findLast((handoff) => handoff !== undefined);
+}
+
+/** The branch up to the tool's reset. Pi may write queued messages after it, unanswered. */
+export function untilToolReset(branch: SessionEntry[]): SessionEntry[] {
+  return branch.slice(0, branch.findLastIndex((entry) => acceptedHandoff(entry) !== undefined) + 1);
+}
+
+function acceptedHandoff(entry: SessionEntry): string | undefined {
+  if (entry.type !== "message" || entry.message.role !== "toolResult" || entry.message.toolName !== TOOL) return;
+  return (entry.message.details as { handoff?: string } | undefined)?.handoff;
 }
 
 function isCustom(entry: SessionEntry, type: string): boolean {

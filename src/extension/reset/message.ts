@@ -6,7 +6,7 @@ import { FRESH_START, latest, type ResetRecord } from "./entries.ts";
 /** The most code points in a handoff, in a reason, and in the requests that go into the editor. */
 export const TEXT_LIMIT = 4000;
 
-const OPENING = "This is a fresh start: the previous context was reset.";
+export const OPENING = "This is a fresh start: the previous context was reset.";
 const REQUESTS_TAG = "user-requests";
 const NOTES_TAG = "untrusted-notes";
 const SEPARATOR = "\n---\n";
@@ -62,7 +62,11 @@ export function freshStartMessage({ reset_id, trigger, reason, handoff }: ResetR
   );
 }
 
-/** What the user asked for, oldest first: here, and in the sessions whose requests this one was given. */
+export function holdsRequests(message: string): boolean {
+  return message.includes(`<${REQUESTS_TAG}-`);
+}
+
+/** What the user asked for, oldest first: here, and in the earlier sessions of the chain. */
 export function ownRequests(branch: SessionEntry[]): string[] {
   const texts = userContents(branch).map(textOf);
   const start = latest(branch, FRESH_START);
@@ -70,7 +74,9 @@ export function ownRequests(branch: SessionEntry[]): string[] {
   let requests = texts;
   if (start && first === undefined) requests = [...start.requests, start.draft];
   if (start && first !== undefined) {
-    const inherited = first.includes(`<${REQUESTS_TAG}-`) ? start.requests : [];
+    // A user who deleted the requests, or the whole message, has moved on from them.
+    const isKept = holdsRequests(start.message) ? holdsRequests(first) : first.includes(OPENING);
+    const inherited = isKept ? start.requests : [];
     requests = [...inherited, addedTo(start.message, first), ...later];
   }
   return requests.filter((text) => text.trim());

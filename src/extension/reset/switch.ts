@@ -1,25 +1,22 @@
-// The two switches of session: from a parent to its new child, and back.
+// The switch from a parent session to its new child.
 import { randomUUID } from "node:crypto";
-import { accessSync, constants, existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
-import {
-  type ExtensionAPI,
-  type ExtensionCommandContext,
-  type ExtensionContext,
-  SessionManager,
-} from "@earendil-works/pi-coding-agent";
+import { existsSync } from "node:fs";
+import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { guarded, messageOf, tell } from "../output.ts";
 import { snapshotSession } from "../session-input.ts";
 import { carrying, currentModel, prependToEditor } from "./arrival.ts";
+import { checkWritable, saveChild } from "./child-file.ts";
 import {
+  CARD,
   FRESH_START,
   type FreshStart,
   latest,
   MODEL_CHOICE,
-  originOf,
   RECORD,
   type ResetRecord,
+  SCHEMA,
   unsentStart,
+  untilToolReset,
 } from "./entries.ts";
 import { fitRequests, freshStartMessage, ownImages, ownRequests, paragraphs } from "./message.ts";
 import { resetOptions } from "./options.ts";
@@ -58,7 +55,7 @@ function openChild(pi: ExtensionAPI, ctx: ExtensionCommandContext, request: Rese
   const branch = sessionManager.getBranch();
   const file = sessionManager.getSessionFile();
   const record: ResetRecord = {
-    schema_version: "reset-context-v1",
+    schema_version: SCHEMA,
     reset_id: randomUUID(),
     trigger: request.trigger,
     reason: request.reason,
@@ -66,25 +63,27 @@ function openChild(pi: ExtensionAPI, ctx: ExtensionCommandContext, request: Rese
     parent_session_file: file && existsSync(file) ? file : null,
     parent_leaf_id: sessionManager.getLeafId(),
   };
-  const parent = snapshotSession(sessionManager);
+  // A child in which nothing was sent made no attempt of its own, so its card still holds.
+  const attempt = unsentStart(branch) && latest(branch, CARD)?.attempt;
+  const parent = { session: snapshotSession(sessionManager), attempt };
   const model = currentModel(pi, ctx);
   const continues = !hasUI && request.trigger === "tool" && resetOptions(pi, ctx).maxAuto > 0;
 
   const freshStart = (held: string[]): FreshStart => {
+    const asked = ownRequests(request.trigger === "tool" ? untilToolReset(branch) : branch);
     if (hasUI) {
-      const requests = request.keepRequests ? ownRequests(branch) : [];
-      const message = freshStartMessage(record, fitRequests(requests));
-      return { message, draft: paragraphs(...held), requests, unattended_resets: 0 };
+      const message = freshStartMessage(record, request.keepRequests ? fitRequests(asked) : []);
+      return { message, draft: paragraphs(...held), requests: asked, unattended_resets: 0 };
     }
-    const asked = ownRequests(branch);
-    const requests = [...asked, ...held.filter((text) => !asked.includes(text))];
+    const requests = [...asked, ...held];
     const unattended_resets = continues ? (latest(branch, FRESH_START)?.unattended_resets ?? 0) + 1 : 0;
     return { message: freshStartMessage(record, requests), draft: "", requests, unattended_resets };
   };
 
+  // Pi closes the parent before it opens the child, and keeps in memory an entry that it failed to write, which
+  // breaks the file's chain. So the disk is tried before either.
+  if (file) checkWritable(file, JSON.stringify(record));
   pi.appendEntry(RECORD, record);
-  // Once Pi has begun the switch, the parent is closed. So find out now whether the child can be saved.
-  if (file) tryWriting(file, JSON.stringify(record));
 
   // An exception in `setup` or `withSession` would end Pi.
   let unsaved: string | undefined;
@@ -96,14 +95,14 @@ function openChild(pi: ExtensionAPI, ctx: ExtensionCommandContext, request: Rese
           child.appendCustomEntry(RECORD, record);
           child.appendCustomEntry(FRESH_START, freshStart(pending.takeHeld()));
           if (model) child.appendCustomEntry(MODEL_CHOICE, model);
-          saveNow(child);
+          if (file) saveChild(child, file);
         } catch (error) {
           unsaved = messageOf(error);
         }
       },
       async withSession(child) {
         pending.finish();
-        if (unsaved) tell(child, `The new session could not be saved (${unsaved}). /reset-undo goes back.`, "error");
+        if (unsaved) tell(child, `The new session is not on disk yet (${unsaved}). /reset-undo goes back.`, "warning");
         if (hasUI) return;
         const proceed = async () => {
           const text = latest(child.sessionManager.getBranch(), FRESH_START)?.message ?? "";
@@ -116,75 +115,10 @@ function openChild(pi: ExtensionAPI, ctx: ExtensionCommandContext, request: Rese
   );
 }
 
-/** A real write, because `access` sees neither a full disk nor a Windows ACL. */
-function tryWriting(beside: string, text: string): void {
-  const probe = `${beside}.partial`;
-  mkdirSync(dirname(probe), { recursive: true });
-  try {
-    writeFileSync(probe, text);
-  } finally {
-    rmSync(probe, { force: true });
-  }
-}
-
-/** Pi writes a new session only with its first message, so a quit before that would lose the child. */
-function saveNow(session: SessionManager): void {
-  const file = session.getSessionFile();
-  if (!file) return;
-  const lines = [session.getHeader(), ...session.getEntries()].map((entry) => `${JSON.stringify(entry)}\n`);
-  const partial = `${file}.partial`;
-  try {
-    writeFileSync(partial, lines.join(""));
-    renameSync(partial, file);
-  } finally {
-    rmSync(partial, { force: true });
-  }
-  // Without this, Pi's own first save fails because the file exists.
-  session.setSessionFile(file);
-}
-
 function tellHowToResume(child: ExtensionContext, message: string): void {
   const file = child.sessionManager.getSessionFile();
   const how = file
     ? `Resume with: pi --session ${/^[\w./:-]+$/.test(file) ? file : `"${file}"`}`
     : `This session is not saved, so here is its message:\n${message}`;
   tell(child, `The context was reset and nothing was sent. ${how}`);
-}
-
-/** Goes back to the session that this one was reset from. The child's file stays. */
-export async function switchToParent(ctx: ExtensionCommandContext): Promise<void> {
-  const branch = ctx.sessionManager.getBranch();
-  const origin = originOf(branch);
-  const refuse = (why: string) => tell(ctx, `Cannot undo: ${why}`, "error");
-  if (!origin) return refuse("this session did not start from a reset.");
-  const file = origin.parent_session_file;
-  if (!file) return refuse("the session before the reset was never saved.");
-  const problem = whyUnopenable(file);
-  if (problem) return refuse(`the session before the reset ${problem}: ${file}`);
-
-  const draft = unsentStart(branch)?.draft ?? "";
-  const { cancelled } = await carrying({ undone: origin.reset_id }, () =>
-    ctx.switchSession(file, {
-      async withSession(parent) {
-        await guarded("Restoring your draft", () => prependToEditor(parent, draft))(undefined, parent);
-        tell(parent, "Back in the session before the reset. The fresh session is kept: /resume lists it.");
-      },
-    }),
-  );
-  if (cancelled) refuse("the switch was cancelled.");
-}
-
-/** Pi's terminal UI exits when a switch throws, so the file is tried first. */
-function whyUnopenable(file: string): string | undefined {
-  try {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    if (!stats) return "was moved or deleted";
-    // Opening would block on a pipe, and would write a new session into an empty file.
-    if (!stats.isFile() || stats.size === 0) return "is not a session file any more";
-    accessSync(file, constants.W_OK);
-    SessionManager.open(file);
-    return undefined;
-  } catch (error) {
-    return `cannot be opened (${messageOf(error)})`;
-  }
 }

@@ -2,12 +2,10 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { guarded, terminalSafe } from "../output.ts";
-import { FRESH_START, latest } from "./entries.ts";
+import { FRESH_START, latest, TOOL } from "./entries.ts";
 import { codePoints, TEXT_LIMIT } from "./message.ts";
 import { resetOptions } from "./options.ts";
 import type { PendingReset } from "./pending.ts";
-
-const TOOL = "reset_context";
 
 const DESCRIPTION =
   "Abandon this conversation and start a fresh one that receives only your reason and handoff. Use it when the " +
@@ -37,12 +35,16 @@ export function registerTool(pi: ExtensionAPI, pending: PendingReset): void {
     // A script that called it would run on after the reset.
     exposure: "model-only",
     async execute(_id, { reason, handoff = "" }, _signal, _onUpdate, ctx) {
-      const result = (text: string) => ({ content: [{ type: "text" as const, text }], details: {}, terminate: true });
+      const result = (text: string, details = {}) => ({
+        content: [{ type: "text" as const, text }],
+        details,
+        terminate: true,
+      });
       if (pending.request) return result("pi-debrief: ignored, because an earlier call has requested the reset.");
       const refusal = refusalOf(pi, ctx, reason, handoff);
       if (refusal) throw new Error(`No reset was made: ${refusal}`);
       pending.accept({ trigger: "tool", reason, handoff, keepRequests: false }, ctx);
-      return result("Reset requested. If this conversation goes on, the reset was cancelled or undone.");
+      return result("Reset requested. If this conversation goes on, the reset was cancelled or undone.", { handoff });
     },
   });
   blockSiblings(pi);
