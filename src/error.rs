@@ -20,6 +20,8 @@ pub enum Error {
     NotASession(String),
     #[error("{name} is {bytes} bytes, and the limit for a session is 4 GiB.")]
     FileTooLarge { name: String, bytes: u64 },
+    #[error("{0} has more entries than the limit for a session, 5 million.")]
+    TooManyEntries(String),
     #[error("{name} has a line over the limit of 256 MiB, at byte {offset}.")]
     LineTooLong { name: String, offset: u64 },
     #[error("{name} has no entry {leaf:?}.")]
@@ -46,7 +48,7 @@ impl Error {
             Self::Unreadable { .. } => "UNREADABLE",
             Self::Unwritable { .. } => "UNWRITABLE",
             Self::NotASession(_) => "NOT_A_SESSION",
-            Self::FileTooLarge { .. } => "FILE_TOO_LARGE",
+            Self::FileTooLarge { .. } | Self::TooManyEntries(_) => "FILE_TOO_LARGE",
             Self::LineTooLong { .. } => "LINE_TOO_LONG",
             Self::LeafNotFound { .. } => "LEAF_NOT_FOUND",
             Self::Aborted => "ABORTED",

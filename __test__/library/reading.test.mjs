@@ -135,6 +135,7 @@ describe.for([analyze, transcript].map((read, index) => [["analyze", "transcript
       await rejects(read(sparse), "LINE_TOO_LONG", "256 MiB");
       truncateSync(sparse, 4 * 2 ** 30 + 1);
       await rejects(read(sparse), "FILE_TOO_LARGE", "4 GiB");
+      await rejects(read(saved(CLEAN + "1\n".repeat(5_000_000))), "FILE_TOO_LARGE", "5 million");
     });
 
     test("a bad argument, by name", async () => {
@@ -148,7 +149,7 @@ describe.for([analyze, transcript].map((read, index) => [["analyze", "transcript
     test("when its signal has fired, or fires meanwhile", async () => {
       await rejects(read(saved(CLEAN), { signal: AbortSignal.abort() }), "ABORTED", "aborted");
       const controller = new AbortController();
-      const reading = read(saved(CLEAN + "{}\n".repeat(5_000_000)), { signal: controller.signal });
+      const reading = read(saved(CLEAN + "{}\n".repeat(4_000_000)), { signal: controller.signal });
       controller.abort();
       await rejects(reading, "ABORTED", "aborted");
     });

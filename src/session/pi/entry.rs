@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::de::{MapAccess, SeqAccess};
 
-use super::json::{Loose, Raw, Shape, mend_surrogates, shape, skip, value};
+use super::json::{Raw, Shape, fill, mend_surrogates, refill, shape, skip};
 
 shape! {
     /// The fields of every entry type together, since `type` may come last.
@@ -143,6 +143,9 @@ impl<'a> Arguments<'a> {
 /// Gives `take` the line's entry, or returns `None` if the line is not JSON.
 pub fn parse<T>(line: &[u8], take: impl Fn(&Entry) -> T) -> Option<T> {
     let line = encoding_rs::UTF_8.decode_with_bom_removal(line).0;
-    let attempt = |json: &str| serde_json::from_str::<Loose<Entry>>(json).ok().map(|entry| take(&entry.0));
+    let attempt = |json: &str| {
+        let mut entry = Entry::default();
+        fill(&mut entry, json).then(|| take(&entry))
+    };
     attempt(&line).or_else(|| attempt(&mend_surrogates(&line)))
 }

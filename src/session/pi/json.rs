@@ -3,11 +3,10 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::marker::PhantomData;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 /// Any value, unparsed. Empty when absent.
@@ -47,7 +46,8 @@ impl<'a> Raw<'a> {
 
     /// Parses this value again, as a `T`.
     pub fn shape<T: Shape<'a>>(self) -> T {
-        serde_json::from_str::<Loose<T>>(self.0).map(|loose| loose.0).unwrap_or_default()
+        let mut shape = T::default();
+        if fill(&mut shape, self.0) { shape } else { T::default() }
     }
 }
 
@@ -78,8 +78,15 @@ pub fn skip<'de, A: MapAccess<'de>>(map: &mut A) -> Result<(), A::Error> {
     map.next_value::<IgnoredAny>().map(drop)
 }
 
-pub fn value<'de, T: Shape<'de>, A: MapAccess<'de>>(map: &mut A) -> Result<T, A::Error> {
-    map.next_value::<Loose<T>>().map(|loose| loose.0)
+pub fn refill<'de, T: Shape<'de>, A: MapAccess<'de>>(shape: &mut T, map: &mut A) -> Result<(), A::Error> {
+    *shape = T::default();
+    map.next_value_seed(Fill(shape))
+}
+
+/// Fills `shape` from the whole of `json`, and says whether that is JSON.
+pub fn fill<'de, T: Shape<'de>>(shape: &mut T, json: &'de str) -> bool {
+    let mut deserializer = serde_json::Deserializer::from_str(json);
+    Fill(shape).deserialize(&mut deserializer).and_then(|()| deserializer.end()).is_ok()
 }
 
 /// Declares a struct that is read from an object: each field is `Raw`, or another `Shape` where a type is given.
@@ -94,7 +101,7 @@ macro_rules! shape {
         impl<'a> Shape<'a> for $name<'a> {
             fn field<A: MapAccess<'a>>(&mut self, key: Cow<'a, str>, map: &mut A) -> Result<(), A::Error> {
                 match &*key {
-                    $($key => self.$field = shape!(@read map $($shape)?),)*
+                    $($key => shape!(@read self.$field, map $(, $shape)?),)*
                     _ => skip(map)?,
                 }
                 Ok(())
@@ -103,14 +110,15 @@ macro_rules! shape {
     };
     (@type $life:lifetime) => { Raw<$life> };
     (@type $life:lifetime $shape:ty) => { $shape };
-    (@read $map:ident) => { $map.next_value()? };
-    (@read $map:ident $shape:ty) => { value($map)? };
+    (@read $place:expr, $map:ident) => { $place = $map.next_value()? };
+    (@read $place:expr, $map:ident, $shape:ty) => { refill(&mut $place, $map)? };
 }
 pub(super) use shape;
 
 impl<'de, T: Shape<'de>> Shape<'de> for Vec<T> {
     fn item<A: SeqAccess<'de>>(&mut self, items: &mut A) -> Result<bool, A::Error> {
-        Ok(items.next_element::<Loose<T>>()?.map(|loose| self.push(loose.0)).is_some())
+        let mut item = T::default();
+        Ok(items.next_element_seed(Fill(&mut item))?.map(|()| self.push(item)).is_some())
     }
 }
 
@@ -120,24 +128,25 @@ impl<'de> Shape<'de> for Cow<'de, str> {
     }
 }
 
-pub struct Loose<T>(pub T);
+/// Reads any value into a shape where it stands: an entry is too large to pass up by value at each level.
+struct Fill<'s, T>(&'s mut T);
 
-impl<'de, T: Shape<'de>> Deserialize<'de> for Loose<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(LooseVisitor(PhantomData)).map(Loose)
+impl<'de, T: Shape<'de>> DeserializeSeed<'de> for Fill<'_, T> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
     }
 }
 
-struct LooseVisitor<T>(PhantomData<T>);
-
 macro_rules! absent {
     ($($visit:ident($($scalar:ty)?),)*) => {
-        $(fn $visit<E>(self $(, _: $scalar)?) -> Result<T, E> { Ok(T::default()) })*
+        $(fn $visit<E>(self $(, _: $scalar)?) -> Result<(), E> { Ok(()) })*
     };
 }
 
-impl<'de, T: Shape<'de>> Visitor<'de> for LooseVisitor<T> {
-    type Value = T;
+impl<'de, T: Shape<'de>> Visitor<'de> for Fill<'_, T> {
+    type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("any value")
@@ -145,31 +154,26 @@ impl<'de, T: Shape<'de>> Visitor<'de> for LooseVisitor<T> {
 
     absent!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64),);
 
-    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<T, E> {
-        Ok(from_string(Cow::Borrowed(text)))
+    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<(), E> {
+        self.0.string(Cow::Borrowed(text));
+        Ok(())
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<T, E> {
-        Ok(from_string(Cow::Owned(text.to_owned())))
+    fn visit_str<E>(self, text: &str) -> Result<(), E> {
+        self.0.string(Cow::Owned(text.to_owned()));
+        Ok(())
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<T, A::Error> {
-        let mut shape = T::default();
-        while shape.item(&mut items)? {}
-        Ok(shape)
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        while self.0.item(&mut items)? {}
+        Ok(())
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<T, A::Error> {
-        let mut shape = T::default();
-        while let Some(Loose(key)) = map.next_key()? {
-            shape.field(key, &mut map)?;
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let mut key = Cow::Borrowed("");
+        while map.next_key_seed(Fill(&mut key))?.is_some() {
+            self.0.field(std::mem::take(&mut key), &mut map)?;
         }
-        Ok(shape)
+        Ok(())
     }
-}
-
-fn from_string<'de, T: Shape<'de>>(text: Cow<'de, str>) -> T {
-    let mut shape = T::default();
-    shape.string(text);
-    shape
 }

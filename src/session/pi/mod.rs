@@ -23,9 +23,12 @@ use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 
 const MAX_FILE_BYTES: u64 = 4 << 30;
+/// Memory follows the number of entries. A real session at the limit on bytes has under half as many.
+const MAX_ENTRIES: usize = 5_000_000;
 const MAX_HEADER_BYTES: u64 = 16 << 10;
+const LEAST_USUAL_ENTRY_BYTES: u64 = 1024;
 /// Chunks are merged a batch at a time, so that the entries are never held twice.
-const CHUNKS_PER_BATCH: u64 = 64;
+const CHUNKS_PER_BATCH: u64 = 32;
 
 /// Reads the branch that ends at `leaf`, or at the last entry. `name` is for messages.
 pub fn read(name: String, source: Box<dyn Source>, leaf: Option<&str>, cancel: &Cancel) -> Result<Session> {
@@ -117,10 +120,15 @@ fn scan(name: &str, source: &dyn Source, cancel: &Cancel) -> Result<Scanned> {
         return Err(Error::NotASession(name.to_owned()));
     }
     let chunks = source.size().div_ceil(CHUNK_BYTES);
+    // Growing the list by copying would leave its old copies in memory. Room that is never used costs none.
+    scanned.nodes.reserve((source.size() / LEAST_USUAL_ENTRY_BYTES) as usize);
     for first in (1..chunks).step_by(CHUNKS_PER_BATCH as usize) {
         let batch = (first..chunks.min(first + CHUNKS_PER_BATCH)).into_par_iter();
         for next in batch.map_init(Vec::new, chunk).collect::<Vec<_>>() {
             scanned.append(next?);
+        }
+        if scanned.nodes.len() + scanned.damage.len() > MAX_ENTRIES {
+            return Err(Error::TooManyEntries(name.to_owned()));
         }
     }
     Ok(scanned)
