@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crate::text::words::{dollars, grouped};
+use crate::text::words::grouped;
 
 /// The columns that a curve is thinned to.
 const COLUMNS: f64 = 500.0;
@@ -102,8 +102,7 @@ pub fn compact(number: f64) -> String {
 
 /// Dollars on an axis: "$20", "$0.50", "$0.002".
 pub fn round_dollars(cost: f64) -> String {
-    match cost {
-        ..0.01 => dollars(cost).trim_end_matches('0').to_owned(),
-        _ => dollars(cost).trim_end_matches(".00").to_owned(),
-    }
+    let digits = format!("${cost:.6}");
+    let zeros = digits.len() - digits.trim_end_matches('0').len();
+    digits[..digits.len() - zeros.min(4)].trim_end_matches(".00").to_owned()
 }

@@ -31,7 +31,7 @@ pub enum Place {
     Row,
     /// Past `MAX_ROWS`.
     LeftOut,
-    /// Bookkeeping, or a message whose calls are shown with their results.
+    /// A side call, a review's own turn, or a message whose calls are shown with their results.
     Silent,
 }
 
@@ -50,7 +50,10 @@ impl<'a> Course<'a> {
     pub fn new(attempts: &'a [&'a Evidence], cited: &[&str], max_rows: usize) -> Self {
         let mut steps = Vec::new();
         for (attempt, &evidence) in attempts.iter().enumerate() {
-            steps.extend(evidence.session.events.iter().enumerate().map(|(index, event)| {
+            let events = evidence.session.events.iter().enumerate();
+            let is_step =
+                |event: &Event| event.usage.is_some() || !matches!(event.kind, Kind::Other | Kind::CheckpointRecord);
+            steps.extend(events.filter(|(_, event)| is_step(event)).map(|(index, event)| {
                 let place = if has_something_to_show(event) { Place::Row } else { Place::Silent };
                 Step { attempt, evidence, index, event, place }
             }));
@@ -68,7 +71,7 @@ impl<'a> Course<'a> {
 
         Self {
             attempts,
-            started_at: steps.iter().find_map(|step| step.event.at),
+            started_at: attempts.iter().flat_map(|evidence| &evidence.session.events).find_map(|event| event.at),
             by_reference: steps.iter().enumerate().map(|(number, step)| (&*step.event.reference, number)).collect(),
             steps,
         }

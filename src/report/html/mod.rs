@@ -42,6 +42,8 @@ struct Figure {
 
 impl Figure {
     fn new(label: &'static str, value: String, detail: String) -> Self {
+        // A zero needs no breakdown.
+        let detail = if value == "0" { String::new() } else { detail };
         Self { label, value, detail, is_alarming: false }
     }
 }

@@ -20,6 +20,7 @@ const MOST_BARS: i64 = 100;
 const FEWEST_BARS: i64 = 12;
 const HOUR: i64 = 3_600_000;
 const DAY: i64 = 24 * HOUR;
+const A_MONDAY: i64 = 4 * DAY;
 
 #[derive(Template)]
 #[template(path = "scan.html", config = "src/report/html/askama.toml")]
@@ -106,11 +107,11 @@ impl History {
                 (weeks * 7 * DAY, if weeks == 1 { "week".to_owned() } else { format!("{weeks} weeks") }, "%-d %b %Y")
             }
         };
-        let origin = first.div_euclid(length);
-        let slot = |at: i64| at.div_euclid(length) - origin;
+        let origin = first - (first - A_MONDAY).rem_euclid(length.min(7 * DAY));
+        let slot = |at: i64| (at - origin) / length;
         let slots = (slot(last) + 1).max(FEWEST_BARS);
         let width = 100.0 / slots as f64;
-        let date = |slot: i64| Moment((origin + slot) * length).timestamp().strftime(format).to_string();
+        let date = |slot: i64| Moment(origin + slot * length).timestamp().strftime(format).to_string();
 
         let (mut costs, mut failures, mut readings) = (Vec::new(), Vec::new(), Vec::new());
         for group in dated.chunk_by(|left, right| slot(left.0) == slot(right.0)) {

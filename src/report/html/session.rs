@@ -17,6 +17,7 @@ use crate::reflect::citations;
 use crate::reflect::task::StoredReset;
 use crate::text::words::{count, dollars, duration, grouped};
 
+const SHORTEST_TITLE: usize = 10;
 const DAMAGE_SHOWN: usize = 5;
 /// The browser lays out a long transcript a sheet at a time, as each comes into view.
 const ROWS_PER_SHEET: usize = 50;
@@ -58,10 +59,13 @@ pub(super) fn page_within(attempts: &[&Evidence], report: Option<&Report>, max_r
     let course = Course::new(attempts, &cited.collect::<Vec<_>>(), max_rows);
     let limits = Limits::for_rows(course.count(Place::Row));
     let (rows, last_gap) = transcript::rows(&course, limits)?;
-    let request = rows.iter().find(|row| course.steps[row.step].landmark() == Some(Landmark::User));
+    let requests = rows.iter().filter(|row| course.steps[row.step].landmark() == Some(Landmark::User));
+    let requests: Vec<&str> = requests.map(|row| &*row.gist).filter(|gist| !gist.is_empty()).take(3).collect();
+    // A greeting or a mistyped command says nothing of the task.
+    let request = requests.iter().find(|request| request.len() >= SHORTEST_TITLE).or(requests.first());
     let described = |evidence: &&Evidence| (name(&evidence.session.name), outline::totals(evidence)[..2].join(", "));
     render(&Page {
-        title: request.map(|row| &*row.gist).filter(|gist| !gist.is_empty()).unwrap_or("A session with no request"),
+        title: request.unwrap_or(&"A session with no request"),
         context: context(&course),
         figures: figures(&course),
         notices: notices(&course)?,
@@ -99,7 +103,7 @@ fn figures(course: &Course) -> Vec<Figure> {
         Figure::new(
             "Cost",
             dollars(sum(|totals| totals.cost)),
-            format!("{} tokens in, {} out", compact(tokens), compact(sum(|totals| totals.tokens.output as f64))),
+            format!("{} in, {} out", compact(tokens), compact(sum(|totals| totals.tokens.output as f64))),
         ),
         Figure::new(
             "Peak context",
@@ -113,7 +117,7 @@ fn figures(course: &Course) -> Vec<Figure> {
         ),
         Figure {
             is_alarming: failed > 0,
-            ..Figure::new("Failures", grouped(failed as u64), format!("{} hidden", grouped(hidden as u64)))
+            ..Figure::new("Failures", grouped(failed as u64), format!("{} reported as success", grouped(hidden as u64)))
         },
     ]
 }

@@ -42,7 +42,7 @@ impl<'a> Timeline<'a> {
         let (mut contexts, mut costs, mut readings) = (Vec::new(), Vec::new(), Vec::new());
         let (mut context, mut cost, mut last_column) = (0, 0.0, None);
         for (number, step) in course.steps.iter().enumerate() {
-            let starts_afresh = step.attempt > 0 && step.index == 0;
+            let starts_afresh = course.steps[..number].last().is_some_and(|before| before.attempt != step.attempt);
             if let Some(tokens) = step.context().or(starts_afresh.then_some(0)) {
                 context = tokens;
                 contexts.push((x(number), tokens as f64));
@@ -78,12 +78,14 @@ impl<'a> Timeline<'a> {
             .flat_map(|lane| lane.marks.iter().map(|(at, _)| (*at, lane.class)))
             .collect();
         let time = |(at, number): (Percent, usize)| Tick { at, label: course.elapsed(&course.steps[number]) };
+        let mut times: Vec<Tick> = axis_positions(course.steps.len()).map(time).collect();
+        times.dedup_by(|later, earlier| later.label == earlier.label);
         Self {
             context: Curve::through(&contexts, 4, compact),
             cost: Curve::through(&costs, 2, round_dollars),
             lanes,
             cuts,
-            times: axis_positions(course.steps.len()).map(time).collect(),
+            times,
             readings: serde_json::Value::from(readings).to_string(),
         }
     }

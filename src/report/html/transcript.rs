@@ -17,6 +17,8 @@ const PAGE_CHARACTERS: usize = 20_000_000;
 /// A message or a failure may take this many times the room of an output.
 const MESSAGE_FACTOR: usize = 4;
 const GIST_LENGTH: usize = 140;
+/// A message of more than twice this many lines is folded after them.
+const OPEN_LINES: usize = 10;
 
 /// The most characters of one text.
 #[derive(Clone, Copy)]
@@ -41,6 +43,8 @@ pub struct Row {
     pub outcome: &'static str,
     pub cause: String,
     pub blocks: Vec<Block>,
+    /// The folded end of a long message.
+    pub rest: Vec<Block>,
     /// What a mark says of it.
     pub gist: String,
     /// The rows that were left out just before it.
@@ -90,16 +94,17 @@ pub fn rows(course: &Course, limits: Limits) -> Result<(Vec<Row>, usize)> {
 fn row(step: &Step, limits: Limits) -> Result<Row> {
     let session = &step.evidence.session;
     let content = session.content(step.index)?;
-    let said = |class, role: &str| Row {
+    let said = |class, role: &str| {
+        let (blocks, rest) = message(&content.text, limits.message);
+        Row { class, role: role.to_owned(), blocks, rest, ..Row::default() }
+    };
+    let folded = |class, role: &str, heading: &str| Row {
         class,
         role: role.to_owned(),
+        heading: Some(heading.to_owned()),
+        gist: one_line(heading, GIST_LENGTH),
         blocks: block("said", &content.text, limits.message).into_iter().collect(),
         ..Row::default()
-    };
-    let folded = |class, role, heading: &str| Row {
-        heading: Some(heading.to_owned()),
-        gist: heading.to_owned(),
-        ..said(class, role)
     };
     Ok(match step.event.kind {
         _ if step.event.presence == Presence::Removed => folded("aside", "Removed", "Not part of the context"),
@@ -155,14 +160,14 @@ fn result(step: &Step, call: &CallText, output: &str, is_error: bool, limits: Li
     if let Some(at) = step.event.call_at().filter(|_| call.action == Action::Change) {
         blocks.extend(change(&redact(&step.evidence.session.change(at)?), room));
     }
-    blocks.extend(block("output", output, room));
+    let cause = failure.map(|failed| failed.cause.clone()).unwrap_or_default();
+    blocks.extend(block("output", output, room).filter(|output| output.text != cause));
     let (class, outcome) = match failure {
         Some(failed) if failed.hidden => ("tool failure", "hidden failure"),
         Some(_) => ("tool failure", "failed"),
         None if step.evidence.verdicts.was_stopped(step.index) => ("tool stop", "stopped by the user"),
         None => ("tool", if is_error { "answered no" } else { "" }),
     };
-    let cause = failure.map(|failed| failed.cause.clone()).unwrap_or_default();
     let (role, gist) = (quote(&call.tool, TOOL_LENGTH), one_line(&cause, GIST_LENGTH));
     Ok(Row { class, role, heading: Some(heading), outcome, cause, blocks, gist, ..Row::default() })
 }
@@ -175,6 +180,26 @@ fn unanswered(step: &Step) -> Result<String> {
     let calls = step.evidence.session.calls(step.index)?;
     let open = calls.iter().zip(states).filter(|(_, state)| !state.answered);
     Ok(open.map(|(call, _)| format!("No result: {} {}\n", call.tool, call.subject)).collect())
+}
+
+/// The open and the folded part of a message. Its Markdown stays as it was typed, with fenced code set apart.
+fn message(text: &str, room: usize) -> (Vec<Block>, Vec<Block>) {
+    let text = block("said", text, room).map(|block| block.text).unwrap_or_default();
+    let fold = Some(OPEN_LINES).filter(|open| text.lines().count() > 2 * open);
+    let mut is_fenced = false;
+    let classed = |(number, line): (usize, &str)| {
+        let is_fence = line.trim_start().starts_with("```") && line.matches("```").count() == 1;
+        is_fenced ^= is_fence;
+        (fold.is_some_and(|fold| number >= fold), if is_fenced || is_fence { "code" } else { "said" })
+    };
+    let lines: Vec<_> = text.lines().enumerate().map(classed).zip(text.lines()).collect();
+    let (mut open, mut rest) = (Vec::new(), Vec::new());
+    for run in lines.chunk_by(|left, right| left.0 == right.0) {
+        let (is_folded, class) = run[0].0;
+        let text = run.iter().map(|(_, line)| *line).collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned();
+        if is_folded { &mut rest } else { &mut open }.extend((!text.is_empty()).then_some(Block { class, text }));
+    }
+    (open, rest)
 }
 
 /// The old and new texts of `Session::change`, which share `room`.
