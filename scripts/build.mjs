@@ -1,22 +1,18 @@
 // Builds the addon with plain cargo, into pi-debrief.node. `--dev` builds sooner, and the result runs far slower.
-import { copyFileSync, renameSync } from "node:fs";
+// `--platform NAME` builds a release's binary instead, on a machine that has that platform's own linker.
 import { join } from "node:path";
-import { ROOT, run } from "./run.mjs";
+import { parseArgs } from "node:util";
+import { buildAddon } from "./cargo.mjs";
+import { BINARIES, binaryName, OLDEST_MACOS, platformNamed } from "./release/platforms.mjs";
+import { ROOT } from "./run.mjs";
 
-const profile = process.argv.includes("--dev") ? "dev" : "release";
-// Asked for alone, a cdylib gets link-time optimisation; beside the manifest's rlib it does not.
-const args = ["rustc", "--lib", "--crate-type=cdylib", "--locked", `--profile=${profile}`];
-const messages = run("cargo", [...args, "--message-format=json-render-diagnostics"], {
-  stdio: ["ignore", "pipe", "inherit"],
-});
-const artifact = messages
-  .split("\n")
-  .filter((line) => line.startsWith("{"))
-  .map((line) => JSON.parse(line))
-  .findLast((message) => message.reason === "compiler-artifact");
-const library = artifact.filenames.find((/** @type {string} */ name) => /\.(so|dylib|dll)$/.test(name));
+const { values } = parseArgs({ options: { dev: { type: "boolean" }, platform: { type: "string" } } });
+const profile = `--profile=${values.dev ? "dev" : "release"}`;
 
-// A half-written addon kills the process that loads it.
-const temporary = join(ROOT, `pi-debrief.${process.pid}.node`);
-copyFileSync(library, temporary);
-renameSync(temporary, join(ROOT, "pi-debrief.node"));
+if (values.platform) {
+  const platform = platformNamed(values.platform);
+  const env = { ...process.env, MACOSX_DEPLOYMENT_TARGET: OLDEST_MACOS };
+  buildAddon(join(BINARIES, binaryName(platform)), [profile, `--target=${platform.target}`], { env });
+} else {
+  buildAddon(join(ROOT, "pi-debrief.node"), [profile]);
+}

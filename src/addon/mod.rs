@@ -15,6 +15,8 @@ use napi_derive::napi;
 /// The loader refuses a binary that was built for another version.
 #[napi(catch_unwind)]
 pub fn version() -> &'static str {
+    // The release script cannot run another platform's binary, so it looks for this text in the file.
+    std::hint::black_box(concat!("<pi-debrief ", env!("CARGO_PKG_VERSION"), " ", env!("TARGET"), ">"));
     env!("CARGO_PKG_VERSION")
 }
 
