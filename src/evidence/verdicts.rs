@@ -111,7 +111,7 @@ pub fn judge(event: usize, call: &CallText, output: &str, is_error: bool) -> Ver
         tool: quote(&call.tool, TOOL_LENGTH),
         is_shell: call.action == Action::Shell,
         subject: quote(&call.subject, SUBJECT_LENGTH),
-        fingerprint: failure::fingerprint(&cause),
+        fingerprint: found.fingerprint(&cause),
         cause,
         category: found.category,
         hidden: found.hidden,

@@ -5,6 +5,8 @@ use super::shell::{self, Join};
 
 /// How far `bash -c "…"` is followed into itself.
 const MAX_NESTING: usize = 4;
+/// PowerShell 7 opens each of its errors with this line.
+const POWERSHELL_ERROR_FRAME: &str = "Line |";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -28,13 +30,31 @@ struct Program<'a> {
 pub(super) struct CommandLine<'a> {
     text: &'a str,
     programs: Vec<Program<'a>>,
+    /// The text before `$?` in a closing `echo`.
+    exit_label: Option<&'a str>,
 }
 
 impl<'a> CommandLine<'a> {
     pub fn parse(text: &'a str) -> Self {
         let mut programs = Vec::new();
         collect(text, Join::Sequence, 0, &mut programs);
-        Self { text, programs }
+        // A closing `echo $?` only reports on the command before it.
+        let exit_label = programs.last().and_then(Program::exit_label);
+        if exit_label.is_some() {
+            programs.pop();
+        }
+        Self { text, programs, exit_label }
+    }
+
+    /// The exit code in the output's last line, if the command line ends by printing it.
+    pub fn echoed_exit_code(&self, last_line: &str) -> Option<i32> {
+        let after = last_line.rsplit_once(self.exit_label?.trim()).map(|(_, after)| after);
+        let code = after.filter(|after| !after.is_empty()).unwrap_or(last_line);
+        code.trim_matches(|c: char| c.is_ascii_punctuation() || c == ' ').parse().ok()
+    }
+
+    pub fn prints_http_status(&self) -> bool {
+        self.text.contains("%{http_code}")
     }
 
     pub fn is_check(&self) -> bool {
@@ -54,6 +74,9 @@ impl<'a> CommandLine<'a> {
 
     /// Whether `line` is signed by one of these programs, or by the shell that ran them, as in `grep: …`.
     pub fn signed(&self, line: &str) -> bool {
+        if line == POWERSHELL_ERROR_FRAME {
+            return true;
+        }
         let head = &line.as_bytes()[..line.len().min(40)];
         let Some(colon) = memchr::memchr(b':', head) else { return false };
         let (signature, message) = (line[..colon].trim_end(), &line[colon + 1..]);
@@ -63,7 +86,8 @@ impl<'a> CommandLine<'a> {
         }
         match base_name(signature) {
             "bash" | "sh" | "dash" | "zsh" | "(eval)" => self.is_named_in(message),
-            "fatal" | "error" => has("git") || has("rg") || has("fd"),
+            "fatal" => has("git"),
+            "regex parse error" => has("rg"),
             "parse error" => has("jq"),
             name => has(name),
         }
@@ -75,6 +99,17 @@ impl<'a> CommandLine<'a> {
         message.starts_with(" -c: ") || message.split(": ").take(4).map(str::trim).any(is_subject)
     }
 
+    /// Whether `line` says that something is missing, to a command that was asking just that.
+    pub fn expects_complaint(&self, line: &str) -> bool {
+        let says_missing = line.ends_with("No such file or directory") || line.ends_with("not found");
+        let mut pairs = self.programs.iter().zip(self.programs.iter().skip(1).map(Some).chain([None]));
+        says_missing
+            && pairs.any(|(program, next)| {
+                let has_fallback = next.is_some_and(|next| next.join == Join::Or);
+                program.looks_for_something(has_fallback) && line.split(": ").any(|field| base_name(field) == program.name)
+            })
+    }
+
     /// Whether `exit_code` can be a probe's "no". `silent` says that nothing was printed.
     pub fn answers_no(&self, exit_code: i32, silent: bool) -> bool {
         // Any link of the last `&&` chain may have ended it, and a pipeline's code is that of its last program.
@@ -83,7 +118,7 @@ impl<'a> CommandLine<'a> {
             if ends_pipeline && program.answers_no(exit_code) {
                 return true;
             }
-            if program.join == Join::Sequence || (program.role != Role::Utility && !silent) {
+            if matches!(program.join, Join::Sequence | Join::Or) || (program.role != Role::Utility && !silent) {
                 break;
             }
             ends_pipeline = program.join != Join::Pipe;
@@ -92,7 +127,24 @@ impl<'a> CommandLine<'a> {
     }
 }
 
-impl Program<'_> {
+impl<'a> Program<'a> {
+    fn exit_label(&self) -> Option<&'a str> {
+        let word = self.arguments.last().filter(|_| self.name == "echo" && self.join == Join::Sequence)?;
+        let label = ["$?", "$LASTEXITCODE"].iter().find_map(|variable| word.split_once(variable))?.0;
+        Some(if label.is_empty() && self.arguments.len() > 1 { self.arguments[self.arguments.len() - 2] } else { label })
+    }
+
+    /// A plain `ls path` takes the path for granted. `ls -d`, a list of candidates or a fallback does not.
+    fn looks_for_something(&self, has_fallback: bool) -> bool {
+        let paths = self.arguments.iter().filter(|argument| !argument.starts_with('-')).count();
+        let lists_entry = self.arguments.iter().any(|argument| matches!(*argument, "-d" | "-ld" | "-lad"));
+        match self.name {
+            "ls" | "stat" => has_fallback || lists_entry || paths > 1,
+            "cat" => has_fallback,
+            _ => has_fallback && self.arguments == ["--version"],
+        }
+    }
+
     fn shows_log(&self) -> bool {
         self.role == Role::Utility
             && self.join != Join::Pipe
@@ -110,7 +162,10 @@ impl Program<'_> {
         match (self.name, subcommand(&self.arguments)) {
             ("grep" | "egrep" | "fgrep" | "zgrep" | "rg" | "ag" | "ack" | "findstr" | "diff" | "cmp", _) => no,
             ("test" | "[" | "[[" | "pgrep" | "pkill" | "pidof" | "lsof" | "ps" | "printenv", _) => no,
+            // These exit with 1 for a folder that they may not enter, and sign any other complaint.
+            ("find" | "du", _) => no,
             ("which" | "where" | "type" | "hash" | "command", _) => true,
+            ("ls" | "stat", _) => self.looks_for_something(false),
             ("git", "grep" | "diff" | "diff-index" | "check-ignore" | "merge-base" | "show-ref" | "config") => no,
             ("git", "rev-parse") => no && has(&["-q", "--quiet"]),
             ("npm" | "pnpm" | "yarn", "outdated" | "ls" | "list" | "why") | ("pip" | "pip3", "show") => no,
@@ -125,10 +180,15 @@ impl Program<'_> {
 fn collect<'a>(text: &'a str, first_join: Join, depth: usize, programs: &mut Vec<Program<'a>>) {
     for (at, simple) in shell::split(text).into_iter().enumerate() {
         let join = if at == 0 { first_join } else { simple.join };
+        // What `out=$(make)` captures is usually printed later.
+        for (_, script) in simple.words.iter().filter_map(|word| word.split_once("=$(")).filter(|_| depth < MAX_NESTING) {
+            collect(script, join, depth + 1, programs);
+        }
         let Some((&name, arguments)) = launched(&simple.words).split_first() else { continue };
         let name = base_name(name);
         match (name, arguments) {
-            ("bash" | "sh" | "zsh" | "dash", ["-c" | "-lc" | "-ec", script, ..]) if depth < MAX_NESTING => {
+            ("bash" | "sh" | "zsh" | "dash", ["-c" | "-lc" | "-ec", script, ..])
+            | ("pwsh" | "powershell", [.., "-Command" | "-c", script]) if depth < MAX_NESTING => {
                 collect(script, join, depth + 1, programs);
             }
             _ => programs.push(Program {
@@ -136,7 +196,7 @@ fn collect<'a>(text: &'a str, first_join: Join, depth: usize, programs: &mut Vec
                 arguments: arguments.to_vec(),
                 role: role(name, arguments),
                 join,
-                discards_errors: simple.discards_errors,
+                discards_errors: simple.discards_errors || arguments.contains(&"SilentlyContinue"),
                 writes_file: simple.writes_file,
             }),
         }
@@ -151,6 +211,9 @@ fn launched<'w, 'a>(mut words: &'w [&'a str]) -> &'w [&'a str] {
             ("for" | "case" | "done" | "fi" | "esac" | "}", _) => &[],
             ("command", ["-v" | "-V", ..]) => break,
             ("if" | "then" | "elif" | "else" | "while" | "until" | "do" | "!" | "{", _) => rest,
+            ("docker" | "podman", ["exec", rest @ ..] | ["compose", "exec", rest @ ..]) => {
+                after_options(rest).get(1..).unwrap_or_default()
+            }
             ("sudo" | "env" | "time" | "nice" | "nohup" | "timeout" | "gtimeout" | "xargs" | "command", _)
             | ("exec" | "stdbuf" | "npx" | "bunx" | "pnpx" | "uvx" | "cross-env" | "xvfb-run", _) => {
                 after_options(rest)
@@ -202,13 +265,17 @@ fn role(name: &str, arguments: &[&str]) -> Role {
         | "man" | "journalctl" | "dmesg" | "printenv" | "basename" | "dirname" | "realpath" | "readlink" | "uname"
         | "cd" | "pushd" | "popd" | "export" | "set" | "read" | "sleep" | "true" | ":" | "test" | "[" | "[["
         | "which" | "where" | "type" | "command" | "mkdir" | "rmdir" | "touch" | "cp" | "mv" | "rm" | "ln" | "chmod"
-        | "Get-Content" | "Get-ChildItem" | "Select-String" | "Select-Object" | "Set-Location" | "Write-Output", _)
+        | "kill" | "pkill" | "dir" | "gc" | "gci" | "sls" | "select" | "Test-Path" | "Set-Location", _)
         | ("git", ["diff" | "log" | "show" | "grep" | "blame" | "status" | "branch" | "ls-files" | "reflog" | "cat-file"
-            | "rev-parse" | "remote" | "config" | "add", ..])
+            | "rev-parse" | "remote" | "config", ..])
         | ("git", ["stash", "show" | "list", ..])
         | ("docker" | "podman" | "kubectl" | "docker-compose" | "pm2", ["logs", ..] | ["compose", "logs", ..])
         | ("gh", [_, "view" | "diff" | "list", ..])
         | ("tmux", ["capture-pane", ..]) => Role::Utility,
+        _ if DISPLAYING_VERBS.iter().any(|verb| name.starts_with(verb)) => Role::Utility,
         _ => Role::Runs,
     }
 }
+
+/// PowerShell names a command by what it does.
+const DISPLAYING_VERBS: &[&str] = &["Get-", "Select-", "Where-", "Sort-", "Measure-", "Format-", "Out-", "Write-"];

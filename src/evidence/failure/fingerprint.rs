@@ -5,6 +5,11 @@ use std::sync::LazyLock;
 use regex::bytes::{Captures, Regex};
 
 use super::rule::ascii_regex;
+use crate::text::digest;
+
+/// A variant reads this many lines, and this much of each. It counts the rest.
+const VARIANT_LINES: usize = 40;
+const VARIANT_LINE_CHARS: usize = 300;
 
 /// What varies between two runs, and what takes its place. Other numbers stay: a status, a port, an asserted value.
 const VOLATILE: &[(&[&str], &str)] = &[
@@ -13,12 +18,12 @@ const VOLATILE: &[(&[&str], &str)] = &[
     (
         &[
             r"\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d[:_]\d\d[:_]\d\d(?:[.,_]\d+)?(?:Z|[+-]\d\d:?\d\d)?)?",
-            r"\b\d+:\d+(?::\d+)?(?:\.\d+)?\b",
+            r"\b\d\d?:\d\d:\d\d(?:\.\d+)?\b|^\d+:\d+ ",
             r"\b(?:\d+[hm])*\d+(?:\.\d+)? ?(?:[nmu]?s|µs|secs?|(?:milli)?seconds?|min(?:utes?)?)\b",
             r"\b0x[0-9a-fA-F]{5,}|@[0-9a-f]{6,8}\b|\+0x[0-9a-f]+",
             r"\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b[0-9a-f]{12,}\b|\breq_\w+",
             r"\b(?:[Ll]ine|col(?:umn)?|char|position|pid|PID|[Pp]rocess|goroutine|not ok|node:|sh:)[ :=]*\d+(?:: +\d+ )?",
-            r"==\d+==|\(\d+\) panicked|\[\d+\]|^#\d+ [\d.]+",
+            r"==\d+==|\(\d+\) panicked|(?:edits|make)\[\d+\]|^#\d+ [\d.]+",
             // A port that the system chose.
             r"(?::|port )[3-6]\d{4}\b",
         ],
@@ -45,6 +50,15 @@ pub fn fingerprint(cause: &str) -> String {
         text = pattern.replace_all(&text, replacement.as_bytes()).into();
     }
     String::from_utf8_lossy(&text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// A digest of the lines' fingerprints, whatever their order: tests that run in parallel finish in any.
+pub(super) fn variant<'a>(lines: impl Iterator<Item = &'a str>) -> Option<u32> {
+    let start = |line: &'a str| line.char_indices().nth(VARIANT_LINE_CHARS).map_or(line, |(end, _)| &line[..end]);
+    let mut lines: Vec<&str> = lines.map(start).collect();
+    lines.sort_unstable();
+    let digests = lines.iter().take(VARIANT_LINES).map(|line| digest(fingerprint(line)));
+    (!lines.is_empty()).then(|| digests.fold(lines.len() as u64, u64::wrapping_add) as u32)
 }
 
 /// The file's name in a path under the temporary folder, unless that name may itself be generated.

@@ -3,6 +3,7 @@
 mod check;
 mod command;
 mod fingerprint;
+mod rank;
 mod rule;
 mod scan;
 mod shell;
@@ -37,34 +38,52 @@ pub enum Category {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
-    /// The line that says why: verbatim and trimmed, neither shortened nor redacted.
+    /// The line that says why, with the next one where it only introduces that: verbatim and trimmed, neither
+    /// shortened nor redacted.
     pub cause: String,
-    /// What tells this failure from others with the same cause: the types under `mismatched types`, the place of a
-    /// panic, or the command when it printed no reason. Not redacted. Fingerprint it along with the cause.
-    pub detail: Option<String>,
+    /// A digest of what tells this failure from others with the same cause: the other compiler errors and failed
+    /// tests, the compared values, or the command when it printed no reason.
+    pub variant: Option<u32>,
     pub category: Category,
     /// The tool reported success.
     pub hidden: bool,
 }
 
+impl Failure {
+    /// What every occurrence of this failure has in common, built on the cause as it may be shown.
+    pub fn fingerprint(&self, redacted_cause: &str) -> String {
+        let common = fingerprint(redacted_cause);
+        match self.variant {
+            Some(variant) => format!("{common} [{variant:08x}]"),
+            None => common,
+        }
+    }
+}
+
 /// The failure that `outcome` shows, whatever the tool reported.
 pub fn classify(outcome: &Outcome) -> Option<Failure> {
     let hits = explain(outcome)?;
-    let cause = hits.first()?;
-    let mut categories = rule::matching(cause.line).map(|(rule, _)| rule.category);
-    let gives_no_reason = cause.kind == Kind::Trailer;
-    Some(Failure {
-        cause: cause.line.to_owned(),
-        detail: cause.detail.or(outcome.command.filter(|_| gives_no_reason)).map(str::to_owned),
-        category: categories.find(|category| *category != Category::Other).unwrap_or(Category::Other),
-        hidden: !outcome.is_error,
-    })
+    let (cause, others) = hits.split_first()?;
+    let category = (cause.line.lines().chain(cause.detail).flat_map(rule::matching))
+        .map(|(rule, _)| rule.category)
+        .find(|category| *category != Category::Other)
+        .unwrap_or(Category::Other);
+    let variant = match (category, cause.kind) {
+        (Category::Other, Kind::Trailer) => fingerprint::variant(outcome.command.into_iter()),
+        (Category::Other, _) => {
+            let errors = others.iter().filter(|hit| hit.identifies);
+            fingerprint::variant(errors.flat_map(Hit::lines).chain(cause.detail))
+        }
+        // What is missing is one failure, however much it breaks.
+        _ => None,
+    };
+    Some(Failure { cause: cause.line.to_owned(), variant, category, hidden: !outcome.is_error })
 }
 
 /// Up to `limit` distinct error lines of a failed output, the most telling first, starting with the cause.
 pub fn error_lines<'a>(outcome: &Outcome<'a>, limit: usize) -> Vec<&'a str> {
     let hits = explain(outcome).unwrap_or_default();
-    let cause_and_detail = hits.iter().take(1).flat_map(|cause| [cause.line].into_iter().chain(cause.detail));
+    let cause_and_detail = hits.iter().take(1).flat_map(Hit::lines);
     let mut seen = foldhash::HashSet::default();
     let lines = cause_and_detail.chain(hits.iter().map(|hit| hit.line));
     lines.filter(|line| !line.is_empty() && seen.insert(*line)).take(limit).collect()
@@ -99,10 +118,10 @@ fn explain<'a>(outcome: &Outcome<'a>) -> Option<Vec<Hit<'a>>> {
     let Some(command) = outcome.command.map(CommandLine::parse) else {
         return Some(explain_tool_error(outcome.output));
     };
-    let (output, ending) = Ending::split(outcome);
+    let (output, ending) = Ending::split(outcome, &command);
     let silent = matches!(output.trim(), "" | "(no output)");
     let failed = match ending {
-        Ending::Exit(_, BROKEN_PIPE) => false,
+        Ending::Exit(_, 0 | BROKEN_PIPE) => false,
         Ending::Exit(_, code) => !command.answers_no(code, silent),
         Ending::Cut(_) | Ending::Unstated => outcome.is_error,
     };
@@ -111,7 +130,7 @@ fn explain<'a>(outcome: &Outcome<'a>) -> Option<Vec<Hit<'a>>> {
     if !failed && !has_proof {
         return None;
     }
-    let mut hits = scan::rank(hits, output, failed);
+    let mut hits = rank::rank(hits, output, failed);
     match ending {
         Ending::Cut(line) => hits.insert(0, Hit::new(line, Kind::Trailer)),
         // What a program last printed does not say why it was killed.
@@ -127,7 +146,7 @@ fn explain<'a>(outcome: &Outcome<'a>) -> Option<Vec<Hit<'a>>> {
 fn explain_tool_error(output: &str) -> Vec<Hit<'_>> {
     let hits = scan::hits(output, None, true);
     let has_proof = hits.iter().any(Hit::proves_failure);
-    let mut hits = scan::rank(hits, output, false);
+    let mut hits = rank::rank(hits, output, false);
     if !has_proof {
         hits.insert(0, Hit::new(output.trim_start().lines().next().unwrap_or_default().trim_end(), Kind::Message));
     }
@@ -139,7 +158,7 @@ const TIMED_OUT: i32 = 124;
 /// The exit code of a writer whose reader, such as `head`, had seen enough.
 const BROKEN_PIPE: i32 = 141;
 
-/// The line that Pi appends to a failed command's output.
+/// The line that Pi appends to a failed command's output, or that a closing `echo $?` printed.
 #[derive(Clone, Copy)]
 enum Ending<'a> {
     Exit(&'a str, i32),
@@ -150,15 +169,17 @@ enum Ending<'a> {
 
 impl<'a> Ending<'a> {
     /// Parts what the command printed from what Pi says of it.
-    fn split(outcome: &Outcome<'a>) -> (&'a str, Self) {
+    fn split(outcome: &Outcome<'a>, command: &CommandLine) -> (&'a str, Self) {
+        let (output, last) = split_last_line(outcome.output);
         if outcome.is_error {
-            let (output, last) = split_last_line(outcome.output);
             if let Some(code) = last.strip_prefix("Command exited with code ").and_then(|code| code.parse().ok()) {
                 return (output, Self::Exit(last, code));
             }
             if last.starts_with("Command timed out") || last.starts_with("Command terminated") {
                 return (output, Self::Cut(last));
             }
+        } else if let Some(code) = command.echoed_exit_code(last) {
+            return (output, Self::Exit(last, code));
         }
         (outcome.output, Self::Unstated)
     }

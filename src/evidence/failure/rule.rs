@@ -19,13 +19,15 @@ pub(super) enum Kind {
     /// A failed assertion or a panic.
     Assertion,
     FailedTest,
+    /// A value that a failed assertion compared.
+    Compared,
     /// An exception or an error message, which a passing test may also log.
     Message,
     /// What a test printed, which is its reason when it stands under its name as failed.
     TestLog,
     /// Probably the reason if the run failed, but no proof that it did.
     Hint,
-    /// Part of a failure's report that many unrelated failures share.
+    /// Part of a failure's report that many unrelated failures share, such as a traceback's heading.
     Vague,
     /// Names the script or target that failed, but not why.
     FailedStep,
@@ -42,10 +44,25 @@ pub(super) enum Kind {
 #[derive(Clone, Copy)]
 pub(super) enum Reason {
     Here,
+    /// Here and on the next line with text, which completes it.
+    WithNext,
     /// On the next line with text: the matched line is its heading.
     Below,
+    /// On the line after the next row of `~`, which underlines the source.
+    BelowUnderline,
     /// Here, but only a following line with this text tells it from others like it.
     DetailedBy(&'static str),
+}
+
+/// Whose output a rule reads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scope {
+    /// That of any program that runs something, rather than displays it.
+    Runs,
+    /// An HTTP client's: anywhere else such text is data.
+    Http,
+    /// An HTTP client's that was asked to print the status.
+    HttpStatus,
 }
 
 pub(super) struct Rule {
@@ -56,8 +73,7 @@ pub(super) struct Rule {
     pattern: &'static str,
     pub category: Category,
     pub reason: Reason,
-    /// Applies only to what an HTTP client printed: anywhere else such text is data.
-    pub http: bool,
+    pub scope: Scope,
     #[cfg_attr(not(test), expect(dead_code))]
     sample: &'static str,
 }
@@ -68,7 +84,7 @@ pub(super) const fn rule(
     pattern: &'static str,
     sample: &'static str,
 ) -> Rule {
-    Rule { kind, needles, pattern, category: Category::Other, reason: Reason::Here, http: false, sample }
+    Rule { kind, needles, pattern, category: Category::Other, reason: Reason::Here, scope: Scope::Runs, sample }
 }
 
 impl Rule {
@@ -80,6 +96,14 @@ impl Rule {
         Self { category: Category::EditMismatch, ..self }
     }
 
+    pub const fn with_next(self) -> Self {
+        Self { reason: Reason::WithNext, ..self }
+    }
+
+    pub const fn below_underline(self) -> Self {
+        Self { reason: Reason::BelowUnderline, ..self }
+    }
+
     pub const fn below(self) -> Self {
         Self { reason: Reason::Below, ..self }
     }
@@ -89,7 +113,11 @@ impl Rule {
     }
 
     pub const fn http(self) -> Self {
-        Self { http: true, ..self }
+        Self { scope: Scope::Http, ..self }
+    }
+
+    pub const fn http_status(self) -> Self {
+        Self { scope: Scope::HttpStatus, ..self }
     }
 }
 

@@ -1,10 +1,10 @@
-//! Applies the rules to an output, and orders the lines that they find by how much each tells.
+//! Applies the rules to an output, leaving out what was only displayed and what passing tests logged.
 
 use super::command::CommandLine;
-use super::rule::{self, Kind, Reason};
+use super::rule::{self, Kind, Reason, Scope};
 
-/// An error message at most this many lines under a failed test's name is that test's reason.
-const TEST_REASON_LINES: usize = 6;
+/// A utility that fails prints little but its complaint, so an output this short is read whole, signed or not.
+const COMPLAINT_BYTES: usize = 500;
 /// How many lines under a cause its detail may stand.
 const DETAIL_LINES: usize = 12;
 
@@ -14,19 +14,28 @@ pub(super) struct Hit<'a> {
     pub line: &'a str,
     pub detail: Option<&'a str>,
     pub kind: Kind,
-    number: usize,
+    /// Counts only lines with text.
+    pub number: usize,
+    /// It changes when the errors do, so it belongs in the fingerprint.
+    pub identifies: bool,
     /// A program of the command line signed it, so no test logged it.
     signed: bool,
+    /// Indented and without a stack, like a line of a docstring or of a commit's message.
+    may_be_prose: bool,
 }
 
 impl<'a> Hit<'a> {
     /// A line that was chosen by its place rather than by a rule.
     pub fn new(line: &'a str, kind: Kind) -> Self {
-        Self { line, detail: None, kind, number: 0, signed: false }
+        Self { line, detail: None, kind, number: 0, identifies: false, signed: false, may_be_prose: false }
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        [self.line].into_iter().chain(self.detail)
     }
 
     pub fn proves_failure(&self) -> bool {
-        self.is_firm() || matches!(self.kind, Kind::Assertion | Kind::Message)
+        self.is_firm() || (matches!(self.kind, Kind::Assertion | Kind::Message | Kind::Vague) && !self.may_be_prose)
     }
 
     /// Proof that stands even beside tests that passed.
@@ -47,22 +56,26 @@ fn lines(text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// The lines that bear on a failure, in order, without those that passing tests logged.
 pub(super) fn hits<'a>(output: &'a str, command: Option<&CommandLine>, failed: bool) -> Vec<Hit<'a>> {
-    let only_displays = command.is_some_and(CommandLine::only_displays);
     let calls_http = command.is_none_or(CommandLine::calls_http);
+    let prints_status = command.is_some_and(CommandLine::prints_http_status);
     let is_signed = |line| command.is_some_and(|command| command.signed(line));
-    // A utility that fails prints little but its complaint, signed or not.
-    let own_words_only = only_displays && !(failed && output.len() < 500);
+    let is_complaint = failed && output.len() < COMPLAINT_BYTES;
+    let own_words_only = command.is_some_and(CommandLine::only_displays) && !is_complaint;
     let mut hits = Vec::new();
-    let mut in_traceback = false;
+    let (mut in_traceback, mut in_diff) = (false, false);
     for (number, (line, rest)) in lines(output).enumerate() {
+        in_diff = line.starts_with("@@ -") || (in_diff && line.starts_with([' ', '+', '-', '\\']));
         let is_data = own_words_only && !is_signed(line);
-        if is_data && !calls_http {
+        if in_diff || (is_data && !calls_http) {
             continue;
         }
-        let applies = |(rule, at): &(&rule::Rule, usize)| {
-            if rule.http { calls_http } else { !is_data && !is_quoted(line, *at) }
+        let applies = |(rule, at): &(&rule::Rule, usize)| match rule.scope {
+            Scope::Runs => !is_data && !is_quoted(line, *at),
+            Scope::Http => calls_http,
+            Scope::HttpStatus => prints_status,
         };
-        let mut found = rule::matching(line).find(applies).map(|(rule, _)| (rule.kind, rule.reason));
+        let rule = rule::matching(line).find(applies).map(|(rule, _)| rule);
+        let mut found = rule.map(|rule| (rule.kind, rule.reason));
         // Python's exception is the first line back at the margin, whatever its class is called.
         if in_traceback && !line.starts_with(' ') {
             in_traceback = false;
@@ -75,27 +88,67 @@ pub(super) fn hits<'a>(output: &'a str, command: Option<&CommandLine>, failed: b
         }
         let Some((kind, reason)) = found else { continue };
         in_traceback |= line == "Traceback (most recent call last):";
-        let mut below = lines(rest).take(DETAIL_LINES).map(|(line, _)| line.trim_start());
-        let here = line.trim_start();
-        let (cause, detail) = match reason {
-            Reason::Here => (here, None),
-            Reason::Below => below.next().map_or((here, None), |next| (next, Some(here))),
-            Reason::DetailedBy(text) => (here, below.find(|line| line.contains(text))),
-        };
-        // Compilers in Rust's style say `error: …` and point at the source on the next line.
-        let kind = if kind == Kind::Message && rest.trim_start().starts_with("--> ") { Kind::Diagnostic } else { kind };
-        hits.push(Hit { line: cause, detail, kind, number, signed: kind == Kind::Message && is_signed(line) });
+        let next = rest.trim_start();
+        // Compilers and linters in Rust's style point at the source on the next line.
+        let points_at_source = matches!(kind, Kind::Message | Kind::Hint) && next.starts_with("--> ");
+        let kind = if points_at_source { Kind::Diagnostic } else { kind };
+        let signed = kind == Kind::Message && is_signed(line);
+        if signed && command.is_some_and(|command| command.expects_complaint(line)) {
+            continue;
+        }
+        let (cause, detail) = read_reason(output, line.trim_start(), rest, reason);
+        let is_response = rule.is_some_and(|rule| rule.scope != Scope::Runs);
+        let may_be_prose = line.starts_with([' ', '\t']) && !next.starts_with("at ") && !is_response;
+        hits.push(Hit { line: cause, detail, kind, number, identifies: false, signed, may_be_prose });
     }
     drop_logged(&mut hits, !failed && command.is_some_and(CommandLine::is_check));
     hits
 }
 
-/// Whether the text at `at` is shown rather than said: in a string, a comment, a diff or a code frame.
+/// The reason that a matched line gives or points to, and its detail. `here` and `rest` are parts of `output`.
+fn read_reason<'a>(output: &'a str, here: &'a str, rest: &'a str, reason: Reason) -> (&'a str, Option<&'a str>) {
+    let mut below = lines(rest).take(DETAIL_LINES).map(|(line, _)| line.trim_start());
+    let offset = |part: &str| part.as_ptr().addr() - output.as_ptr().addr();
+    match reason {
+        Reason::Here => (here, None),
+        Reason::WithNext => (below.next().map_or(here, |next| &output[offset(here)..offset(next) + next.len()]), None),
+        Reason::Below => (below.next().unwrap_or(here), None),
+        Reason::BelowUnderline => {
+            let message = below.skip_while(|line| !line.ends_with('~')).nth(1);
+            (message.map_or(here, |line| line.trim_start_matches(['|', ' '])), None)
+        }
+        Reason::DetailedBy(text) => (here, below.find(|line| line.contains(text))),
+    }
+}
+
+/// Whether the text at `at` is shown rather than said: in a string, a comment, a code frame, a search hit or a
+/// commit's subject.
 fn is_quoted(line: &str, at: usize) -> bool {
-    let in_string = line.as_bytes()[..at].iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
+    let before = &line.as_bytes()[..at];
+    let is_open = |quote: u8| memchr::memchr_iter(quote, before).count() % 2 == 1;
+    // An apostrophe follows a letter, and an opening quote does not.
+    let opens_string = |quote: usize| quote == 0 || !before[quote - 1].is_ascii_alphanumeric();
+    let in_string = is_open(b'"') || (is_open(b'\'') && memchr::memrchr(b'\'', before).is_some_and(opens_string));
     let text = line.trim_start();
     let numbered = text.trim_start_matches(['>', ' ']).trim_start_matches(|c: char| c.is_ascii_digit());
-    in_string || text.starts_with("//") || line.starts_with('+') || numbered.trim_start().starts_with(['|', '│'])
+    let hash_length = line.bytes().take_while(u8::is_ascii_hexdigit).count();
+    in_string
+        || text.starts_with("//")
+        || line.starts_with('+')
+        || is_search_hit(line)
+        || numbered.trim_start().starts_with(['|', '│'])
+        || ((7..=40).contains(&hash_length) && line[hash_length..].starts_with(' '))
+}
+
+/// `path:12:text`. A compiler goes on with a column or a space, and Ruby with `in`.
+fn is_search_hit(line: &str) -> bool {
+    let Some((path, rest)) = line.split_once(':') else { return false };
+    let Some((number, text)) = rest.split_once(':') else { return false };
+    path.contains('.')
+        && !path.contains(' ')
+        && number.parse::<u32>().is_ok()
+        && !text.starts_with(|c: char| c == ' ' || c.is_ascii_digit())
+        && !text.starts_with("in ")
 }
 
 /// Drops what was printed before tests were reported as passed, and the reports themselves. One passed test is enough
@@ -110,74 +163,3 @@ fn drop_logged(hits: &mut Vec<Hit>, check_succeeded: bool) {
     });
 }
 
-/// Puts the cause first, then the other lines by how much they tell. `failed` says that the exit code showed it.
-pub(super) fn rank<'a>(mut hits: Vec<Hit<'a>>, output: &'a str, failed: bool) -> Vec<Hit<'a>> {
-    let last_words = if failed { last_words(output) } else { None };
-    let mut ranked = Vec::with_capacity(hits.len() + 1);
-    let mut failed_test = None;
-    for hit in &mut hits {
-        let explains_test = failed_test.is_some_and(|number| hit.number - number <= TEST_REASON_LINES);
-        let is_last = last_words.is_some_and(|line| std::ptr::eq(line, hit.line));
-        if hit.kind == Kind::FailedTest {
-            failed_test = Some(hit.number);
-        } else if hit.kind == Kind::Hint && is_last {
-            hit.kind = Kind::Message;
-        }
-        let rank = match hit.kind {
-            Kind::Diagnostic | Kind::Assertion => Rank::Specific,
-            Kind::Message | Kind::TestLog if explains_test => Rank::Specific,
-            Kind::FailedTest => Rank::FailedTest,
-            Kind::Message => Rank::Message,
-            Kind::Vague if explains_test => Rank::Message,
-            Kind::Hint | Kind::TestLog if failed => Rank::Hint,
-            Kind::Vague | Kind::FailedStep => Rank::Vague,
-            Kind::Trailer => Rank::Trailer,
-            _ => Rank::Doubtful,
-        };
-        ranked.push((rank, *hit));
-    }
-    if let Some(line) = last_words {
-        ranked.push((Rank::LastWords, Hit::new(line, Kind::Hint)));
-    }
-    ranked.sort_by_key(|(rank, _)| *rank);
-    if failed {
-        promote_fatal_message(&mut ranked);
-    }
-    // A failed test's name goes right after its assertion, ahead of the other tests' assertions.
-    if let Some(at) = ranked.iter().position(|(rank, _)| *rank == Rank::FailedTest).filter(|at| *at > 1) {
-        ranked[1..=at].rotate_right(1);
-    }
-    ranked.into_iter().map(|(_, hit)| hit).collect()
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
-    Specific,
-    FailedTest,
-    Message,
-    Hint,
-    LastWords,
-    Vague,
-    Trailer,
-    Doubtful,
-}
-
-/// A program outlives all of its error messages but the last, so that one leads. Adjacent lines are one message.
-fn promote_fatal_message(ranked: &mut [(Rank, Hit)]) {
-    let Some(&(best @ (Rank::Message | Rank::Hint), _)) = ranked.first() else { return };
-    let equals = ranked.partition_point(|(rank, _)| *rank == best);
-    let last_block = ranked[..equals].chunk_by(|(_, above), (_, below)| above.number + 1 == below.number).next_back();
-    let start = equals - last_block.map_or(1, <[_]>::len);
-    ranked[..=start].rotate_right(1);
-}
-
-/// The last line that is not a trailer, a stack frame, an echoed command or punctuation.
-fn last_words(output: &str) -> Option<&str> {
-    output.rsplit(['\n', '\r']).map(str::trim).find(|line| {
-        line.contains(char::is_alphabetic)
-            && !["at ", "from ", "> ", "$ "].iter().any(|start| line.starts_with(start))
-            && rule::matching(line)
-                .next()
-                .is_none_or(|(rule, _)| !matches!(rule.kind, Kind::Noise | Kind::FailedStep | Kind::Trailer))
-    })
-}

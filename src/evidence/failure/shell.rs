@@ -7,6 +7,7 @@ pub(super) enum Join {
     #[default]
     Sequence,
     And,
+    Or,
     Pipe,
 }
 
@@ -32,7 +33,7 @@ pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
             b'\n' | b';' | b'&' | b'|' | b'(' | b')' => {
                 let (join, length) = match rest.as_bytes() {
                     [b'&', b'&', ..] => (Join::And, 2),
-                    [b'|', b'|', ..] => (Join::Sequence, 2),
+                    [b'|', b'|', ..] => (Join::Or, 2),
                     [b'|', b'&', ..] => (Join::Pipe, 2),
                     [b'|', ..] => (Join::Pipe, 1),
                     _ => (Join::Sequence, 1),
