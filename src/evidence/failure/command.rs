@@ -106,7 +106,8 @@ impl<'a> CommandLine<'a> {
         says_missing
             && pairs.any(|(program, next)| {
                 let has_fallback = next.is_some_and(|next| next.join == Join::Or);
-                program.looks_for_something(has_fallback) && line.split(": ").any(|field| base_name(field) == program.name)
+                program.looks_for_something(has_fallback)
+                    && line.split(": ").any(|field| base_name(field) == program.name)
             })
     }
 
@@ -131,7 +132,11 @@ impl<'a> Program<'a> {
     fn exit_label(&self) -> Option<&'a str> {
         let word = self.arguments.last().filter(|_| self.name == "echo" && self.join == Join::Sequence)?;
         let label = ["$?", "$LASTEXITCODE"].iter().find_map(|variable| word.split_once(variable))?.0;
-        Some(if label.is_empty() && self.arguments.len() > 1 { self.arguments[self.arguments.len() - 2] } else { label })
+        Some(if label.is_empty() && self.arguments.len() > 1 {
+            self.arguments[self.arguments.len() - 2]
+        } else {
+            label
+        })
     }
 
     /// A plain `ls path` takes the path for granted. `ls -d`, a list of candidates or a fallback does not.
@@ -181,14 +186,17 @@ fn collect<'a>(text: &'a str, first_join: Join, depth: usize, programs: &mut Vec
     for (at, simple) in shell::split(text).into_iter().enumerate() {
         let join = if at == 0 { first_join } else { simple.join };
         // What `out=$(make)` captures is usually printed later.
-        for (_, script) in simple.words.iter().filter_map(|word| word.split_once("=$(")).filter(|_| depth < MAX_NESTING) {
+        for (_, script) in simple.words.iter().filter_map(|word| word.split_once("=$(")).filter(|_| depth < MAX_NESTING)
+        {
             collect(script, join, depth + 1, programs);
         }
         let Some((&name, arguments)) = launched(&simple.words).split_first() else { continue };
         let name = base_name(name);
         match (name, arguments) {
             ("bash" | "sh" | "zsh" | "dash", ["-c" | "-lc" | "-ec", script, ..])
-            | ("pwsh" | "powershell", [.., "-Command" | "-c", script]) if depth < MAX_NESTING => {
+            | ("pwsh" | "powershell", [.., "-Command" | "-c", script])
+                if depth < MAX_NESTING =>
+            {
                 collect(script, join, depth + 1, programs);
             }
             _ => programs.push(Program {

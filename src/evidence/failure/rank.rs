@@ -15,7 +15,8 @@ pub(super) fn rank<'a>(hits: Vec<Hit<'a>>, output: &'a str, failed: bool) -> Vec
     let mut hits = hits.into_iter().peekable();
     while let Some(mut hit) = hits.next() {
         let follows_test = failed_test.is_some_and(|number| hit.number - number <= TEST_REASON_LINES);
-        let precedes_test = hits.peek().is_some_and(|next| next.kind == Kind::FailedTest && next.number == hit.number + 1);
+        let precedes_test =
+            hits.peek().is_some_and(|next| next.kind == Kind::FailedTest && next.number == hit.number + 1);
         if hit.kind == Kind::FailedTest {
             failed_test = Some(hit.number);
         } else if hit.kind == Kind::Hint && last_words.is_some_and(|line| std::ptr::eq(line, hit.line)) {

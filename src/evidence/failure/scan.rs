@@ -162,4 +162,3 @@ fn drop_logged(hits: &mut Vec<Hit>, check_succeeded: bool) {
         !matches!(hit.kind, Kind::PassedRun | Kind::PassedTest | Kind::Noise) && (hit.signed || hit.number >= passed_at)
     });
 }
-

@@ -48,7 +48,7 @@ pub(super) static RULES: &[Rule] = &[
     rule(Trailer, &[" failure", "Failures: "], r"^\d+ (runs|examples?|tests?),.* [1-9]\d* (failure|error)|Tests( run)?: \d+,.* (Failures|Errors): [1-9]", "1 runs, 1 assertions, 1 failures, 0 errors, 0 skips"),
     rule(Trailer, &["exit status ", "Automatic merge failed", "not recoverable"], r"^(exit status [1-9]\d*$|Automatic merge|tar: Error)", "exit status 2"),
     rule(Trailer, &["[ERROR]"], r"^\[ERROR\]( *$| (COMPILATION ERROR|Failures:|Errors:|-> \[Help|\[Help|To see the full|Re-run Maven|For more information))", "[ERROR] COMPILATION ERROR :"),
-    rule(Trailer, &["Unhandled Error", "Unhandled Rejection", "be reformatted", "FAILURE: Build"], r"^⎯.* Unhandled|^\d+ files? would be reformatted|^FAILURE: ", "FAILURE: Build failed with an exception."),
+    rule(Trailer, &["Unhandled Error", "Unhandled Rejection", "be reformatted"], r"^⎯.* Unhandled|^\d+ files? would be reformatted", "2 files would be reformatted"),
 
     // Tests that passed
     rule(PassedRun, &[" passed"], r"^=* ?\d+ passed\b|^\s*Tests:? +(\d+ \w+, )*\d+ passed|^(test result: ok\.|ok \|) \d+ passed|^\s+\d+ passed \(", "Tests:       1 passed, 1 total"),

@@ -108,7 +108,10 @@ fn real_failures_are_data_in_a_file_a_search_a_diff_or_a_commit() {
 #[test]
 fn error_words_beside_a_program_that_ran_are_data() {
     for (command, output) in [
-        ("python gen.py && cat a.py", "def f(x):\n    \"\"\"Raises:\n        ValueError: If x is negative.\n    \"\"\""),
+        (
+            "python gen.py && cat a.py",
+            "def f(x):\n    \"\"\"Raises:\n        ValueError: If x is negative.\n    \"\"\"",
+        ),
         ("node gen.js && cat a.js", "const text = 'a.ts(1,7): error TS2322: wrong';\n// a.c:1:2: error: none"),
         ("npm run build && grep -rn TS docs", "docs/faq.md:12:a.ts(1,7): error TS2322: wrong"),
         ("git pull && git log --oneline", "4409252 Fix a.ts(1,7): error TS2322: wrong"),
@@ -118,7 +121,10 @@ fn error_words_beside_a_program_that_ran_are_data() {
         ("cat > a.sh <<'END'\nnpm test\nEND\ncat old.txt", "TypeError: x is not a function"),
         ("curl -sI localhost:8080", "HTTP/1.1 200 OK\nSet-Cookie: a=b"),
         ("curl -s localhost:8080 | wc -l", "404"),
-        ("git push 2>&1", "git : To origin\n    + CategoryInfo          : NotSpecified: (To:String) [], RemoteException"),
+        (
+            "git push 2>&1",
+            "git : To origin\n    + CategoryInfo          : NotSpecified: (To:String) [], RemoteException",
+        ),
     ] {
         assert_eq!(cause(command, output, 0), None, "{command}");
     }
@@ -151,7 +157,11 @@ fn a_lost_exit_code_hides_no_failure() {
         ("./sync.sh; echo $?", "the queue is full\n3", "the queue is full"),
         ("out=$(tsc); echo \"$out\"", "a.ts(1,7): error TS2322: no", "a.ts(1,7): error TS2322: no"),
         ("npm start > s.log 2>&1 & sleep 2; cat s.log", "Error: listen EADDRINUSE", "Error: listen EADDRINUSE"),
-        ("python a.py 2>&1 | head -2", "Traceback (most recent call last):\n  File \"a.py\"", "Traceback (most recent call last):"),
+        (
+            "python a.py 2>&1 | head -2",
+            "Traceback (most recent call last):\n  File \"a.py\"",
+            "Traceback (most recent call last):",
+        ),
         ("npm run check 2>&1 | tail -1", "npm error command sh -c tsc", "npm error command sh -c tsc"),
     ] {
         let failure = run(command, output, 0).expect(command);
@@ -222,7 +232,10 @@ fn a_fingerprint_ignores_what_varies_between_runs() {
         ("src/a.ts(1,7): error TS2322: no", "a.ts(31,2): error TS2322: no"),
         ("thread 'a' (11) panicked at a.rs:1:2:\nno port", "thread 'a' (97) panicked at a.rs:5:2:\nno port"),
         ("--- FAIL: TestA (0.01s)\n--- FAIL: TestB (0.20s)", "--- FAIL: TestA (0.30s)\n--- FAIL: TestB (0.00s)"),
-        ("test a ... FAILED\ntest b ... FAILED\ntest c ... FAILED", "test a ... FAILED\ntest c ... FAILED\ntest b ... FAILED"),
+        (
+            "test a ... FAILED\ntest b ... FAILED\ntest c ... FAILED",
+            "test a ... FAILED\ntest c ... FAILED\ntest b ... FAILED",
+        ),
     ] {
         assert_eq!(identity("make", one), identity("npm run build", other));
     }
@@ -232,8 +245,10 @@ fn a_fingerprint_ignores_what_varies_between_runs() {
 fn a_fingerprint_differs_when_the_errors_do() {
     let first = "a.ts(1,7): error TS2304: Cannot find name 'a'.";
     let jest = |value| format!("  ● adds\n    expect(received).toBe(expected)\n    Expected: 2\n    Received: {value}");
-    let rust = |left| format!("thread 'a' panicked at a.rs:1:2:\nassertion `left == right` failed\n  left: {left}\n right: 2");
-    let types = |found| format!("error[E0308]: mismatched types\n --> a.rs:1:2\n  | ^^^ expected `u8`, found `{found}`");
+    let rust =
+        |left| format!("thread 'a' panicked at a.rs:1:2:\nassertion `left == right` failed\n  left: {left}\n right: 2");
+    let types =
+        |found| format!("error[E0308]: mismatched types\n --> a.rs:1:2\n  | ^^^ expected `u8`, found `{found}`");
     for (one, other) in [
         (format!("{first}\nb.ts(1,1): error TS2322: no"), format!("{first}\nc.ts(1,1): error TS2551: no")),
         (format!("{first}\n{first}\n{first}"), format!("{first}\n{first}")),
@@ -265,7 +280,7 @@ fn checks_are_told_from_other_commands() {
 
 #[test]
 fn a_failure_is_found_after_a_huge_line() {
-    let output = format!("{}\nTypeError: x is null", "error: ".repeat(300_000).replacen("error", "data", 1));
+    let output = format!("[{}]\nTypeError: x is null", r#""error: ","#.repeat(300_000));
     assert_eq!(cause("node a.js | cat", &output, 0).as_deref(), Some("TypeError: x is null"));
 }
 
