@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::bytes::{Captures, Regex};
+use sha2::{Digest, Sha256};
 
 use super::rule::ascii_regex;
-use crate::text::digest;
 
 /// A variant reads this many lines, and this much of each. It counts the rest.
 const VARIANT_LINES: usize = 40;
@@ -57,8 +57,10 @@ pub(super) fn variant<'a>(lines: impl Iterator<Item = &'a str>) -> Option<u32> {
     let start = |line: &'a str| line.char_indices().nth(VARIANT_LINE_CHARS).map_or(line, |(end, _)| &line[..end]);
     let mut lines: Vec<&str> = lines.map(start).collect();
     lines.sort_unstable();
-    let digests = lines.iter().take(VARIANT_LINES).map(|line| digest(fingerprint(line)));
-    (!lines.is_empty()).then(|| digests.fold(lines.len() as u64, u64::wrapping_add) as u32)
+    // A scan prints fingerprints and a reset stores them, so every build must give the same digest.
+    let digests = lines.iter().take(VARIANT_LINES).map(|line| Sha256::digest(fingerprint(line)));
+    let numbers = digests.map(|digest| u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]]));
+    (!lines.is_empty()).then(|| numbers.fold(lines.len() as u32, u32::wrapping_add))
 }
 
 /// The file's name in a path under the temporary folder, unless that name may itself be generated.
