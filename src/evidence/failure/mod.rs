@@ -61,7 +61,7 @@ impl Failure {
 }
 
 /// The failure that `outcome` shows, whatever the tool reported.
-pub fn classify(outcome: &Outcome) -> Option<Failure> {
+pub fn classify<'a>(outcome: &Outcome<'a>) -> Option<Failure> {
     let hits = explain(outcome)?;
     let (cause, others) = hits.split_first()?;
     let category = (cause.line.lines().chain(cause.detail).flat_map(rule::matching))
@@ -71,7 +71,10 @@ pub fn classify(outcome: &Outcome) -> Option<Failure> {
     let variant = match (category, cause.kind) {
         (Category::Other, Kind::Trailer) => fingerprint::variant(outcome.command.into_iter()),
         (Category::Other, _) => {
-            let errors = others.iter().filter(|hit| hit.identifies);
+            // Runners name a failed test again in their summary, which is all that `| tail` leaves.
+            let mut named = foldhash::HashSet::from_iter([cause.line]);
+            let is_news = |hit: &&Hit<'a>| hit.identifies && (hit.kind != Kind::FailedTest || named.insert(hit.line));
+            let errors = others.iter().filter(is_news);
             fingerprint::variant(errors.flat_map(Hit::lines).chain(cause.detail))
         }
         // What is missing is one failure, however much it breaks.

@@ -242,6 +242,13 @@ fn a_fingerprint_ignores_what_varies_between_runs() {
 }
 
 #[test]
+fn a_fingerprint_is_the_same_when_tail_leaves_only_the_summary() {
+    let summary = "✖ failing tests:\n\n✖ adds (1.5ms)\n  AssertionError [ERR_ASSERTION]: 3 is not 2";
+    let whole = format!("✔ parses (0.4ms)\n✖ adds (1.5ms)\nℹ fail 1\n\n{summary}");
+    assert_eq!(identity("npm test", &whole), identity("npm test | tail -n 4", summary));
+}
+
+#[test]
 fn a_fingerprint_differs_when_the_errors_do() {
     let first = "a.ts(1,7): error TS2304: Cannot find name 'a'.";
     let jest = |value| format!("  ● adds\n    expect(received).toBe(expected)\n    Expected: 2\n    Received: {value}");
