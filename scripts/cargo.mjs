@@ -1,7 +1,7 @@
 // Compiles the addon. It imports nothing from node_modules, since an install from git has none.
 import { copyFileSync, mkdirSync, renameSync } from "node:fs";
 import { dirname } from "node:path";
-import { run } from "./run.mjs";
+import { CAPTURE, run } from "./run.mjs";
 
 /**
  * @param {string} destination The `.node` file to write.
@@ -11,7 +11,7 @@ import { run } from "./run.mjs";
 export function buildAddon(destination, args, { cargo = "cargo", env = process.env } = {}) {
   // Asked for alone, a cdylib gets link-time optimisation; beside the manifest's rlib it does not.
   const library = ["rustc", "--lib", "--crate-type=cdylib", "--locked", "--message-format=json-render-diagnostics"];
-  const artifact = run(cargo, [...library, ...args], { env, stdio: ["ignore", "pipe", "inherit"] })
+  const artifact = run(cargo, [...library, ...args], { env, ...CAPTURE })
     .split("\n")
     .filter((line) => line.startsWith("{"))
     .map((line) => JSON.parse(line))

@@ -1,15 +1,14 @@
 // Builds the release's binaries on one Linux x64 machine: those of the platforms named, or else all six.
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { buildAddon } from "./cargo.mjs";
-import { BINARIES, binaryName, platformsNamed } from "./release/platforms.mjs";
+import { BINARIES, binaryName, CACHE, platformsNamed } from "./release/platforms.mjs";
 import { crossOptions, installToolchain } from "./release/toolchain.mjs";
 import { ROOT } from "./run.mjs";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { toolchain: { type: "string", default: join(homedir(), ".cache", "pi-debrief", "toolchain") } },
+  options: { toolchain: { type: "string", default: join(CACHE, "toolchain") } },
 });
 const platforms = platformsNamed(positionals);
 const folder = resolve(values.toolchain);

@@ -37,3 +37,25 @@ export function runTool(dependency, command, args) {
   const folder = join(ROOT, "node_modules", dependency);
   run(process.execPath, [join(folder, manifestIn(folder).bin[command]), ...args]);
 }
+
+/** The command line that starts npm. On Windows `npm` is a batch file, which needs a shell. @param {string[]} args */
+export function npmCommand(args) {
+  const beside = join(dirname(process.execPath), "node_modules", "npm", "bin", "npm-cli.js");
+  if (process.platform !== "win32") return { program: "npm", args };
+  return { program: process.execPath, args: [process.env.npm_execpath ?? beside, ...args] };
+}
+
+/** @param {string[]} npmArgs @param {import("node:child_process").SpawnSyncOptions} [options] */
+export function runNpm(npmArgs, options) {
+  const { program, args } = npmCommand(npmArgs);
+  return run(program, args, options);
+}
+
+/** For `run`, to get what the program prints. @type {import("node:child_process").SpawnSyncOptions} */
+export const CAPTURE = { stdio: ["ignore", "pipe", "inherit"] };
+
+/** Ends this script over something that its user can mend. @param {string} message @returns {never} */
+export function fail(message) {
+  console.error(`error: ${message}`);
+  process.exit(1);
+}

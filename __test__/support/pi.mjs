@@ -10,13 +10,15 @@ export const PI_VERSIONS = Object.keys(PI_PACKAGES);
 
 const DIALOGS = new Set(["select", "confirm", "input", "editor"]);
 
-/** The command line that starts Pi. `extensions` defaults to this package alone. */
-export function piCommand({ version = PI_VERSIONS[0], extensions = [PACKAGE], args = [] }) {
+export const piFolder = (version) => join(PACKAGE, "node_modules", PI_PACKAGES[version]);
+
+/** The command line that starts Pi. `extensions` defaults to this package alone, and `program` to Pi on this Node. */
+export function piCommand({ version = PI_VERSIONS[0], extensions = [PACKAGE], args = [], program }) {
   if (Number.parseInt(process.versions.node, 10) < 22) {
     throw new Error(`Pi needs Node 22, and this is ${process.version}. Use an npm script, which brings its own Node.`);
   }
-  const cli = join(PACKAGE, "node_modules", PI_PACKAGES[version], "dist", "bundle", "cli.js");
-  return [process.execPath, cli, ...extensions.flatMap((path) => ["-e", path]), ...args];
+  const cli = join(piFolder(version), "dist", "bundle", "cli.js");
+  return [...(program ?? [process.execPath, cli]), ...extensions.flatMap((path) => ["-e", path]), ...args];
 }
 
 function launch({ sandbox, args = [], onSpawn, ...options }, modeArgs = []) {

@@ -1,6 +1,7 @@
 // The platforms that get a prebuilt binary. Each has a manifest in npm/<name>/.
+import { homedir } from "node:os";
 import { join } from "node:path";
-import { ROOT } from "../run.mjs";
+import { fail, ROOT } from "../run.mjs";
 
 /** @typedef {{ name: string, target: string, crossTarget?: string }} Platform */
 
@@ -18,8 +19,13 @@ export const PLATFORMS = [
 export const OLDEST_GLIBC = "2.17";
 export const OLDEST_MACOS = "11.0";
 
+/** Holds the tools that the cross build and the release check download. */
+export const CACHE = join(homedir(), ".cache", "pi-debrief");
+
+export const DIST = join(ROOT, "dist");
+
 /** Where the builds put the binaries, and where the release script looks for them. */
-export const BINARIES = join(ROOT, "dist", "binaries");
+export const BINARIES = join(DIST, "binaries");
 
 /** @param {Platform} platform */
 export const binaryName = ({ name }) => `pi-debrief.${name}.node`;
@@ -27,7 +33,7 @@ export const binaryName = ({ name }) => `pi-debrief.${name}.node`;
 /** @param {string} name */
 export function platformNamed(name) {
   const platform = PLATFORMS.find((known) => known.name === name);
-  if (!platform) throw new Error(`Unknown platform ${name}. Choose from ${PLATFORMS.map((p) => p.name).join(", ")}.`);
+  if (!platform) fail(`Unknown platform ${name}. Choose from ${PLATFORMS.map((p) => p.name).join(", ")}.`);
   return platform;
 }
 
