@@ -16,6 +16,7 @@ import { fileURLToPath } from "node:url";
 /** The root of this package, which is what Pi loads. */
 export const PACKAGE = dirname(fileURLToPath(new URL("../../package.json", import.meta.url)));
 
+/** Looked up one by one, since their case differs from shell to shell. */
 const WINDOWS_ENV = ["SystemRoot", "ComSpec", "PATHEXT", "ProgramFiles", "TEMP"];
 
 /**
@@ -50,7 +51,7 @@ export function createSandbox({ baseUrl, settings = {}, model = {}, provider = {
     cwd,
     // Not inherited from this process, so that no real provider key reaches Pi.
     env: {
-      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => WINDOWS_ENV.includes(name))),
+      ...Object.fromEntries(WINDOWS_ENV.map((name) => [name, process.env[name]]).filter(([, value]) => value)),
       PATH: dirname(process.execPath) + delimiter + process.env.PATH,
       HOME: root,
       USERPROFILE: root,
