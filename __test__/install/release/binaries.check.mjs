@@ -1,11 +1,14 @@
 // Each binary's size and needs, and those of other platforms run under emulation.
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { closeSync, openSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { CACHE, OLDEST_GLIBC, OLDEST_MACOS } from "../../../scripts/release/platforms.mjs";
 import { NODE_ARM64, NODE_WINDOWS } from "../../../scripts/release/runtimes.mjs";
 import { PREBUILT } from "../../../src/node/platform.cjs";
+import { REPORT } from "../../postmortem/rig.mjs";
+import { piCommand } from "../../support/pi.mjs";
 import { expectLibrary, machine } from "../rig.mjs";
 import { binaryOf, STANDALONE, tarballOf } from "./made.mjs";
 
@@ -88,7 +91,7 @@ function addRandomnessLibrary(prefix) {
   tool("rust-lld", ["-flavor", "link", "/dll", "/noentry", "/machine:x64", "/def:a.def", "a.obj", output]);
 }
 
-test("win32-x64-msvc works under Wine", async () => {
+test("win32-x64-msvc works under Wine, as a library, as a command and in Pi", async () => {
   const user = await machine();
   const { cwd } = await user.consumer(STANDALONE);
   const prefix = join(user.sandbox.root, "wine");
@@ -96,19 +99,24 @@ test("win32-x64-msvc works under Wine", async () => {
   onTestFinished(() => void spawnSync("wineserver", ["--kill"], { env }));
 
   // Node under Wine cannot write to a pipe.
-  function wine(...args) {
+  async function wine(...args) {
     const log = join(user.sandbox.root, "wine.log");
     const file = openSync(log, "w");
-    const { status, error } = spawnSync("wine", args, { cwd, env, stdio: ["ignore", file, file], timeout: 300_000 });
+    const [status] = await once(spawn("wine", args, { cwd, env, stdio: ["ignore", file, file] }), "exit");
     closeSync(file);
     const output = readFileSync(log, "utf8");
-    expect(status, error?.message ?? output).toBe(0);
+    expect(status, output).toBe(0);
     return output;
   }
-  wine("winecfg", "-v", "win10");
+  await wine("winecfg", "-v", "win10");
   addRandomnessLibrary(prefix);
 
-  const command = "node_modules\\pi-debrief\\src\\node\\bin.cjs";
-  expect(wine(NODE_WINDOWS, command, "analyze", ".\\session.jsonl")).toContain("lamp-driver");
-  expect(wine(NODE_WINDOWS, "use.mjs")).toContain("Node 22 on win32 x64");
+  const root = "node_modules\\pi-debrief";
+  expect(await wine(NODE_WINDOWS, `${root}/src/node/bin.cjs`, "analyze", "session.jsonl")).toContain("lamp-driver");
+  expect(await wine(NODE_WINDOWS, "use.mjs")).toContain("Node 22 on win32 x64");
+
+  const [, ...pi] = piCommand({ extensions: [`.\\${root}`], args: ["-p", "Mend the lamp.", "/postmortem"] });
+  await wine(NODE_WINDOWS, ...pi);
+  const [record] = user.sandbox.sessions()[0].custom("agent-postmortem");
+  expect(readFileSync(join(cwd, record.artifact_path), "utf8")).toContain(REPORT);
 });
