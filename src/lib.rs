@@ -11,6 +11,8 @@ pub mod store;
 pub mod endpoint;
 
 // From here down all is pure: no files, network, clock or randomness.
+pub mod lessons;
+
 pub mod report;
 
 pub mod reflect;

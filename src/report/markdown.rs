@@ -116,7 +116,7 @@ fn list(items: impl IntoIterator<Item = String>) -> String {
 }
 
 /// Shows any text as it is, on one line, whatever Markdown or HTML it holds.
-fn code_span(text: &str) -> String {
+pub fn code_span(text: &str) -> String {
     let text = if text.trim().is_empty() { "(no text)".to_owned() } else { text.replace('\n', " ") };
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let (ticks, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });

@@ -1,0 +1,165 @@
+//! Turns a list into one line for each item. Models' lists are looser than CommonMark: `•`, `1、`, any indent.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::blocks::{Blocks, Kind, heading, is_rule};
+use super::clean::pattern;
+use crate::report::markdown::code_span;
+
+const MAX_CONDITION_BYTES: usize = 300;
+
+static MARKER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x) ^ (?: [-*+–—](?:\s+|$) | [•·●▪◦‣・①-⑳]\s* | [0-9]{1,3}[.)]\s+ | [(（][0-9]{1,3}[)）]\s*
+                  | [0-9一二三四五六七八九十]{1,3}[、．）]\s* ) (?: \[[\ xX]\]\s+ )?
+        | ^ (?:-|[0-9]{1,2}\.) (\p{Han}|\*\*)
+        | ^ (\*\*) [0-9]{1,3}[.)、]\s+",
+    )
+});
+static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)^\W*(?:when|whenever|if|before|after|while|never|do not|don't|avoid|如果|不要)\b|[时前后]\W*$")
+});
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// A bullet or a number, at this indent.
+    Listed(usize),
+    /// A heading, or a line that starts in bold.
+    Titled {
+        is_numbered: bool,
+    },
+    Paragraph,
+    Row,
+}
+
+struct Item {
+    form: Form,
+    text: String,
+    has_children: bool,
+}
+
+impl Item {
+    /// So far only a title, or words that lead to a list.
+    fn is_label(&self) -> bool {
+        let is_title = self.text.strip_prefix("**").and_then(|rest| rest.split_once("**"));
+        self.text.ends_with([':', '：']) || is_title.is_some_and(|(_, rest)| rest.is_empty())
+    }
+
+    fn takes_child_at(&self, indent: usize) -> bool {
+        match self.form {
+            Form::Listed(own) => indent >= own + 2,
+            Form::Titled { is_numbered } => is_numbered || self.has_children || !self.is_label(),
+            Form::Paragraph | Form::Row => false,
+        }
+    }
+
+    fn push(&mut self, joint: &str, text: &str) {
+        let last = self.text.trim_end_matches('*').chars().next_back();
+        let is_wide = |character: char| matches!(character, '\u{3000}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}');
+        self.text += match last {
+            None | Some('。' | '：' | '；' | '，' | '！' | '？') => "",
+            Some('.' | ':' | ';' | ',' | '!' | '?') => " ",
+            Some(last) if joint == " " && is_wide(last) && text.starts_with(is_wide) => "",
+            Some(_) => joint,
+        };
+        self.text += text;
+    }
+
+    fn push_child(&mut self, text: &str) {
+        self.push(if self.has_children { "; " } else { ": " }, text);
+        self.has_children = true;
+    }
+}
+
+/// The items, with their wrapped and nested lines. Paragraphs count only where there is no list. With `all_prose`
+/// they always count, and stand apart from their titles.
+pub fn items<'a>(lines: impl IntoIterator<Item = &'a str>, all_prose: bool) -> Vec<String> {
+    let items = parse(lines, all_prose);
+    let has_list = items.iter().any(|item| item.form != Form::Paragraph && !item.is_label());
+    let (mut texts, mut condition) = (Vec::new(), None);
+    for mut item in items {
+        match item.form {
+            Form::Listed(_) | Form::Row => {
+                // Without its "When ...:" line an item would hold always.
+                if let Some(condition) = condition.clone() {
+                    let text = std::mem::replace(&mut item.text, condition);
+                    item.push(": ", &text);
+                }
+                texts.push(item.text);
+            }
+            _ if has_list && item.is_label() && item.form != (Form::Titled { is_numbered: true }) => {
+                condition =
+                    Some(item.text).filter(|text| text.len() <= MAX_CONDITION_BYTES && CONDITION.is_match(text));
+            }
+            form => {
+                condition = None;
+                texts.extend((form != Form::Paragraph || !has_list || all_prose).then_some(item.text));
+            }
+        }
+    }
+    texts
+}
+
+fn parse<'a>(lines: impl IntoIterator<Item = &'a str>, all_prose: bool) -> Vec<Item> {
+    let (mut blocks, mut items, mut after_blank) = (Blocks::default(), Vec::<Item>::new(), true);
+    for line in lines {
+        let kind = blocks.read(line);
+        let text = if kind == Kind::Code { line.trim() } else { line.trim().trim_start_matches("> ") };
+        if kind == Kind::Unseen || text.is_empty() || (kind == Kind::Prose && is_rule(text)) {
+            after_blank = true;
+            continue;
+        }
+        let indent = line.chars().take_while(|c| c.is_whitespace()).map(|c| if c == ' ' { 1 } else { 4 }).sum();
+        let is_joined = !std::mem::take(&mut after_blank);
+        let last = items.last_mut();
+        let (form, text) = if kind == Kind::Code {
+            last.into_iter().for_each(|last| last.push_child(&code_span(text)));
+            continue;
+        } else if let Some((_, title)) = heading(text) {
+            let unnumbered = without_marker(title);
+            let title = format!("**{}**", unnumbered.as_deref().unwrap_or(title).trim_matches('*'));
+            (Form::Titled { is_numbered: unnumbered.is_some() }, title)
+        } else if let Some(rest) = without_marker(text) {
+            match last {
+                _ if text.starts_with("**") => (Form::Titled { is_numbered: true }, rest),
+                Some(last) if last.takes_child_at(indent) => {
+                    last.push_child(&rest);
+                    continue;
+                }
+                _ => (Form::Listed(indent), rest),
+            }
+        } else if text.starts_with('|') {
+            if text.chars().all(|character| "|-: ".contains(character)) {
+                // The row above names the columns.
+                items.pop_if(|item| item.form == Form::Row);
+                continue;
+            }
+            let cells = text.split(" | ").map(|cell| cell.trim_matches(['|', ' ']).replace("\\|", "|"));
+            (Form::Row, cells.filter(|cell| cell.parse::<u32>().is_err()).collect::<Vec<_>>().join(": "))
+        } else {
+            let is_title = text.starts_with("**") && indent == 0;
+            let continues = |last: &&mut Item| match last.form {
+                Form::Listed(own) => indent > own || (is_joined && !is_title),
+                Form::Titled { .. } => !is_title && if last.is_label() { !all_prose } else { is_joined },
+                Form::Paragraph => !is_title && is_joined,
+                Form::Row => false,
+            };
+            if let Some(last) = last.filter(continues) {
+                last.push(if last.is_label() { ": " } else { " " }, text);
+                continue;
+            }
+            (if is_title { Form::Titled { is_numbered: false } } else { Form::Paragraph }, text.to_owned())
+        };
+        items.push(Item { form, text, has_children: false });
+    }
+    items
+}
+
+/// `None` if the line starts with no bullet or number.
+pub fn without_marker(line: &str) -> Option<String> {
+    let marker = MARKER.captures(line)?;
+    let kept = marker.get(1).or(marker.get(2)).map_or("", |kept| kept.as_str());
+    Some([kept, &line[marker[0].len()..]].concat())
+}

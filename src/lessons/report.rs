@@ -1,0 +1,95 @@
+//! One report's lessons, and the task that they came from.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+use super::clean::{MAX_LENGTH, clean, pattern, visible};
+use super::list::items;
+use super::section::lessons_section;
+use crate::reflect::review_record::SCHEMA;
+use crate::report::document;
+use crate::text::excerpt::one_line;
+
+const FIELD_LENGTH: usize = 60;
+
+/// "None.", perhaps with a reason, but not "None of the tests run without Docker".
+static NOTHING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?ix) ^ [*_(（\[\s]* (?:
+            (?: none | nothing | n/a | not\ applicable | 无 | 暂无 | 没有 | 無 | 不适用 | なし | keine | aucune? | ninguna | нет )
+            (?: \ (?: identified | noted | found | observed | yet | new | reusable | here | so\ far | to\ (?:add|report|note|record)
+                    | (?:for|from|in)\ this\ \w+ | (?:worth|beyond|that)\ .* ) )*
+            [*_\s]* (?: $ | [.,;:!)\]—–(。，；：（）] | -\  )
+          | (?:there\ (?:are|were|is)\ )? no\ (?:\w+\ ){0,2} lessons? \b
+          | (?:本次任务|本次|本任务)? (?:暂无|没有|无) \p{Han}{0,8} (?:经验|教训) )",
+    )
+});
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    /// ISO 8601 in UTC, which sorts as text.
+    pub completed_at: Option<String>,
+    /// The sessions that it covers. Reports that share one are of the same task.
+    pub sessions: Vec<String>,
+    /// Each is one clean line.
+    pub lessons: Vec<String>,
+    /// How many more were over [`MAX_LENGTH`].
+    pub too_long: usize,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unusable {
+    #[error("it is not a postmortem report")]
+    Foreign,
+    #[error("it is damaged: {0}")]
+    Damaged(&'static str),
+    #[error("it has the schema {0:?}, which needs a newer pi-debrief")]
+    NewerSchema(String),
+}
+
+/// Reads the text of a report's file. `None` for a review that failed or was cancelled.
+pub fn read_report(text: &str) -> Result<Option<Report>, Unusable> {
+    let (fields, body) = document::parse(text).ok_or(match text.trim() {
+        "" => Unusable::Damaged("it is empty"),
+        start if start.starts_with("---") => Unusable::Damaged("its front matter does not end"),
+        _ => Unusable::Foreign,
+    })?;
+    let field = |name: &str| fields.get(name).and_then(Value::as_str);
+    let family = SCHEMA.trim_end_matches(|character: char| character.is_ascii_digit());
+    match field("schema_version").or(field("schema")) {
+        Some(SCHEMA) => {}
+        Some(schema) if schema.starts_with(family) => {
+            return Err(Unusable::NewerSchema(one_line(&visible(schema), FIELD_LENGTH)));
+        }
+        None if field("request_id").is_some() => return Err(Unusable::Damaged("it names no schema")),
+        _ => return Err(Unusable::Foreign),
+    }
+    match field("status") {
+        Some("completed") if body.trim().is_empty() => return Err(Unusable::Damaged("its text is missing")),
+        Some("completed") => {}
+        Some("failed" | "cancelled") => return Ok(None),
+        _ => return Err(Unusable::Damaged("it has no valid status")),
+    }
+    let covered = fields.get("session_ids").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+    let (lessons, too_long) = lessons_in(body);
+    Ok(Some(Report {
+        completed_at: field("completed_at")
+            .and_then(|time| time.parse::<jiff::Timestamp>().ok())
+            .map(|time| format!("{time:.3}")),
+        sessions: covered.chain(field("session_id").or(field("session_file"))).map(str::to_owned).collect(),
+        lessons,
+        too_long,
+    }))
+}
+
+/// The lessons of a review's text, and how many more were too long.
+pub fn lessons_in(body: &str) -> (Vec<String>, usize) {
+    let body = visible(body);
+    let cleaned = items(lessons_section(&body), false).into_iter().map(|item| clean(&item));
+    let (lessons, too_long): (Vec<_>, Vec<_>) = cleaned
+        .filter(|lesson| !lesson.is_empty() && !NOTHING.is_match(lesson))
+        .partition(|lesson| lesson.chars().count() <= MAX_LENGTH);
+    (lessons, too_long.len())
+}
