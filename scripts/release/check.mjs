@@ -1,20 +1,16 @@
 // The check before a release, on Linux x64: every way to install, under every runtime, with the binaries in
 // dist/binaries. Arguments go to vitest. docs/releasing.md lists the programs that it needs.
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { fail, runNpm, runTool } from "../run.mjs";
+import { fail, runTool } from "../run.mjs";
 import { BINARIES, binaryName, PLATFORMS } from "./platforms.mjs";
-import { RUNTIME_PACKAGES, RUNTIMES } from "./runtimes.mjs";
+import { installRuntimes } from "./runtimes.mjs";
 
 if (process.platform !== "linux" || process.arch !== "x64") fail("The release check runs on Linux x64.");
 const missing = PLATFORMS.filter((platform) => !existsSync(join(BINARIES, binaryName(platform))));
 if (missing.length > 0) fail(`Run \`npm run cross-build -- ${missing.map(({ name }) => name).join(" ")}\` first.`);
 
-mkdirSync(RUNTIMES, { recursive: true });
-writeFileSync(join(RUNTIMES, "package.json"), JSON.stringify({ private: true, dependencies: RUNTIME_PACKAGES }));
-// Without --force, npm refuses the packages of other platforms.
-runNpm(["install", "--prefix", RUNTIMES, "--force", "--ignore-scripts", "--no-bin-links", "--loglevel=error"]);
-
+installRuntimes();
 runTool("vitest", "vitest", [
   "run",
   "--config",

@@ -1,11 +1,11 @@
 // Each binary's size and needs, and those of other platforms run under emulation.
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, openSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { CACHE, OLDEST_GLIBC, OLDEST_MACOS } from "../../../scripts/release/platforms.mjs";
-import { NODE_ARM64, NODE_WINDOWS } from "../../../scripts/release/runtimes.mjs";
+import { NODE_ARM64, NODE_MUSL, NODE_WINDOWS } from "../../../scripts/release/runtimes.mjs";
 import { PREBUILT } from "../../../src/node/platform.cjs";
 import { REPORT } from "../../postmortem/rig.mjs";
 import { piCommand } from "../../support/pi.mjs";
@@ -76,6 +76,13 @@ test("linux-arm64-gnu works under qemu-user", async () => {
   const consumer = await (await machine()).consumer(STANDALONE);
   const qemu = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", NODE_ARM64];
   expect(await expectLibrary(consumer, qemu)).toContain("Node 22 on linux arm64");
+});
+
+test("linux-x64-musl works on musl", async () => {
+  const consumer = await (await machine()).consumer(STANDALONE);
+  rmSync(join(consumer.cwd, "node_modules", "pi-debrief", "pi-debrief.linux-x64-gnu.node"));
+  const musl = [process.env.MUSL_LOADER ?? "/lib/ld-musl-x86_64.so.1", NODE_MUSL];
+  expect(await expectLibrary(consumer, musl)).toContain("Node 20 on linux x64");
 });
 
 /** Wine 8 lacks bcryptprimitives.dll, which Rust imports one function from. This forwards that function. */
