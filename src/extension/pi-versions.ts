@@ -5,7 +5,8 @@ import { VERSION } from "@earendil-works/pi-coding-agent";
 
 export type RequestMessages = ContextEvent["messages"];
 
-const isAtLeast = (version: string) => VERSION.localeCompare(version, "en", { numeric: true }) >= 0;
+const [MAJOR = 0, MINOR = 0] = VERSION.split(".").map(Number);
+const isAtLeast = (major: number, minor: number) => MAJOR > major || (MAJOR === major && MINOR >= minor);
 
 /** Makes one request outside the conversation, with the provider and the credentials that Pi itself would use. */
 export async function requestOnce(
@@ -14,7 +15,7 @@ export async function requestOnce(
   context: Context,
   options: SimpleStreamOptions,
 ): Promise<AssistantMessage> {
-  if (isAtLeast("0.86")) return registry.streamSimple(model, context, options).result();
+  if (isAtLeast(0, 86)) return registry.streamSimple(model, context, options).result();
 
   // Not `registry.complete`, which drops the thinking level.
   const auth = await registry.getApiKeyAndHeaders(model);
@@ -29,7 +30,7 @@ export async function requestOnce(
 
 /** Adds a request's cost to the session's totals, which Pi can do from 1.8 on. */
 export function addToTotals(pi: ExtensionAPI, kind: string, { provider, model, usage }: AssistantMessage): void {
-  if (isAtLeast("1.8") && usage.totalTokens > 0) pi.appendUsage({ kind, provider, model, usage });
+  if (isAtLeast(1, 8) && usage.totalTokens > 0) pi.appendUsage({ kind, provider, model, usage });
 }
 
 /**
@@ -43,6 +44,6 @@ export function editRequests(
   const handler = (event: { messages: RequestMessages }, ctx: ExtensionContext) => ({
     messages: edit(event.messages, ctx),
   });
-  if (isAtLeast("0.87")) pi.on("context_with_system", handler);
+  if (isAtLeast(0, 87)) pi.on("context_with_system", handler);
   else pi.on("context", handler);
 }

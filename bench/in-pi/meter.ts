@@ -1,20 +1,25 @@
-// Loads pi-debrief between two hooks, to time its share of Pi's main thread from a compaction's start to its request.
+// Loads pi-debrief between hooks of its own, to time its share of Pi's main thread. Each figure is a notice in JSON.
+import { performance } from "node:perf_hooks";
 import { createAssistantMessageEventStream } from "@earendil-works/pi-ai";
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import debrief from "../../index.ts";
 
 export default function (pi: ExtensionAPI): void {
   let start = performance.eventLoopUtilization();
   let onRequest = () => {};
-
-  pi.on("session_before_compact", () => {
+  const begin = () => {
     start = performance.eventLoopUtilization();
-  });
+  };
+  const report = (ctx: ExtensionContext) => ctx.ui.notify(JSON.stringify(performance.eventLoopUtilization(start)));
+
+  pi.on("turn_end", begin);
+  pi.on("session_before_compact", begin);
   debrief(pi);
+  pi.on("turn_end", (_event, ctx) => report(ctx));
   // Holds Pi's summary back, so that all that runs meanwhile is ours, and then leaves the session as it was.
   pi.on("session_before_compact", async (_event, ctx) => {
     await new Promise<void>((resolve) => (onRequest = resolve));
-    ctx.ui.notify(JSON.stringify(performance.eventLoopUtilization(start)));
+    report(ctx);
     return { cancel: true };
   });
 
