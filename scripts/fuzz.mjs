@@ -18,6 +18,12 @@ const textsIn = (folder, extension) =>
     .filter((name) => name.endsWith(extension))
     .map((name) => readFileSync(join(ROOT, folder, name), "utf8"));
 
+/** The strings in a folder's unit tests, which spell out every form that its parser knows. @param {string} folder */
+const literalsIn = (folder) =>
+  textsIn(folder, "tests.rs").flatMap((text) =>
+    (text.match(/(?<=")(?:[^"\\\n]|\\.)+(?=")/g) ?? []).map((literal) => literal.replaceAll("\\n", "\n")),
+  );
+
 /** Each run of a real tool, as a session of one call. @param {string} sample */
 function asSession(sample) {
   const call = { type: "toolCall", id: "c", name: "bash", arguments: { command: sample.split("\n", 1)[0] } };
@@ -32,14 +38,14 @@ function asSession(sample) {
 
 const reports = textsIn("__test__/fixtures", ".md");
 const runs = textsIn("src/evidence/failure/samples", ".txt").flatMap((text) => text.split("\n\n$ "));
-/** What each target starts from. The unit tests of a parser spell out every form that it knows. */
+/** What each target starts from. */
 const SEEDS = {
   session: [...textsIn("__test__/fixtures", ".jsonl"), ...runs.map(asSession)],
   front_matter: reports,
   event_stream: textsIn("__test__/fuzz/streams", ".txt"),
   citations: reports,
-  lessons: reports,
-  redaction: textsIn("src/text/redact", "tests.rs").flatMap((text) => text.split("\n")),
+  lessons: [...reports, ...literalsIn("src/lessons")],
+  redaction: literalsIn("src/text/redact"),
 };
 
 const crate = prepareFuzzCrate();
