@@ -82,6 +82,7 @@ describe("a file reads like the clean one when it is saved with", () => {
       "spaces around each line": jsonl(ENTRIES, (entry) => `\t ${JSON.stringify(entry)}  `),
       "spaces inside the JSON": jsonl(ENTRIES, (entry) => JSON.stringify(entry, null, 1).replaceAll("\n", " ")),
       "its keys in another order": jsonl(ENTRIES, (entry) => JSON.stringify(entry, reversed)),
+      "the header's version in quotes": CLEAN.replace('"version":3', '"version":"3"'),
       "escapes for all but ASCII": CLEAN.replace(/[^\n -~]|[<>/]/g, escaped),
       "UTF-16, as PowerShell writes it": utf16(CLEAN),
       "big-endian UTF-16": utf16(CLEAN).swap16(),

@@ -32,8 +32,9 @@ impl<'a> Raw<'a> {
         self.string().unwrap_or_default()
     }
 
+    /// Quoted or not: to Pi, `"version": "3"` is format 3.
     pub fn number(self) -> Option<f64> {
-        self.0.parse().ok().filter(|number: &f64| number.is_finite())
+        self.0.trim_matches('"').parse().ok().filter(|number: &f64| number.is_finite())
     }
 
     pub fn is_true(self) -> bool {
