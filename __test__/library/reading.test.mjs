@@ -207,3 +207,14 @@ test("the same file gives the same bytes, with any number of threads", () => {
   expect(JSON.parse(one)[0].failures.length).toBeGreaterThan(600);
   expect(others).toEqual([one, one]);
 });
+
+test("a worker that is ended during a read takes nothing with it", () => {
+  // Node unloads an addon with the last worker that used it, while our threads still run its code.
+  const inWorker = `require("pi-debrief").analyze(require("worker_threads").workerData); process.exit();`;
+  const program = `const { Worker } = require("worker_threads"), file = process.argv[1];
+    new Worker(${JSON.stringify(inWorker)}, { eval: true, workerData: file })
+      .on("exit", () => require("pi-debrief").analyze(file).then(({ totals }) => console.log(totals.toolCalls)));`;
+  const file = saved(CLEAN + "{}\n".repeat(1_000_000));
+  const args = ["--input-type=commonjs", "-e", program, file];
+  expect(execFileSync(process.execPath, args, { cwd: PACKAGE, encoding: "utf8" }).trim()).toBe("4");
+});
