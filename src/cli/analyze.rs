@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 
 use super::failure::Outcome;
+use super::page::PageArgument;
 use super::session::SessionArgument;
 use super::terminal::{self, BOLD, DIM, RED, YELLOW, hanging, local_time, paint, plain, short_path};
 use crate::cancel::Cancel;
 use crate::engine::analysis::analysis;
+use crate::engine::page;
 use crate::evidence::scan::{Moment, title};
 use crate::evidence::{Evidence, outline, quote};
 use crate::text::excerpt::one_line;
@@ -24,17 +26,24 @@ pub struct Arguments {
     /// Print what the library's `analyze` returns
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    page: PageArgument,
     /// Follow the branch that ends at this entry [default: the last entry]
     #[arg(long, value_name = "ID")]
     leaf: Option<String>,
 }
 
 pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
+    let page = arguments.page.prepare()?;
     let evidence = Evidence::gather(arguments.session.open(arguments.leaf.as_deref(), cancel)?)?;
-    if arguments.json {
-        return terminal::print_json(&analysis(evidence));
-    }
-    let sections = [heading(&evidence)?, findings(&evidence), failures(&evidence)];
+    let saved = page.save(|| page::session(&evidence, cancel))?;
+    if arguments.json { terminal::print_json(&analysis(evidence)) } else { print(&evidence) }?;
+    saved.announce();
+    Ok(())
+}
+
+fn print(evidence: &Evidence) -> Outcome {
+    let sections = [heading(evidence)?, findings(evidence), failures(evidence)];
     let sections: Vec<String> =
         sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();
     terminal::print(&sections.join("\n\n"))

@@ -2,6 +2,7 @@
 
 mod analyze;
 mod failure;
+mod page;
 mod progress;
 mod review;
 mod scan;

@@ -4,12 +4,14 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
 use clap::value_parser;
 
 use super::failure::{Failure, Outcome};
+use super::page::PageArgument;
 use super::progress::Progress;
 use super::session::SessionArgument;
 use super::terminal::{self, BOLD, DIM, RED, YELLOW, paint, plain};
 use crate::cancel::Cancel;
 use crate::endpoint::Environment;
 use crate::endpoint::api::Api;
+use crate::engine::page;
 use crate::engine::review::Finished;
 use crate::engine::standalone::{
     self, DEFAULT_CONTEXT_WINDOW, DEFAULT_TIMEOUT_MS, Reviewed, Standalone, StandaloneOptions,
@@ -44,12 +46,15 @@ pub struct Arguments {
     /// Save the report in DIR/.agent-postmortem/reports [default: the current folder]
     #[arg(long, value_name = "DIR", value_parser = NonEmptyStringValueParser::new())]
     out: Option<String>,
+    #[command(flatten)]
+    page: PageArgument,
     /// Print what would be sent, and send nothing
-    #[arg(long)]
+    #[arg(long, conflicts_with = "html")]
     dry_run: bool,
 }
 
 pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
+    let page = arguments.page.prepare()?;
     let options = StandaloneOptions {
         model: arguments.model.clone(),
         api: Some(arguments.api),
@@ -69,7 +74,8 @@ pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
         return dry_run(&planned);
     }
     terminal::notice(&paint(DIM, &format!("Reviewing {}", terminal::short_path(&file))));
-    let Reviewed { finished, warning, .. } = ask(planned, cancel)?;
+    let Reviewed { finished, warning, task } = ask(planned, cancel)?;
+    let saved = page.save(|| page::review(&task, &finished));
     let is_good = finished.record.status == ReviewStatus::Completed && finished.path.is_some();
     let printed = print(&finished);
     if let Some(warning) = warning {
@@ -77,6 +83,7 @@ pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
     }
     let (first, rest) = finished.notice.split_at(finished.notice.find('\n').unwrap_or(finished.notice.len()));
     terminal::notice(&(paint(if is_good { BOLD } else { RED }, first) + &plain(rest)));
+    saved?.announce();
     if is_good { printed } else { Err(Failure::Explained) }
 }
 

@@ -8,11 +8,13 @@ use console::Alignment::{Left, Right};
 use jiff::Timestamp;
 
 use super::failure::Outcome;
+use super::page::PageArgument;
 use super::progress::Progress;
 use super::table::table;
 use super::terminal::{self, BOLD, DIM, RED, YELLOW, hanging, local_date, local_time, paint, plain, short_path};
 use crate::cancel::Cancel;
 use crate::engine::lookup::Lookup;
+use crate::engine::page;
 use crate::engine::scan::{parse_since, scan};
 use crate::evidence::scan::{RecurringFailure, Scan, SessionRow};
 use crate::store::session_folder;
@@ -41,17 +43,24 @@ pub struct Arguments {
     /// Print what the library's `scan` returns
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    page: PageArgument,
 }
 
 pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
     let since = arguments.since.as_deref().map(parse_since).transpose()?;
+    let page = arguments.page.prepare()?;
     let scan = read(&arguments, since, cancel)?;
-    if arguments.json {
-        return terminal::print_json(&scan);
-    }
+    let saved = page.save(|| page::scan(&scan))?;
+    if arguments.json { terminal::print_json(&scan) } else { print(&scan) }?;
+    saved.announce();
+    Ok(())
+}
+
+fn print(scan: &Scan) -> Outcome {
     if !scan.sessions.is_empty() {
         let ids = short_ids(&scan.sessions);
-        let sections = [sessions(&scan.sessions, &ids), vec![total(&scan.sessions)], recurring(&scan, &ids)];
+        let sections = [sessions(&scan.sessions, &ids), vec![total(&scan.sessions)], recurring(scan, &ids)];
         terminal::print(&sections.map(|lines| lines.join("\n")).join("\n\n"))?;
     }
     for file in &scan.unreadable {

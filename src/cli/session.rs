@@ -8,6 +8,7 @@ use super::failure::{Failure, Outcome};
 use crate::cancel::Cancel;
 use crate::engine::load::open_file;
 use crate::engine::lookup::Lookup;
+use crate::error::Error;
 use crate::evidence::quote;
 use crate::session::Session;
 
@@ -30,7 +31,13 @@ impl SessionArgument {
             Some(start) => by_id(start, cancel)?,
             None => newest(cancel)?,
         };
-        Ok(open_file(&path, leaf, cancel)?)
+        open_file(&path, leaf, cancel).map_err(|error| match error {
+            Error::NotFound(_) => Failure::Failed(format!("{error}\n`pi-debrief scan --all` lists Pi's sessions.")),
+            Error::NotAFile(_) if path.is_dir() => {
+                Failure::Failed(format!("{error}\n`pi-debrief scan --session-dir DIR` reads a folder of sessions."))
+            }
+            _ => error.into(),
+        })
     }
 }
 

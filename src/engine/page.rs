@@ -2,30 +2,38 @@
 
 use std::path::Path;
 
+use super::review::Finished;
 use super::task;
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::evidence::Evidence;
 use crate::evidence::scan::Scan;
 use crate::reflect::review_record::ReviewStatus;
-use crate::reflect::task::{Attempt, StoredReset};
+use crate::reflect::task::{Attempt, StoredReset, Task};
 use crate::report::document::{self, Fields, spelling};
 use crate::report::html::{self, session::Report};
 use crate::session::{Kind, Session};
 use crate::store::artifacts;
 
-/// `report` is the Markdown of a review just made. Without it the page shows the session's newest completed report,
-/// from the session itself, from `workspace` or from the session's own folder.
-pub fn session(evidence: &Evidence, workspace: Option<&Path>, report: Option<&str>) -> Result<String> {
+/// With the session's newest completed report: from the session itself, from here, or from the folder where it ran.
+pub fn session(evidence: &Evidence, cancel: &Cancel) -> Result<String> {
     let session = &evidence.session;
     let cwd = session.header.cwd.as_deref().map(Path::new).filter(|cwd| cwd.is_absolute());
-    let workspaces: Vec<&Path> = workspace.into_iter().chain(cwd).collect();
-    let report = match report {
-        Some(markdown) => Some(Report { markdown: markdown.to_owned(), ..Report::default() }),
-        None => newest_report(session, &workspaces)?,
-    };
-    let earlier = earlier_attempts(session, workspaces.first().unwrap_or(&Path::new(".")))?;
+    let workspaces: Vec<&Path> = [Path::new(".")].into_iter().chain(cwd).collect();
+    let report = newest_report(session, &workspaces)?;
+    let earlier = earlier_attempts(session, cwd.unwrap_or(Path::new(".")), cancel)?;
     let attempts: Vec<&Evidence> = earlier.iter().map(|attempt| &attempt.evidence).chain([evidence]).collect();
+    html::session::page(&attempts, report.as_ref())
+}
+
+/// With the review just made, if the model wrote anything.
+pub fn review(task: &Task, Finished { record, body, .. }: &Finished) -> Result<String> {
+    let report = (!record.report.is_empty()).then(|| Report {
+        markdown: body.to_string(),
+        model: record.model.as_ref().map(|model| model.id.clone()),
+        completed_at: record.completed_at.parse().ok(),
+    });
+    let attempts: Vec<&Evidence> = task.attempts.iter().map(|attempt| &attempt.evidence).collect();
     html::session::page(&attempts, report.as_ref())
 }
 
@@ -34,11 +42,10 @@ pub fn scan(scan: &Scan) -> Result<String> {
 }
 
 /// A review covers them and cites them. The page says so itself when one is missing.
-fn earlier_attempts(session: &Session, workspace: &Path) -> Result<Vec<Attempt>> {
-    let cancel = Cancel::default();
+fn earlier_attempts(session: &Session, workspace: &Path, cancel: &Cancel) -> Result<Vec<Attempt>> {
     let Some(reset) = StoredReset::that_started(session)? else { return Ok(Vec::new()) };
-    let Ok(parent) = task::parent(&reset, session, &cancel)? else { return Ok(Vec::new()) };
-    Ok(task::load(parent, workspace, true, &cancel)?.attempts)
+    let Ok(parent) = task::parent(&reset, session, cancel)? else { return Ok(Vec::new()) };
+    Ok(task::load(parent, workspace, true, cancel)?.attempts)
 }
 
 fn newest_report(session: &Session, workspaces: &[&Path]) -> Result<Option<Report>> {

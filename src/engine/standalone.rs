@@ -83,7 +83,6 @@ pub struct Reviewed {
     /// Set if the server seems to have dropped part of the request without an error.
     pub warning: Option<String>,
     pub task: Arc<Task>,
-    pub workspace: PathBuf,
 }
 
 impl Standalone {
@@ -161,7 +160,7 @@ impl Standalone {
             Some(Err(error)) => (stopped(error.to_string()), None),
         };
         let warning = input_tokens.and_then(|counted| self.silent_cut(counted));
-        Ok(Reviewed { finished: self.review.finish(&end), warning, task: self.task, workspace: self.workspace })
+        Ok(Reviewed { finished: self.review.finish(&end), warning, task: self.task })
     }
 
     fn ask(&mut self, cancel: &Cancel, progress: &dyn Fn(Progress)) -> Result<(Draft, Ending)> {

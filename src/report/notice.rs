@@ -6,12 +6,13 @@ use super::document::spelling;
 use crate::reflect::checkpoint_record::{CheckpointCode, CheckpointRecord, ReflectionStatus};
 use crate::reflect::material::{Cover, Scope};
 use crate::reflect::review::Plan;
-use crate::reflect::review_record::{ReviewRecord, ReviewStatus};
+use crate::reflect::review_record::{ReviewRecord, ReviewStatus, Trigger};
 use crate::text::excerpt::one_line;
 use crate::text::redact::redact;
 use crate::text::words::{count, grouped};
 
 const ERROR_LENGTH: usize = 200;
+const ADVICE_LENGTH: usize = 1000;
 const GAPS_SHOWN: usize = 4;
 
 /// A skip that the user chose, or can do nothing about, gets no notice.
@@ -57,7 +58,9 @@ pub fn review(record: &ReviewRecord, path: Option<&Path>, plan: Option<&Plan>) -
     let mut lines = Vec::new();
     if let Some(code) = record.error_code {
         let verb = if record.status == ReviewStatus::Cancelled { "cancelled" } else { "failed" };
-        let error = one_line(record.error.as_deref().unwrap_or_default(), ERROR_LENGTH);
+        // Outside Pi the error ends with what to do.
+        let length = if record.trigger == Trigger::Manual { ERROR_LENGTH } else { ADVICE_LENGTH };
+        let error = one_line(record.error.as_deref().unwrap_or_default(), length);
         lines.push(format!("Postmortem {verb} ({}): {error}", spelling(code)));
     }
     lines.push(match (path, &record.artifact_error) {

@@ -1,0 +1,55 @@
+//! The `--html` option.
+
+use std::path::PathBuf;
+
+use super::failure::{Failure, Outcome};
+use super::progress::Progress;
+use super::terminal::{self, BOLD, paint};
+use crate::engine::lookup::header;
+use crate::error::Result;
+use crate::store::page_file::PageFile;
+
+#[derive(clap::Args)]
+pub struct PageArgument {
+    /// Also save a page that works offline, with a timeline
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+/// Where the page goes, if one was asked for.
+pub struct Page(Option<PageFile>);
+
+impl PageArgument {
+    pub fn prepare(&self) -> Outcome<Page> {
+        let Some(path) = &self.html else { return Ok(Page(None)) };
+        // In `analyze --html session.jsonl` the session is taken for the page's file.
+        let is_named_as_session = path.extension().is_some_and(|extension| extension == "jsonl");
+        if is_named_as_session || header(path).is_some() {
+            return Err(Failure::Usage(format!(
+                "--html takes the file to write, and {} looks like a session. Try --html page.html.",
+                path.display()
+            )));
+        }
+        Ok(Page(Some(PageFile::prepare(path)?)))
+    }
+}
+
+impl Page {
+    /// Returns the notice, which is best shown after the results. Save first: a closed pipe ends the command.
+    pub fn save(&self, render: impl FnOnce() -> Result<String>) -> Outcome<Saved> {
+        let Some(file) = &self.0 else { return Ok(Saved(None)) };
+        let _progress = Progress::spinner("Making the page");
+        Ok(Saved(Some(format!("Page saved: {}", file.write(&render()?)?.display()))))
+    }
+}
+
+#[must_use]
+pub struct Saved(Option<String>);
+
+impl Saved {
+    pub fn announce(self) {
+        if let Some(notice) = self.0 {
+            terminal::notice(&paint(BOLD, &notice));
+        }
+    }
+}
