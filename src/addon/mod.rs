@@ -4,6 +4,7 @@
 
 pub mod command;
 mod job;
+pub mod lessons;
 pub mod live;
 pub mod reflections;
 pub mod sessions;

@@ -2,6 +2,7 @@
 
 mod analyze;
 mod failure;
+mod lessons;
 mod page;
 mod progress;
 mod review;
@@ -34,6 +35,8 @@ enum Command {
     Review(review::Arguments),
     /// List sessions with their cost and failures, and the failures that recur. Needs no model
     Scan(scan::Arguments),
+    /// List the lessons of a project's reports, those of the most tasks first. Needs no model
+    Lessons(lessons::Arguments),
 }
 
 impl Command {
@@ -42,6 +45,7 @@ impl Command {
             Self::Analyze(arguments) => analyze::run(arguments, cancel),
             Self::Transcript(arguments) => transcript::run(arguments, cancel),
             Self::Review(arguments) => review::run(arguments, cancel),
+            Self::Lessons(arguments) => lessons::run(arguments, cancel),
             Self::Scan(arguments) => scan::run(arguments, cancel),
         }
     }

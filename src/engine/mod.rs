@@ -1,7 +1,9 @@
 //! The use cases. Each loads, lets the pure layers decide, and stores.
 
+pub mod adoption;
 pub mod analysis;
 pub mod checkpoint;
+pub mod lessons;
 pub mod load;
 pub mod lookup;
 pub mod page;

@@ -10,6 +10,7 @@ use uuid::Uuid;
 use super::{iso, task};
 use crate::cancel::Cancel;
 use crate::error::Result;
+use crate::lessons::lessons_in;
 use crate::reflect::citations;
 use crate::reflect::model::{ModelInfo, error_text};
 use crate::reflect::review::{self, Plan, View};
@@ -116,7 +117,8 @@ impl Review {
                 (ReportStatus::Failed, None, Some(error_text(error)));
         }
         let path = saved.ok();
-        let notice = notice::review(&record, path.as_deref(), planned.as_ref().map(|(_, plan)| &**plan));
+        let lessons = lessons_in(&body).0.len();
+        let notice = notice::review(&record, path.as_deref(), planned.as_ref().map(|(_, plan)| &**plan), lessons);
         Finished { record, body, path, notice }
     }
 }

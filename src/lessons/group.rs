@@ -54,6 +54,15 @@ pub fn group(reports: &[Report]) -> Vec<Group<'_>> {
 }
 
 impl Group<'_> {
+    /// Each report once, newest first, with its wording.
+    pub fn sources(&self) -> Vec<(usize, &str)> {
+        let all = self.wordings.iter().flat_map(|wording| wording.reports.iter().map(|&report| (report, wording.text)));
+        let mut sources: Vec<_> = all.collect();
+        sources.sort_by_key(|(report, _)| *report);
+        sources.dedup_by_key(|(report, _)| *report);
+        sources
+    }
+
     fn reports(&self) -> impl Iterator<Item = usize> {
         self.wordings.iter().flat_map(|wording| wording.reports.iter().copied())
     }

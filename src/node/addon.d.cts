@@ -30,6 +30,15 @@ export declare class StuckWatch {
   observe(result: ObservedResult): string | null
 }
 
+/** What an instructions file says. */
+export interface AdoptedRule {
+  path: string
+  text: string
+}
+
+/** `null` once it is written. If the file has changed so that `agreed` no longer holds, the proposal that does. */
+export declare function adoptLesson(choice: LessonChoice, agreed: Proposal): Promise<Proposal | null>
+
 /** What code can say about one branch of a session. All text is redacted. */
 export interface Analysis {
   session: SessionInfo
@@ -159,6 +168,46 @@ export interface LastCheck {
   editsAfter: number
 }
 
+export interface Lesson {
+  /** One line of Markdown, redacted and without citations. */
+  text: string
+  tasks: number
+  adopted: boolean
+  adoptedAs?: AdoptedRule
+  /** Newest first. */
+  reports: Array<LessonSource>
+}
+
+export interface LessonChoice {
+  /** Pi's working directory. */
+  project: string
+  /** The folder of Pi's global instructions file. */
+  agentDir: string
+  /** The lesson as it was listed. */
+  listed: string
+  /** As the user left it. */
+  edited: string
+}
+
+export interface Lessons {
+  project: string
+  completedReports: number
+  /** Those of the most tasks first. */
+  lessons: Array<Lesson>
+  skipped: Array<SkippedFile>
+  /** Why there are no lessons, and how to get some. */
+  advice?: string
+}
+
+export interface LessonSource {
+  path: string
+  completedAt?: string
+  /** The lesson in this report's words. */
+  text: string
+}
+
+export declare function listLessons(project: string, cancel?: Cancellation | undefined | null): Promise<Lessons>
+
 export interface LiveContext {
   model: ModelInfo
   /** Left out when Pi does not know it. */
@@ -227,6 +276,18 @@ export interface PackItem {
   text: string
 }
 
+export interface Proposal {
+  path: string
+  isNewFile: boolean
+  /** What would be added, but for blank lines around it. */
+  lines: Array<string>
+  /** What the file says already. If it does, there is nothing to add. */
+  present?: string
+}
+
+/** Writes nothing. */
+export declare function proposeLesson(choice: LessonChoice): Promise<Proposal>
+
 export declare function readSettings(options: Record<string, unknown>): CheckedSettings
 
 /** One error that occurs in two or more sessions. */
@@ -281,11 +342,28 @@ export interface ReviewEnd {
   error?: string
 }
 
+export declare function reviewFile(file: string, options: StandaloneOptions, variables: Record<string, string>, cancel?: Cancellation | undefined | null): Promise<ReviewResult>
+
 export interface ReviewRequest {
   prompt: string
   /** For this turn only, just before the prompt. */
   material?: string
   announcement?: string
+}
+
+/** How a review ended. All text is redacted. */
+export interface ReviewResult {
+  status: 'completed' | 'failed' | 'cancelled'
+  /** Set unless the review completed. It starts with `POSTMORTEM_`. */
+  errorCode?: string
+  /** The cause and what to do, for people. Set with `errorCode`. */
+  error?: string
+  /** What a person should know whatever the status: that the report was not saved, or that the server cut the request. */
+  warnings: Array<string>
+  /** The report's file, absolute. Absent only if it could not be saved. */
+  path?: string
+  /** The report as Markdown, without its front matter: the model's text, then the computed evidence. */
+  text: string
 }
 
 export interface ReviewStart {
@@ -357,6 +435,22 @@ export interface Settings {
   checkpointModel?: ModelName
   estimator: Estimator
   evidence: boolean
+}
+
+export interface SkippedFile {
+  path: string
+  reason: string
+}
+
+export interface StandaloneOptions {
+  model: string
+  api?: string
+  baseUrl?: string
+  apiKey?: string
+  contextWindow?: number
+  maxOutputTokens?: number
+  timeoutMs?: number
+  outDir?: string
 }
 
 export interface TokenTotals {

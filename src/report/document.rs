@@ -31,6 +31,11 @@ impl Document {
         Self::new(&fields, body)
     }
 
+    /// Says that the user adopted `lesson` in other words.
+    pub fn edit(lesson: &Redacted, edited: &Redacted) -> Self {
+        Self::new(&Fields::from_iter([("lesson".to_owned(), Value::from(&**lesson))]), edited)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

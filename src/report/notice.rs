@@ -53,8 +53,8 @@ pub fn announcement(plan: &Plan, attempts: usize, provider: &str) -> Option<Stri
     ))
 }
 
-/// `path` is where the report was saved, if it was.
-pub fn review(record: &ReviewRecord, path: Option<&Path>, plan: Option<&Plan>) -> String {
+/// `path` is where the report was saved, if it was. `lessons` counts those in its text.
+pub fn review(record: &ReviewRecord, path: Option<&Path>, plan: Option<&Plan>, lessons: usize) -> String {
     let mut lines = Vec::new();
     if let Some(code) = record.error_code {
         let verb = if record.status == ReviewStatus::Cancelled { "cancelled" } else { "failed" };
@@ -84,6 +84,13 @@ pub fn review(record: &ReviewRecord, path: Option<&Path>, plan: Option<&Plan>) -
         if record.session_ids.len() > 1 && plan.scope == Scope::BesideContext {
             lines.push("The review stays in the context, abandoned work too; /tree rewinds past it.".to_owned());
         }
+    }
+    if lessons > 0 && path.is_some() && record.status == ReviewStatus::Completed {
+        let place = if record.trigger == Trigger::Manual { "" } else { " in Pi" };
+        lines.push(format!(
+            "It has {}. /lessons{place} can add one to the project's instructions.",
+            count(lessons, "lesson")
+        ));
     }
     redact(&lines.join("\n")).into_string()
 }

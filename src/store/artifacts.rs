@@ -11,6 +11,8 @@ use crate::error::Error;
 use crate::report::document::Document;
 
 const FOLDER: &str = ".agent-postmortem";
+pub const REPORTS: &str = "reports";
+pub const EDITS: &str = "edited-lessons";
 const MAX_FILE_BYTES: u64 = 2 << 20;
 const PARTIAL_PREFIX: &str = ".partial-";
 const PARTIAL_LIFETIME: Duration = Duration::from_secs(60);
@@ -27,7 +29,11 @@ impl Artifact {
     }
 
     pub fn report(started_at: &str, request_id: Uuid) -> Self {
-        Self { folder: "reports", name: format!("{}_{request_id}.md", started_at.replace([':', '.'], "-")) }
+        Self { folder: REPORTS, name: format!("{}_{request_id}.md", started_at.replace([':', '.'], "-")) }
+    }
+
+    pub fn edit(id: Uuid) -> Self {
+        Self { folder: EDITS, name: format!("{id}.md") }
     }
 
     /// As records hold it: with forward slashes on every platform.
@@ -36,7 +42,7 @@ impl Artifact {
     }
 
     pub fn path(&self, workspace: &Path) -> PathBuf {
-        workspace.join(FOLDER).join(self.folder).join(&self.name)
+        folder(workspace, self.folder).join(&self.name)
     }
 
     /// The error names the path that failed.
@@ -56,11 +62,26 @@ impl Artifact {
 
 /// The reports of a workspace, oldest first, as their names start with a time. None if the folder cannot be listed.
 pub fn report_paths(workspace: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(workspace.join(FOLDER).join("reports")).into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    let mut paths = list(workspace, REPORTS).unwrap_or_default();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
-    paths.sort();
     paths
+}
+
+pub fn folder(workspace: &Path, name: &str) -> PathBuf {
+    workspace.join(FOLDER).join(name)
+}
+
+/// All that is in one of our folders, by name, but for hidden files such as `.DS_Store`.
+pub fn list(workspace: &Path, name: &str) -> crate::error::Result<Vec<PathBuf>> {
+    let folder = folder(workspace, name);
+    let names = fs::read_dir(&folder).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+    let mut names: Vec<std::ffi::OsString> = match names {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        names => names.map_err(|error| Error::reading(folder.display(), error))?,
+    };
+    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+    names.sort_unstable();
+    Ok(names.iter().map(|name| folder.join(name)).collect())
 }
 
 /// Makes the workspace and our folder in it, so that a fault shows before a review is paid for.

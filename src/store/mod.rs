@@ -1,6 +1,7 @@
 //! All disk access.
 
 pub mod artifacts;
+pub mod instructions;
 pub mod page_file;
 pub mod session_file;
 pub mod session_folder;

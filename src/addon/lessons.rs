@@ -1,0 +1,33 @@
+//! What `/lessons` calls.
+
+use std::path::Path;
+
+use napi::Env;
+use napi::bindgen_prelude::Object;
+use napi_derive::napi;
+
+use super::job::{Cancellation, Json, spawn};
+use crate::engine::adoption::{self, LessonChoice, Proposal};
+use crate::engine::lessons::lessons;
+use crate::engine::threads::beside_host;
+
+#[napi(catch_unwind, ts_return_type = "Promise<Lessons>")]
+pub fn list_lessons<'env>(
+    env: &'env Env,
+    project: String,
+    cancel: Option<&Cancellation>,
+) -> napi::Result<Object<'env>> {
+    spawn(env, cancel, move |cancel| beside_host(|| Json::of(&lessons(Path::new(&project), cancel)?)))
+}
+
+/// Writes nothing.
+#[napi(catch_unwind, ts_return_type = "Promise<Proposal>")]
+pub fn propose_lesson(env: &Env, choice: LessonChoice) -> napi::Result<Object<'_>> {
+    spawn(env, None, move |_| adoption::propose(&choice))
+}
+
+/// `null` once it is written. If the file has changed so that `agreed` no longer holds, the proposal that does.
+#[napi(catch_unwind, ts_return_type = "Promise<Proposal | null>")]
+pub fn adopt_lesson(env: &Env, choice: LessonChoice, agreed: Proposal) -> napi::Result<Object<'_>> {
+    spawn(env, None, move |_| adoption::adopt(&choice, &agreed))
+}

@@ -1,0 +1,99 @@
+//! Adds a lesson to the project's instructions: first a proposal for the user, then the write that they agreed to.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+use napi_derive::napi;
+use uuid::Uuid;
+
+use crate::error::{Error, Result};
+use crate::lessons::clean::{MAX_LENGTH, clean};
+use crate::lessons::instructions::{Insertion, Rules};
+use crate::report::document::{self, Document};
+use crate::store::artifacts::{self, Artifact};
+use crate::store::instructions::{self, Target};
+use crate::text::redact::redact;
+use crate::text::words::grouped;
+
+#[napi(object, object_to_js = false)]
+pub struct LessonChoice {
+    /// Pi's working directory.
+    pub project: String,
+    /// The folder of Pi's global instructions file.
+    pub agent_dir: String,
+    /// The lesson as it was listed.
+    pub listed: String,
+    /// As the user left it.
+    pub edited: String,
+}
+
+#[napi(object)]
+#[derive(Clone, PartialEq, Eq)]
+pub struct Proposal {
+    pub path: String,
+    pub is_new_file: bool,
+    /// What would be added, but for blank lines around it.
+    pub lines: Vec<String>,
+    /// What the file says already. If it does, there is nothing to add.
+    pub present: Option<String>,
+}
+
+/// Writes nothing.
+pub fn propose(choice: &LessonChoice) -> Result<Proposal> {
+    let (target, lesson) = prepare(choice)?;
+    let bytes = if target.exists { instructions::read(&target.path)? } else { Vec::new() };
+    Ok(plan(&target, &bytes, &lesson).0)
+}
+
+/// Writes only if `agreed` still holds for the file as it is now. If not, gives the proposal that does.
+pub fn adopt(choice: &LessonChoice, agreed: &Proposal) -> Result<Option<Proposal>> {
+    let (target, lesson) = prepare(choice)?;
+    let mut changed = None;
+    target.insert(|bytes| {
+        let (proposal, insertion) = plan(&target, bytes, &lesson);
+        let holds = proposal.present.is_none() && (&proposal.path, &proposal.lines) == (&agreed.path, &agreed.lines);
+        changed = (!holds).then_some(proposal);
+        holds.then_some(insertion)
+    })?;
+    if changed.is_none() && lesson != choice.listed {
+        // The lesson is in place. Without this note it would only be offered again.
+        let note = Document::edit(&redact(&choice.listed), &redact(&lesson));
+        let _ = Artifact::edit(Uuid::new_v4()).save(Path::new(&choice.project), &note);
+    }
+    Ok(changed)
+}
+
+/// For each lesson that the user edited as they adopted it, what they made of it.
+pub(super) fn edits(project: &Path) -> HashMap<String, Vec<String>> {
+    let mut edits: HashMap<String, Vec<String>> = HashMap::default();
+    let paths = artifacts::list(project, artifacts::EDITS).unwrap_or_default();
+    for text in paths.iter().filter_map(|path| artifacts::read(path).ok()) {
+        if let Some((fields, edited)) = document::parse(&text)
+            && let Some(listed) = fields.get("lesson").and_then(|lesson| lesson.as_str())
+        {
+            edits.entry(listed.to_owned()).or_default().push(edited.to_owned());
+        }
+    }
+    edits
+}
+
+fn prepare(choice: &LessonChoice) -> Result<(Target, String)> {
+    let lesson = clean(&choice.edited);
+    let fault = match lesson.chars().count() {
+        0 => "The lesson is empty.".to_owned(),
+        1..=MAX_LENGTH => return Ok((Target::of(Path::new(&choice.project), Path::new(&choice.agent_dir))?, lesson)),
+        _ => format!("The lesson is over the limit of {} characters.", grouped(MAX_LENGTH as u64)),
+    };
+    Err(Error::InvalidArgument(fault))
+}
+
+fn plan(target: &Target, bytes: &[u8], lesson: &str) -> (Proposal, Insertion) {
+    let insertion = Insertion::of(bytes, lesson);
+    let proposal = Proposal {
+        path: target.path.display().to_string(),
+        is_new_file: !target.exists,
+        lines: insertion.lines(),
+        present: Rules::of(&[bytes]).find(lesson).map(|rule| rule.text.clone()),
+    };
+    (proposal, insertion)
+}

@@ -1,0 +1,84 @@
+// Lets the user pick a lesson. Pi's own selector wraps long options into one another, and in 0.85 cannot scroll.
+import { DynamicBorder, type ExtensionContext, keyHint, rawKeyHint } from "@earendil-works/pi-coding-agent";
+import { truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import type { Lesson, Lessons } from "../../node/addon.cjs";
+import { terminalSafe } from "../output.ts";
+import { reportNames, status, title } from "./wording.ts";
+
+const ROWS = 7;
+const TEXT_ROWS = 4;
+
+export async function pick(ctx: ExtensionContext, found: Lessons, signal: AbortSignal): Promise<Lesson | undefined> {
+  if (ctx.mode === "tui") return pickInTerminal(ctx, found, signal);
+  const options = found.lessons.map((lesson, index) =>
+    terminalSafe(`${index + 1}. ${lesson.text} (${status(lesson, found.project)})`),
+  );
+  const picked = await ctx.ui.select(title(found), options, { signal });
+  return picked === undefined ? undefined : found.lessons[options.indexOf(picked)];
+}
+
+/** A row for each lesson, and below them the selected one with its reports. */
+function pickInTerminal(ctx: ExtensionContext, found: Lessons, signal: AbortSignal): Promise<Lesson | undefined> {
+  const { lessons, project } = found;
+  return ctx.ui.custom<Lesson | undefined>((tui, theme, keys, done) => {
+    let selected = Math.max(
+      0,
+      lessons.findIndex(({ adopted }) => !adopted),
+    );
+    const cancel = () => done(undefined);
+    signal.addEventListener("abort", cancel);
+    const border = new DynamicBorder((line) => theme.fg("border", line));
+    const digits = String(lessons[0]?.tasks).length;
+
+    const row = (lesson: Lesson, isSelected: boolean, width: number): string => {
+      const lead = `${isSelected ? "→" : " "} ${String(lesson.tasks).padStart(digits)}× ${lesson.adopted ? "✓" : " "} `;
+      return theme.fg(
+        isSelected ? "accent" : lesson.adopted ? "dim" : "text",
+        truncateToWidth(lead + lesson.text, width, "…"),
+      );
+    };
+    const details = (lesson: Lesson, width: number): string[] => {
+      const text = wrapTextWithAnsi(lesson.text, width);
+      const shown =
+        text.length > TEXT_ROWS ? [...text.slice(0, TEXT_ROWS - 1), text.slice(TEXT_ROWS - 1).join(" ")] : text;
+      const about = [status(lesson, project), ...reportNames(lesson)];
+      return [...shown, ...about.map((line) => theme.fg("muted", terminalSafe(line).replace(/\s/g, " ")))];
+    };
+
+    return {
+      render(columns) {
+        const width = Math.max(1, columns - 2);
+        const first = Math.max(0, Math.min(selected - Math.floor(ROWS / 2), lessons.length - ROWS));
+        const lesson = lessons[selected];
+        const position = lessons.length > ROWS ? theme.fg("muted", ` (${selected + 1}/${lessons.length})`) : "";
+        const lines = [
+          theme.fg("accent", theme.bold(title(found))) + position,
+          "",
+          ...lessons.slice(first, first + ROWS).map((each) => row(each, each === lesson, width)),
+          "",
+          ...(lesson ? details(lesson, width) : []),
+          "",
+          [
+            rawKeyHint("↑↓", "navigate"),
+            keyHint("tui.select.confirm", "select"),
+            keyHint("tui.select.cancel", "cancel"),
+          ].join("  "),
+        ];
+        const fitted = lines.map((line) => ` ${truncateToWidth(line, width, "…")}`);
+        return [...border.render(columns), ...fitted, ...border.render(columns)];
+      },
+      handleInput(data) {
+        if (keys.matches(data, "tui.select.confirm")) return done(lessons[selected]);
+        if (keys.matches(data, "tui.select.cancel")) return cancel();
+        if (keys.matches(data, "tui.select.up") || data === "k") selected -= 1;
+        if (keys.matches(data, "tui.select.down") || data === "j") selected += 1;
+        if (keys.matches(data, "tui.select.pageUp")) selected -= ROWS;
+        if (keys.matches(data, "tui.select.pageDown")) selected += ROWS;
+        selected = Math.max(0, Math.min(selected, lessons.length - 1));
+        tui.requestRender();
+      },
+      invalidate() {},
+      dispose: () => signal.removeEventListener("abort", cancel),
+    };
+  });
+}
