@@ -1,6 +1,6 @@
 // Lets the user pick a lesson. Pi's own selector wraps long options into one another, and in 0.85 cannot scroll.
 import { DynamicBorder, type ExtensionContext, keyHint, rawKeyHint } from "@earendil-works/pi-coding-agent";
-import { truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { matchesKey, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import type { Lesson, Lessons } from "../../node/addon.cjs";
 import { terminalSafe } from "../output.ts";
 import { reportNames, status, title } from "./wording.ts";
@@ -60,6 +60,7 @@ function pickInTerminal(ctx: ExtensionContext, found: Lessons, signal: AbortSign
           "",
           [
             rawKeyHint("↑↓", "navigate"),
+            ...(lessons.length > ROWS ? [rawKeyHint("←→", "page")] : []),
             keyHint("tui.select.confirm", "select"),
             keyHint("tui.select.cancel", "cancel"),
           ].join("  "),
@@ -72,8 +73,9 @@ function pickInTerminal(ctx: ExtensionContext, found: Lessons, signal: AbortSign
         if (keys.matches(data, "tui.select.cancel")) return cancel();
         if (keys.matches(data, "tui.select.up") || data === "k") selected -= 1;
         if (keys.matches(data, "tui.select.down") || data === "j") selected += 1;
-        if (keys.matches(data, "tui.select.pageUp")) selected -= ROWS;
-        if (keys.matches(data, "tui.select.pageDown")) selected += ROWS;
+        // Pi 1.10 does not pass Page Up and Page Down on.
+        if (matchesKey(data, "left")) selected -= ROWS;
+        if (matchesKey(data, "right")) selected += ROWS;
         selected = Math.max(0, Math.min(selected, lessons.length - 1));
         tui.requestRender();
       },
