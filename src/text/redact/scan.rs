@@ -11,14 +11,18 @@ use super::{
 };
 
 /// A marker can expose a neighbour that was glued to its secret, so changed lines are read again. Real text settles
-/// at once; the limit keeps contrived text linear.
+/// at once. The limit keeps contrived text linear: a line that has not settled by then is replaced whole.
 const MAX_PASSES: usize = 8;
 
 pub fn replace_secrets(mut text: Cow<'_, str>) -> String {
     let mut secrets = find_secrets(text.as_bytes(), std::iter::once(0..text.len()));
-    for _ in 0..MAX_PASSES {
+    for pass in 1..=MAX_PASSES {
         if secrets.is_empty() {
             break;
+        }
+        if pass == MAX_PASSES {
+            let lines = lines_at(text.as_bytes(), secrets.iter().map(|secret| secret.span.start).collect());
+            secrets = lines.map(|span| Secret { span, kind: "line" }).collect();
         }
         let (replaced, markers) = write_markers(&text, &secrets);
         secrets = find_secrets(replaced.as_bytes(), lines_at(replaced.as_bytes(), markers));
@@ -79,6 +83,6 @@ fn lines_at(text: &[u8], offsets: Vec<usize>) -> impl Iterator<Item = Range<usiz
             return None;
         }
         end = memchr(b'\n', &text[at..]).map_or(text.len(), |length| at + length);
-        Some(memrchr(b'\n', &text[..at]).unwrap_or(0)..end)
+        Some(memrchr(b'\n', &text[..at]).map_or(0, |before| before + 1)..end)
     })
 }

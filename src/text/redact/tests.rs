@@ -234,6 +234,12 @@ fn a_long_repetitive_line_does_not_hide_the_key_after_it() {
     }
 }
 
+#[test]
+fn a_line_in_which_each_marker_exposes_another_secret_is_replaced_whole() {
+    let text = format!("before\nmysql{}\nafter", " -pq& x".repeat(12));
+    assert_eq!(&*redact(&text), "before\n[REDACTED:line]\nafter");
+}
+
 /// Text made of the pieces that the rules react to.
 fn tricky_text() -> impl Strategy<Value = String> {
     let syntax = "=|:|: | = | |\n|\r|\"|'|\\\"|\\|\\n|,|;|&|?|@|/|.|-|--|<|>|</|[|]|(|${|\x1b|\x1b[|\x1b]|\x07|\u{9b}|é|鍵|\
