@@ -5,6 +5,8 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = dirname(dirname(fileURLToPath(import.meta.url)));
+/** The `pi-debrief` command, for Node to run. */
+export const BIN = join(ROOT, "src", "node", "bin.cjs");
 
 /** @param {string} folder */
 export const manifestIn = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));

@@ -13,6 +13,7 @@ export const browserPath = (process.env.PATH ?? "")
 
 export const NO_BROWSER = "chromium is not on PATH";
 
+/** @returns {Promise<import("playwright-core").Browser>} */
 export function launchBrowser() {
   if (!browserPath) throw new Error(NO_BROWSER);
   // Playwright already turns off the browser's background networking, updates and sync.

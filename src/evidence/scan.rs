@@ -13,6 +13,8 @@ use crate::session::{Event, Kind};
 use crate::text::redact::redact;
 
 const TITLE_LENGTH: usize = 120;
+const SHORTEST_TITLE: usize = 10;
+const TITLE_CANDIDATES: usize = 3;
 
 /// What a folder of sessions holds. History that a fork copied counts once, in the session that had it first.
 #[napi(object, object_from_js = false, object_to_js = false)]
@@ -186,8 +188,11 @@ impl Scan {
 pub fn title(evidence: &Evidence, from: usize) -> Result<String> {
     let events = &evidence.session.events;
     let is_request = |&index: &usize| matches!(events[index].kind, Kind::User) && events[index].is_evidence();
-    let Some(first) = (from..events.len()).chain(0..from).find(is_request) else { return Ok(String::new()) };
-    Ok(quote(&evidence.session.content(first)?.text, TITLE_LENGTH))
+    let requests = (from..events.len()).chain(0..from).filter(is_request).take(TITLE_CANDIDATES);
+    let quoted = |index| Ok(quote(&evidence.session.content(index)?.text, TITLE_LENGTH));
+    let titles: Vec<String> = requests.map(quoted).collect::<Result<_>>()?;
+    // A greeting or a mistyped command says nothing of the task.
+    Ok(titles.iter().find(|title| title.len() >= SHORTEST_TITLE).or(titles.first()).cloned().unwrap_or_default())
 }
 
 /// One for each fingerprint, with the latest as its example.

@@ -66,7 +66,7 @@ fn folder_name(project: &str) -> String {
 pub fn list(root: &Path, cancel: &Cancel) -> Result<Listing> {
     let root = std::path::absolute(root).map_err(|error| Error::reading(root.display(), error))?;
     let mut listing = Listing::default();
-    let mut visited = HashSet::default();
+    let mut visited = root.canonicalize().into_iter().collect::<HashSet<_>>();
     let mut folders = vec![root.clone()];
     while let Some(folder) = folders.pop() {
         cancel.check()?;
@@ -101,10 +101,12 @@ pub fn list(root: &Path, cancel: &Cancel) -> Result<Listing> {
 
 /// The folder as a process that runs in it names it, which is what Pi records: absolute, with no links.
 pub fn working_directory(folder: &Path) -> Result<PathBuf> {
-    // On Windows a process keeps the name that it was given. A project that was deleted still has sessions.
-    let real = folder.canonicalize().ok().filter(|_| cfg!(unix));
-    let path = real.map_or_else(|| std::path::absolute(folder), Ok);
-    Ok(path.map_err(|error| Error::reading(folder.display(), error))?.components().collect())
+    let path = std::path::absolute(folder).map_err(|error| Error::reading(folder.display(), error))?;
+    // A project that was deleted still has sessions, so only the part that exists is resolved.
+    let resolved = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
+    // On Windows a process keeps the name that it was given.
+    let real = path.ancestors().filter(|_| cfg!(unix)).find_map(resolved);
+    Ok(real.as_ref().unwrap_or(&path).components().collect())
 }
 
 #[cfg(test)]

@@ -4,20 +4,20 @@ use askama::Template;
 use jiff::Timestamp;
 
 use super::chart::compact;
-use super::course::{Course, Landmark, MAX_ROWS, Place};
+use super::course::{Course, MAX_ROWS, Place};
 use super::findings::{self, Group};
 use super::markdown::{self, Rendered};
 use super::timeline::Timeline;
 use super::transcript::{self, Limits, Row};
 use super::{Figure, NAME_LENGTH, moment, name, render};
 use crate::error::Result;
+use crate::evidence::scan::title;
 use crate::evidence::totals::Totals;
 use crate::evidence::{Evidence, outline, quote};
 use crate::reflect::citations;
 use crate::reflect::task::StoredReset;
 use crate::text::words::{count, dollars, duration, grouped};
 
-const SHORTEST_TITLE: usize = 10;
 const DAMAGE_SHOWN: usize = 5;
 /// The browser lays out a long transcript a sheet at a time, as each comes into view.
 const ROWS_PER_SHEET: usize = 50;
@@ -59,13 +59,10 @@ pub(super) fn page_within(attempts: &[&Evidence], report: Option<&Report>, max_r
     let course = Course::new(attempts, &cited.collect::<Vec<_>>(), max_rows);
     let limits = Limits::for_rows(course.count(Place::Row));
     let (rows, last_gap) = transcript::rows(&course, limits)?;
-    let requests = rows.iter().filter(|row| course.steps[row.step].landmark() == Some(Landmark::User));
-    let requests: Vec<&str> = requests.map(|row| &*row.gist).filter(|gist| !gist.is_empty()).take(3).collect();
-    // A greeting or a mistyped command says nothing of the task.
-    let request = requests.iter().find(|request| request.len() >= SHORTEST_TITLE).or(requests.first());
+    let title = attempts.first().map(|evidence| title(evidence, 0)).transpose()?.filter(|title| !title.is_empty());
     let described = |evidence: &&Evidence| (name(&evidence.session.name), outline::totals(evidence)[..2].join(", "));
     render(&Page {
-        title: request.unwrap_or(&"A session with no request"),
+        title: title.as_deref().unwrap_or("A session with no request"),
         context: context(&course),
         figures: figures(&course),
         notices: notices(&course)?,

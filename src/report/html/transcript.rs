@@ -166,7 +166,7 @@ fn result(step: &Step, call: &CallText, output: &str, is_error: bool, limits: Li
         Some(failed) if failed.hidden => ("tool failure", "hidden failure"),
         Some(_) => ("tool failure", "failed"),
         None if step.evidence.verdicts.was_stopped(step.index) => ("tool stop", "stopped by the user"),
-        None => ("tool", if is_error { "answered no" } else { "" }),
+        None => ("tool", if is_error { "non-zero, but no failure" } else { "" }),
     };
     let (role, gist) = (quote(&call.tool, TOOL_LENGTH), one_line(&cause, GIST_LENGTH));
     Ok(Row { class, role, heading: Some(heading), outcome, cause, blocks, gist, ..Row::default() })
