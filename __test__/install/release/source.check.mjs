@@ -8,7 +8,6 @@ import { PI_VERSIONS } from "../../support/pi.mjs";
 import { PACKAGE } from "../../support/sandbox.mjs";
 import { commitAll, git, hostedRepository } from "../repository.mjs";
 import { COMPILING_MS, exec, expectPostmortem, machine, npm, SOURCE, succeeds, WARM_TARGET } from "../rig.mjs";
-import { repository } from "./made.mjs";
 import { expectEveryRuntime } from "./runtimes.mjs";
 
 /** Outside Pi, npm installs the development dependencies before it runs `prepare`. */
@@ -37,6 +36,7 @@ describe("main", { timeout: COMPILING_MS }, () => {
 
   test("installs as a library by git+file", async () => {
     const user = await machine({ cargo: true, env: ONLINE });
+    const repository = hostedRepository(scratchFolder());
     const consumer = await user.consumer("--allow-git=root", `git+${pathToFileURL(repository)}#main`);
     await expectEveryRuntime(consumer);
     expect(existsSync(join(consumer.cwd, "node_modules", "pi-debrief", "src", "lib.rs"))).toBe(false);
