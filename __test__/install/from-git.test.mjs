@@ -1,11 +1,12 @@
 // `pi install` of main, which holds no binary.
 import { appendFileSync, existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../library/session-files.mjs";
 import { PI_VERSIONS } from "../support/pi.mjs";
+import { PACKAGE } from "../support/sandbox.mjs";
 import { commitAll, git, hostedRepository } from "./repository.mjs";
-import { COMPILING_MS, expectOnlyReset, expectPostmortem, machine, SOURCE, WARM_TARGET } from "./rig.mjs";
+import { COMPILING_MS, expectOnlyReset, expectPostmortem, machine, SOURCE } from "./rig.mjs";
 
 test.each(PI_VERSIONS)("without cargo, Pi %s installs it and says what is missing", async (version) => {
   const host = scratchFolder();
@@ -35,7 +36,9 @@ test("with cargo, the install builds the addon", { timeout: COMPILING_MS }, asyn
   skip(!process.env.PI_DEBRIEF_TEST_INSTALL, "it compiles; set PI_DEBRIEF_TEST_INSTALL=1");
   const host = scratchFolder();
   hostedRepository(host);
-  const user = await machine({ host, cargo: true, env: WARM_TARGET });
+  // The dependencies are already compiled there.
+  const env = { CARGO_TARGET_DIR: resolve(PACKAGE, process.env.CARGO_TARGET_DIR ?? "target") };
+  const user = await machine({ host, cargo: true, env });
 
   expect(await user.piInstall(SOURCE)).toContain("Compiling pi-debrief");
   expect(git(user.clone, "status", "--porcelain")).toBe("");

@@ -1,7 +1,7 @@
 // A user's machine, seen from outside the checkout: a git host, Pi, npm, and a project that uses the library.
 import { execFile } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
-import { delimiter, join, relative, resolve } from "node:path";
+import { delimiter, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect } from "vitest";
 import { manifestIn, npmCommand } from "../../scripts/run.mjs";
@@ -17,9 +17,6 @@ export const SOURCE = "git:127.0.0.1/owner/pi-debrief";
 
 /** The limit for a test that may compile the addon from nothing. */
 export const COMPILING_MS = 3_600_000;
-
-/** With these variables, cargo reuses the dependencies that this checkout's own build compiled. */
-export const WARM_TARGET = { CARGO_TARGET_DIR: resolve(PACKAGE, process.env.CARGO_TARGET_DIR ?? "target") };
 
 /** Resolves with {code, stdout, stderr}. */
 export const exec = (program, args, options) =>

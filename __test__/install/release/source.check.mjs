@@ -1,26 +1,31 @@
-// Every way to install main. Each compiles the crate; the dependencies are compiled once, into target/.
+// Every way to install main. Each compiles the crate.
 import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { afterAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { scratchFolder } from "../../library/session-files.mjs";
 import { PI_VERSIONS } from "../../support/pi.mjs";
 import { PACKAGE } from "../../support/sandbox.mjs";
 import { commitAll, git, hostedRepository } from "../repository.mjs";
-import { COMPILING_MS, exec, expectPostmortem, machine, npm, SOURCE, succeeds, WARM_TARGET } from "../rig.mjs";
+import { COMPILING_MS, expectPostmortem, machine, npm, SOURCE, succeeds } from "../rig.mjs";
 import { expectEveryRuntime } from "./runtimes.mjs";
 
+/** Optimised, each of these builds takes minutes. from-git.test.mjs makes one as a user does. */
+const QUICK_BUILD = {
+  CARGO_TARGET_DIR: join(PACKAGE, "target", "release-check"),
+  CARGO_PROFILE_RELEASE_OPT_LEVEL: "0",
+  CARGO_PROFILE_RELEASE_LTO: "off",
+  CARGO_PROFILE_RELEASE_CODEGEN_UNITS: "16",
+};
+
 /** Outside Pi, npm installs the development dependencies before it runs `prepare`. */
-const ONLINE = { ...WARM_TARGET, npm_config_offline: "false", npm_config_cache: undefined };
+const ONLINE = { ...QUICK_BUILD, npm_config_offline: "false", npm_config_cache: undefined };
 
 describe("main", { timeout: COMPILING_MS }, () => {
-  // Cargo goes by times, and would take a build of the second commit for one of this checkout.
-  afterAll(() => succeeds(exec("cargo", ["clean", "--release", "--package=pi-debrief"], { cwd: PACKAGE })));
-
   test.each(PI_VERSIONS)("installs into Pi %s, and again after a new commit", async (version) => {
     const host = scratchFolder();
     const own = hostedRepository(host);
-    const user = await machine({ version, host, cargo: true, env: WARM_TARGET });
+    const user = await machine({ version, host, cargo: true, env: QUICK_BUILD });
     await user.piInstall(SOURCE);
     await expectPostmortem(await user.startPi());
 
