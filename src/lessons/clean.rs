@@ -21,7 +21,7 @@ static QUOTED_CITATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"`(\[#(?:[0-
 static CITATIONS: LazyLock<Regex> = LazyLock::new(|| {
     let one = r"\[#[^\[\]]*\](?: \(unknown ref[^()]*\))?";
     let run = format!(
-        r"(?:(?:\b(?i:see|as in|seen in|seen at) |(?i:evidence|refs?|sources?): |参见|证据：) *)?{one}(?:(?:[ ,;、，–-]|and)*{one})*"
+        r"(?:(?:\b(?i:see|as in|(?:as )?(?:seen|shown) (?:in|at)) |(?i:evidence|refs?|sources?): |参见|证据：) *)?{one}(?:(?:[ ,;、，–-]|and|also)*{one})*"
     );
     pattern(&format!(r" *(?:[(（]见? *{run} *[)）]|(?:[—–] *)?{run})"))
 });
@@ -31,7 +31,7 @@ static SPACES: LazyLock<Regex> = LazyLock::new(|| pattern(r" {2,}"));
 static STRANDED_STOP: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:([^.]\.)\.|(。)。|[,;，；]([.。]))$"));
 /// What would start a heading, a quote or another list inside the item.
 static BLOCK_MARKERS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?: |>|(?:#+|[-+*•]|[0-9]{1,9}[.)])(?: |$)|~{3,})+"));
+    LazyLock::new(|| pattern(r"^(?:[ ,，]|(?:[#>]+|[-+*•]|[0-9]{1,9}[.)])(?: |$)|~{3,})+"));
 
 pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a constant pattern")
@@ -64,6 +64,7 @@ fn escaped(line: &str) -> String {
     for (at, character) in line.char_indices() {
         let is_markup = match mask[at] {
             b'`' => true,
+            b'>' => at == 0,
             b'<' => mask.get(at + 1).is_some_and(|next| *next != b' '),
             b'(' => at > 0 && mask[at - 1] == b']',
             // `[label]: text` defines a link, and shows nothing.

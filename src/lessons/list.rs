@@ -8,7 +8,9 @@ use super::blocks::{Blocks, Kind, heading, is_rule};
 use super::clean::pattern;
 use crate::report::markdown::code_span;
 
-const MAX_CONDITION_BYTES: usize = 300;
+/// An item stops growing past this, where it is far too long for a lesson.
+pub const MAX_ITEM_BYTES: usize = 32_000;
+const MAX_LABEL_BYTES: usize = 600;
 
 static MARKER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -43,6 +45,9 @@ struct Item {
 impl Item {
     /// So far only a title, or words that lead to a list.
     fn is_label(&self) -> bool {
+        if self.text.len() > MAX_LABEL_BYTES {
+            return false;
+        }
         let is_title = self.text.strip_prefix("**").and_then(|rest| rest.split_once("**"));
         self.text.ends_with([':', '：']) || is_title.is_some_and(|(_, rest)| rest.is_empty())
     }
@@ -56,7 +61,10 @@ impl Item {
     }
 
     fn push(&mut self, joint: &str, text: &str) {
-        let last = self.text.trim_end_matches('*').chars().next_back();
+        if self.text.len() > MAX_ITEM_BYTES {
+            return;
+        }
+        let last = self.text.strip_suffix("**").unwrap_or(&self.text).chars().next_back();
         let is_wide = |character: char| matches!(character, '\u{3000}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}');
         self.text += match last {
             None | Some('。' | '：' | '；' | '，' | '！' | '？') => "",
@@ -90,8 +98,7 @@ pub fn items<'a>(lines: impl IntoIterator<Item = &'a str>, all_prose: bool) -> V
                 texts.push(item.text);
             }
             _ if has_list && item.is_label() && item.form != (Form::Titled { is_numbered: true }) => {
-                condition =
-                    Some(item.text).filter(|text| text.len() <= MAX_CONDITION_BYTES && CONDITION.is_match(text));
+                condition = Some(item.text).filter(|text| CONDITION.is_match(text));
             }
             form => {
                 condition = None;

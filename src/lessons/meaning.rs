@@ -22,6 +22,10 @@ enum Role {
     Explains,
     /// Starts a new main clause.
     Resumes,
+    /// Starts a condition, and denies it.
+    Excepts,
+    /// What follows cannot change places with what came before: "from staging to production".
+    Orders,
     /// The next word is what the lesson chooses: "use tabs".
     Chooses,
     Before,
@@ -30,27 +34,29 @@ enum Role {
     Content,
 }
 
-const ROLES: [(Role, &str); 10] = [
+const ROLES: [(Role, &str); 12] = [
     (
         Role::Filler,
         "a an the this that these those it its they them their you your we our is are be been was were do does did has \
          have had will would should must shall can may need needs always please make sure ensure remember first also \
-         just any all each every some and or of to in on at for from with by as into via than there here which what \
+         just any all each every some and or of in on at for from with by as via than there here which what \
          project repo repository \
          的 了 请 务必 必须 应该 应当 应 一定 总是 始终 首先 先 需要 需 要 在 时候 时 都 就 把 将 和 与 及 或 是 每次 记得 确保 \
          这个 本项目 项目 仓库 中 里 进行 一下",
     ),
     (
         Role::Forbids,
-        "not no never don't dont doesn't didn't can't cannot won't shouldn't mustn't isn't aren't needn't avoid avoiding \
+        "not no never dont cannot avoid avoiding \
          refrain stop nor neither forbidden prohibited unnecessary \
          nicht nie niemals kein keine keinen pas jamais nunca não non не нельзя никогда \
          不要 不能 不得 不可 不应 不该 不用 不必 不准 不许 禁止 严禁 切勿 避免 无需 无须 没有 别 勿 不 ない ません 禁じ",
     ),
     (Role::Contrasts, "instead rather 而不是 而非 代替"),
-    (Role::Reverses, "without forget skip omit unless except 忘记 忘了 跳过 除非"),
+    (Role::Reverses, "without forget skip omit except 忘记 忘了 跳过"),
+    (Role::Excepts, "unless 除非"),
+    (Role::Orders, "then to into over 然后 再"),
     (Role::Explains, "when whenever if while because since otherwise until 如果 因为 否则 不然 以免"),
-    (Role::Resumes, "but then so 但是 但 然后 再 所以 而是"),
+    (Role::Resumes, "but so 但是 但 所以 而是"),
     (Role::Chooses, "use uses using prefer run runs running execute call 使用 改用 用 运行 执行 调用 跑"),
     (Role::Before, "before prior 之前 以前 前"),
     (Role::After, "after once 之后 以后 后"),
@@ -61,7 +67,7 @@ const ROLES: [(Role, &str); 10] = [
     ),
 ];
 
-const OPPOSITES: [[&str; 2]; 12] = [
+const OPPOSITES: [[&str; 2]; 15] = [
     ["enable", "disable"],
     ["add", "remove"],
     ["keep", "delete"],
@@ -70,6 +76,9 @@ const OPPOSITES: [[&str; 2]; 12] = [
     ["increase", "decrease"],
     ["absolute", "relative"],
     ["true", "false"],
+    ["pass", "fail"],
+    ["succeed", "fail"],
+    ["成功", "失败"],
     ["启用", "禁用"],
     ["开启", "关闭"],
     ["添加", "删除"],
@@ -79,7 +88,7 @@ const OPPOSITES: [[&str; 2]; 12] = [
 static ROLE_OF: LazyLock<HashMap<&str, Role>> = LazyLock::new(|| {
     ROLES.iter().flat_map(|(role, words)| words.split_whitespace().map(move |word| (word, *role))).collect()
 });
-static OPPOSITE_IDS: LazyLock<[[u64; 2]; 12]> = LazyLock::new(|| OPPOSITES.map(|pair| pair.map(id)));
+static OPPOSITE_IDS: LazyLock<[[u64; 2]; 15]> = LazyLock::new(|| OPPOSITES.map(|pair| pair.map(id)));
 /// A run of a script that has no spaces; a word, path or flag; or the end of a clause.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let letter = r"[\w&&[^\p{Han}\p{Hiragana}\p{Katakana}]]";
@@ -91,9 +100,9 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 // How a word is used. One that comes twice can have both of a pair.
 const AFFIRMED: u8 = 1;
 const DENIED: u8 = 2;
-/// In the clause of a "before" or an "after".
-const TIMED: u8 = 4;
-const UNTIMED: u8 = 8;
+/// After a "before", an "after", a "then" or a "to", in its clause.
+const PLACED: u8 = 4;
+const UNPLACED: u8 = 8;
 /// Has no synonym: code, a path, a number, or what is chosen.
 const EXACT: u8 = 16;
 const FLAG: u8 = 32;
@@ -144,8 +153,10 @@ impl Meaning {
     pub fn says_the_same(&self, other: &Self) -> bool {
         let shared = self.words().filter(|&word| other.uses(word) != 0).count();
         let shares_most = |meaning: &Self| meaning.words.len() - shared <= spare_words(meaning.words.len());
-        let least = LEAST_SHARED.min(self.words.len()).min(other.words.len()).max(1);
-        shared >= least && shares_most(self) && shares_most(other) && !self.contradicts(other)
+        let (fewer, more) = (self.words.len().min(other.words.len()), self.words.len().max(other.words.len()));
+        // A word that was replaced may change the sense, where one that was added mostly refines it.
+        let is_sure = shared > 0 && (shared == fewer || (shared >= LEAST_SHARED && shared * 3 > more * 2));
+        is_sure && shares_most(self) && shares_most(other) && !self.contradicts(other)
     }
 
     pub fn contradicts(&self, other: &Self) -> bool {
@@ -156,7 +167,7 @@ impl Meaning {
                 a.has_word(b, |own, theirs| is_reversed(own, theirs) || is_reversed(own >> ASIDE, theirs >> ASIDE))
             })
             || either(|a, b| a.has_before && !a.has_after && b.has_after && !b.has_before)
-            || both(|a, b| a.has_word(b, |own, theirs| own & TIMED != 0 && theirs & (TIMED | UNTIMED) == UNTIMED))
+            || both(|a, b| a.has_word(b, |own, theirs| own & PLACED != 0 && theirs & (PLACED | UNPLACED) == UNPLACED))
             || both(|a, b| a.has_word(b, |own, theirs| own & EXACT != 0 && theirs == 0))
             || either(|a, b| a.has_word(b, |own, theirs| own & FLAG != 0 && theirs == 0))
             || either(|a, b| {
@@ -190,7 +201,7 @@ struct Clause {
     first_word: usize,
     has_begun: bool,
     is_denied: bool,
-    is_timed: bool,
+    is_placed: bool,
     is_explanation: bool,
     is_choosing: bool,
 }
@@ -205,6 +216,8 @@ impl Reader {
             } else if token == "not" && !self.clause.has_begun {
                 // "Use pnpm, not npm."
                 self.apply(Role::Contrasts);
+            } else if token.ends_with("n't") {
+                self.apply(Role::Forbids);
             } else if let Some(&role) = ROLE_OF.get(token) {
                 self.apply(role);
             } else if token.contains(|character: char| character.is_ascii_digit() || "./:=@_".contains(character))
@@ -233,7 +246,7 @@ impl Reader {
                 self.apply(role);
                 // 之前 and 之后 end their clause, where "before" and "after" start it.
                 if matches!(role, Role::Before | Role::After) {
-                    self.meaning.words[clause..].iter_mut().for_each(|(_, uses)| *uses = *uses & !UNTIMED | TIMED);
+                    self.meaning.words[clause..].iter_mut().for_each(|(_, uses)| *uses = *uses & !UNPLACED | PLACED);
                     self.start_clause();
                 }
             }
@@ -249,7 +262,7 @@ impl Reader {
     }
 
     fn apply(&mut self, role: Role) {
-        if matches!(role, Role::Explains | Role::Resumes | Role::Before | Role::After) {
+        if matches!(role, Role::Explains | Role::Excepts | Role::Resumes | Role::Before | Role::After) {
             self.start_clause();
         }
         let (clause, meaning) = (&mut self.clause, &mut self.meaning);
@@ -259,9 +272,11 @@ impl Reader {
             Role::Contrasts => clause.is_denied = true,
             Role::Reverses => clause.is_denied = !clause.is_denied,
             Role::Explains => clause.is_explanation = true,
+            Role::Excepts => (clause.is_explanation, clause.is_denied) = (true, true),
+            Role::Orders => clause.is_placed = true,
             Role::Chooses => clause.is_choosing = true,
-            Role::Before => (clause.is_timed, meaning.has_before) = (true, true),
-            Role::After => (clause.is_timed, meaning.has_after) = (true, true),
+            Role::Before => (clause.is_placed, meaning.has_before) = (true, true),
+            Role::After => (clause.is_placed, meaning.has_after) = (true, true),
             Role::Filler | Role::Resumes | Role::Content => {}
         }
     }
@@ -280,7 +295,7 @@ impl Reader {
         }
         let stance = if clause.is_denied { DENIED } else { AFFIRMED };
         let uses = if clause.is_explanation { stance << ASIDE } else { stance }
-            | if clause.is_timed { TIMED } else { UNTIMED }
+            | if clause.is_placed { PLACED } else { UNPLACED }
             | if is_exact || is_chosen { EXACT } else { 0 }
             | if word.starts_with('-') { FLAG } else { 0 };
         self.meaning.words.push((id(word), uses));

@@ -6,7 +6,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::clean::{MAX_LENGTH, clean, pattern, visible};
-use super::list::items;
+use super::list::{MAX_ITEM_BYTES, items};
 use super::section::lessons_section;
 use crate::reflect::review_record::SCHEMA;
 use crate::report::document;
@@ -19,7 +19,7 @@ static NOTHING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?ix) ^ [*_(（\[\s]* (?:
             (?: none | nothing | n/a | not\ applicable | 无 | 暂无 | 没有 | 無 | 不适用 | なし | keine | aucune? | ninguna | нет )
-            (?: \ (?: identified | noted | found | observed | yet | new | reusable | here | so\ far | to\ (?:add|report|note|record)
+            (?: \ (?: identified | noted | found | observed | yet | new | reusable | here | so\ far | for\ now | of\ note | to\ (?:add|report|note|record)
                     | (?:for|from|in)\ this\ \w+ | (?:worth|beyond|that)\ .* ) )*
             [*_\s]* (?: $ | [.,;:!)\]—–(。，；：（）] | -\  )
           | (?:there\ (?:are|were|is)\ )? no\ (?:\w+\ ){0,2} lessons? \b
@@ -87,7 +87,9 @@ pub fn read_report(text: &str) -> Result<Option<Report>, Unusable> {
 /// The lessons of a review's text, and how many more were too long.
 pub fn lessons_in(body: &str) -> (Vec<String>, usize) {
     let body = visible(body);
-    let cleaned = items(lessons_section(&body), false).into_iter().map(|item| clean(&item));
+    let cleaned = items(lessons_section(&body), false)
+        .into_iter()
+        .map(|item| if item.len() > MAX_ITEM_BYTES { item } else { clean(&item) });
     let (lessons, too_long): (Vec<_>, Vec<_>) = cleaned
         .filter(|lesson| !lesson.is_empty() && !NOTHING.is_match(lesson))
         .partition(|lesson| lesson.chars().count() <= MAX_LENGTH);
