@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { CACHE, OLDEST_GLIBC, OLDEST_MACOS } from "../../../scripts/release/platforms.mjs";
 import { NODE_ARM64, NODE_MUSL, NODE_WINDOWS } from "../../../scripts/release/runtimes.mjs";
 import { PREBUILT } from "../../../src/node/platform.cjs";
-import { REPORT } from "../../postmortem/rig.mjs";
+import { PROBE } from "../../postmortem/rig.mjs";
 import { piCommand } from "../../support/pi.mjs";
 import { expectLibrary, machine } from "../rig.mjs";
 import { binaryOf, STANDALONE, tarballOf } from "./made.mjs";
@@ -122,8 +122,10 @@ test("win32-x64-msvc works under Wine, as a library, as a command and in Pi", as
   expect(await wine(NODE_WINDOWS, `${root}/src/node/bin.cjs`, "analyze", "session.jsonl")).toContain("lamp-driver");
   expect(await wine(NODE_WINDOWS, "use.mjs")).toContain("Node 22 on win32 x64");
 
-  const [, ...pi] = piCommand({ extensions: [`.\\${root}`], args: ["-p", "Mend the lamp.", "/postmortem"] });
+  // Node under Wine 8 cannot open a connection, so the model is the probe's, which answers inside Pi.
+  const args = ["--model", "probe/own", "-p", "Mend the lamp.", "/postmortem"];
+  const [, ...pi] = piCommand({ extensions: [`.\\${root}`, PROBE], args });
   await wine(NODE_WINDOWS, ...pi);
   const [record] = user.sandbox.sessions()[0].custom("agent-postmortem");
-  expect(readFileSync(join(cwd, record.artifact_path), "utf8")).toContain(REPORT);
+  expect(readFileSync(join(cwd, record.artifact_path), "utf8")).toContain("Signed in with plain");
 });
