@@ -72,10 +72,8 @@ async function repeated(sample) {
 /** By Pi's own timings. @param {string} version */
 async function start(version) {
   const ours = /index\.ts (?:module import|factory): (\d+)ms/g;
-  for (const [name, JITI_FS_CACHE] of [
-    ["Start, the first after an install", "false"],
-    ["Start", "true"],
-  ]) {
+  const cached = { "Start, the first after an install": "false", Start: "true" };
+  for (const [name, JITI_FS_CACHE] of Object.entries(cached)) {
     const runs = await repeated(() =>
       inPi({ version, extensions: [ROOT], env: { PI_TIMING: "1", JITI_FS_CACHE } }, async () => {}),
     );
