@@ -48,7 +48,7 @@ impl Verdicts {
         let turn = |&index: &usize| session.events[index].call_at().map(|at| at.event());
         let judged: Vec<Self> = suspects
             .par_chunk_by(|left, right| turn(left) == turn(right))
-            .try_fold(Self::default, |verdicts, results| verdicts.with_turn(session, turn(&results[0]), results))
+            .try_fold(Self::default, |verdicts, results| verdicts.with_turn(session, results))
             .collect::<Result<_>>()?;
         let mut all = Self::default();
         for part in judged {
@@ -71,14 +71,15 @@ impl Verdicts {
         group_by(&self.failures, |failed| &failed.fingerprint)
     }
 
-    fn with_turn(mut self, session: &Session, turn: Option<usize>, results: &[usize]) -> Result<Self> {
-        let calls = turn.map(|turn| session.calls(turn)).transpose()?.unwrap_or_default();
+    fn with_turn(mut self, session: &Session, results: &[usize]) -> Result<Self> {
+        let mut calls = session.call_reader();
         for &index in results {
-            let Kind::ToolResult { action, is_error, call, .. } = session.events[index].kind else { continue };
-            let content = session.content(index)?;
-            let unknown = CallText { tool: content.label, action, subject: String::new() };
-            let call = call.and_then(|at| calls.get(at.position())).unwrap_or(&unknown);
-            match judge(index, call, &content.text, is_error) {
+            let Kind::ToolResult { action, is_error, .. } = session.events[index].kind else { continue };
+            let call = match calls.of_result(index)? {
+                Some(call) => call,
+                None => &CallText { tool: session.content(index)?.label, action, subject: String::new() },
+            };
+            match judge(index, call, &session.output(index)?, is_error) {
                 Verdict::Fine => {}
                 Verdict::Stopped => self.stopped.push(index),
                 Verdict::Failed(failed) => self.failures.push(*failed),

@@ -1,6 +1,6 @@
 //! What can happen in a session.
 
-use super::Span;
+use super::{Part, Span};
 
 #[derive(Debug)]
 pub struct Event {
@@ -29,6 +29,8 @@ pub enum Kind {
         is_error: bool,
         digest: u64,
         call: Option<CallAt>,
+        /// Where the text is one string.
+        output: Option<Part>,
     },
     /// A shell command that the user ran.
     UserShell {
@@ -87,6 +89,8 @@ pub struct Call {
     pub answered: bool,
     pub changes: Box<[Change]>,
     pub(super) id: u64,
+    /// For a call of `bash`.
+    pub(super) command: Option<Part>,
 }
 
 /// One replacement in a file, as digests. A write has no `before`.

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use event::*;
 use napi_derive::napi;
 use serde::Serialize;
-pub use source::{Source, Span};
+pub use source::{Part, Source, Span};
 
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
@@ -91,6 +91,16 @@ impl Session {
         Ok(content)
     }
 
+    /// The text of a tool's result, as `content` gives it but sooner.
+    pub fn output(&self, event: usize) -> Result<String> {
+        match self.events[event] {
+            Event { kind: Kind::ToolResult { output: Some(part), .. }, presence: Presence::Shown, span, .. } => {
+                self.decode(part.within(span), pi::string)
+            }
+            _ => Ok(self.content(event)?.text),
+        }
+    }
+
     /// The calls of an assistant message.
     pub fn calls(&self, event: usize) -> Result<Vec<CallText>> {
         if self.events[event].presence == Presence::Shown {
@@ -101,7 +111,7 @@ impl Session {
     }
 
     pub fn call_reader(&self) -> CallReader<'_> {
-        CallReader { session: self, turn: None, calls: Vec::new() }
+        CallReader { session: self, turn: None, calls: Vec::new(), command: None }
     }
 
     /// What an edit or a write put into its file, as a diff.
@@ -153,13 +163,16 @@ impl Session {
     }
 
     fn read<T>(&self, span: Span, take: impl Fn(&pi::Entry) -> T) -> Result<T> {
+        self.decode(span, |line| pi::parse(line, take))
+    }
+
+    fn decode<T>(&self, span: Span, decode: impl FnOnce(&[u8]) -> Option<T>) -> Result<T> {
         if self.heeds_cancel.load(Ordering::Relaxed) {
             self.cancel.check()?;
         }
-        let mut line = vec![0; span.length as usize];
-        self.source.read_at(&mut line, span.offset).map_err(|error| Error::reading(&self.name, error))?;
-        pi::parse(&line, take)
-            .ok_or_else(|| Error::reading(&self.name, std::io::Error::other("it was rewritten meanwhile")))
+        let mut bytes = vec![0; span.length as usize];
+        self.source.read_at(&mut bytes, span.offset).map_err(|error| Error::reading(&self.name, error))?;
+        decode(&bytes).ok_or_else(|| Error::reading(&self.name, std::io::Error::other("it was rewritten meanwhile")))
     }
 }
 
@@ -168,11 +181,16 @@ pub struct CallReader<'a> {
     session: &'a Session,
     turn: Option<usize>,
     calls: Vec<CallText>,
+    command: Option<CallText>,
 }
 
 impl CallReader<'_> {
     pub fn of_result(&mut self, result: usize) -> Result<Option<&CallText>> {
         let Some(at) = self.session.events[result].call_at() else { return Ok(None) };
+        if let Some(part) = self.session.call(at).and_then(|call| call.command) {
+            let command = self.session.decode(part.within(self.session.events[at.event()].span), pi::string)?;
+            return Ok(Some(self.command.insert(CallText::shell(command))));
+        }
         if self.turn != Some(at.event()) {
             self.calls = self.session.calls(at.event())?;
             self.turn = Some(at.event());

@@ -1,6 +1,7 @@
 //! The bytes of a session, wherever they are kept.
 
 use std::io;
+use std::num::NonZeroU32;
 
 pub trait Source: Send + Sync {
     /// Fixed when the source is opened, so a session that grows is read as it was then.
@@ -14,6 +15,26 @@ pub trait Source: Send + Sync {
 pub struct Span {
     pub offset: u64,
     pub length: u32,
+}
+
+/// Where one string is in its line, so that it can be read without parsing the rest.
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    start: u32,
+    length: NonZeroU32,
+}
+
+impl Part {
+    /// `None` unless `part` is a slice of `line`. It is not when the line had to be mended.
+    pub fn of(line: &[u8], part: &str) -> Option<Self> {
+        let start = part.as_ptr().addr().checked_sub(line.as_ptr().addr())?;
+        let length = NonZeroU32::new(part.len() as u32)?;
+        (start + part.len() <= line.len()).then_some(Self { start: start as u32, length })
+    }
+
+    pub fn within(self, line: Span) -> Span {
+        Span { offset: line.offset + u64::from(self.start), length: self.length.get() }
+    }
 }
 
 impl Source for Vec<u8> {

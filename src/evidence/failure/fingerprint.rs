@@ -11,24 +11,21 @@ use super::rule::ascii_regex;
 const VARIANT_LINES: usize = 40;
 const VARIANT_LINE_CHARS: usize = 300;
 
-/// What varies between two runs, and what takes its place. Other numbers stay: a status, a port, an asserted value.
-const VOLATILE: &[(&[&str], &str)] = &[
-    // The folders of a source position depend on where the command ran.
-    (&[r"(?:[\w.@~:-]*[/\\])*([\w.-]+\.[A-Za-z]\w*|Makefile)(?::\d+(?::\d+)?|:?[(\[]\d+(?:,\d+)*[)\]])"], "$1"),
-    (
-        &[
-            r"\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d[:_]\d\d[:_]\d\d(?:[.,_]\d+)?(?:Z|[+-]\d\d:?\d\d)?)?",
-            r"\b\d\d?:\d\d:\d\d(?:\.\d+)?\b|^\d+:\d+ ",
-            r"\b(?:\d+[hm])*\d+(?:\.\d+)? ?(?:[nmu]?s|µs|secs?|(?:milli)?seconds?|min(?:utes?)?)\b",
-            r"\b0x[0-9a-fA-F]{5,}|@[0-9a-f]{6,8}\b|\+0x[0-9a-f]+",
-            r"\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b[0-9a-f]{12,}\b|\breq_\w+",
-            r"\b(?:[Ll]ine|col(?:umn)?|char|position|pid|PID|[Pp]rocess|goroutine|not ok|node:|sh:)[ :=]*\d+(?:: +\d+ )?",
-            r"==\d+==|\(\d+\) panicked|(?:edits|make)\[\d+\]|^#\d+ [\d.]+",
-            // A port that the system chose.
-            r"(?::|port )[3-6]\d{4}\b",
-        ],
-        "#",
-    ),
+/// A file and a place in it. Only the file's name is kept: its folders depend on where the command ran.
+const SOURCE_POSITION: &str =
+    r"(?:[\w.@~:-]*[/\\])*(?:[\w.-]+\.[A-Za-z]\w*|Makefile)(?::\d+(?::\d+)?|:?[(\[]\d+(?:,\d+)*[)\]])";
+
+/// What varies between two runs. Other numbers stay: a status, a port, an asserted value.
+const VOLATILE: &[&str] = &[
+    r"\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d[:_]\d\d[:_]\d\d(?:[.,_]\d+)?(?:Z|[+-]\d\d:?\d\d)?)?",
+    r"\b\d\d?:\d\d:\d\d(?:\.\d+)?\b|^\d+:\d+ ",
+    r"\b(?:\d+[hm])*\d+(?:\.\d+)? ?(?:[nmu]?s|µs|secs?|(?:milli)?seconds?|min(?:utes?)?)\b",
+    r"\b0x[0-9a-fA-F]{5,}|@[0-9a-f]{6,8}\b|\+0x[0-9a-f]+",
+    r"\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b[0-9a-f]{12,}\b|\breq_\w+",
+    r"\b(?:[Ll]ine|col(?:umn)?|char|position|pid|PID|[Pp]rocess|goroutine|not ok|node:|sh:)[ :=]*\d+(?:: +\d+ )?",
+    r"==\d+==|\(\d+\) panicked|(?:edits|make)\[\d+\]|^#\d+ [\d.]+",
+    // A port that the system chose.
+    r"(?::|port )[3-6]\d{4}\b",
 ];
 
 const TEMPORARY_PATH: &str = r#"(^|[^\w.])(?:(?:/private)?(?:(?:/var)?/tmp|/var/folders/[^/]+/[^/]+/T)/|[A-Za-z]:\\(?:[^\\:]+\\)*Temp\\)([^\s'"`:,)]+)"#;
@@ -37,8 +34,7 @@ const TEMPORARY_PATH: &str = r#"(^|[^\w.])(?:(?:/private)?(?:(?:/var)?/tmp|/var/
 /// ids, and line and column numbers.
 pub fn fingerprint(cause: &str) -> String {
     static TEMPORARY: LazyLock<Regex> = LazyLock::new(|| ascii_regex(TEMPORARY_PATH));
-    static PATTERNS: LazyLock<Vec<Regex>> =
-        LazyLock::new(|| VOLATILE.iter().map(|(patterns, _)| ascii_regex(&patterns.join("|"))).collect());
+    static VARYING: LazyLock<Regex> = LazyLock::new(|| ascii_regex(&VOLATILE.join("|")));
 
     let mut text = cause.as_bytes().to_vec();
     if ["tmp/", "/T/", "Temp\\"].iter().any(|folder| cause.contains(folder)) {
@@ -46,10 +42,22 @@ pub fn fingerprint(cause: &str) -> String {
             .replace_all(&text, |path: &Captures| [&path[1], b"<tmp>/", lasting_name(&path[2])].concat())
             .into();
     }
-    for (pattern, (_, replacement)) in PATTERNS.iter().zip(VOLATILE) {
-        text = pattern.replace_all(&text, replacement.as_bytes()).into();
+    let text = without_positions(&text);
+    String::from_utf8_lossy(&VARYING.replace_all(&text, b"#")).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// A capture group for the name would need the regex crate's slowest engine, on every line of a compiler's output.
+fn without_positions(text: &[u8]) -> Vec<u8> {
+    static POSITION: LazyLock<Regex> = LazyLock::new(|| ascii_regex(SOURCE_POSITION));
+    let (mut kept, mut from) = (Vec::with_capacity(text.len()), 0);
+    for position in POSITION.find_iter(text) {
+        let name = position.as_bytes().rsplit(|byte| b"/\\".contains(byte)).next().unwrap_or_default();
+        kept.extend_from_slice(&text[from..position.start()]);
+        kept.extend(name.iter().take_while(|byte| !b":([".contains(byte)));
+        from = position.end();
     }
-    String::from_utf8_lossy(&text).split_whitespace().collect::<Vec<_>>().join(" ")
+    kept.extend_from_slice(&text[from..]);
+    kept
 }
 
 /// A digest of the lines' fingerprints, whatever their order: tests that run in parallel finish in any.

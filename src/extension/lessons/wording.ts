@@ -1,21 +1,20 @@
 // How `/lessons` puts a list of lessons into words.
 import { basename, relative } from "node:path";
 import type { Lesson, Lessons } from "../../node/addon.cjs";
+import { counted } from "../output.ts";
 
 export const NOTHING_WRITTEN = "No lesson was added.";
 
 const SKIPPED_SHOWN = 5;
 const REPORTS_SHOWN = 3;
 
-const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
-
 export function title({ lessons, completedReports }: Lessons): string {
-  return `${count(lessons.length, "lesson")} from ${count(completedReports, "report")}`;
+  return `${counted(lessons.length, "lesson")} from ${counted(completedReports, "report")}`;
 }
 
 /** "2 tasks, adopted in AGENTS.md". */
 export function status({ tasks, adoptedAs }: Lesson, project: string): string {
-  return count(tasks, "task") + (adoptedAs ? `, adopted in ${relative(project, adoptedAs.path)}` : "");
+  return counted(tasks, "task") + (adoptedAs ? `, adopted in ${relative(project, adoptedAs.path)}` : "");
 }
 
 /** The names of a lesson's newest reports. */

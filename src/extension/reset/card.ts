@@ -4,7 +4,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import type { SessionInput } from "../../node/addon.cjs";
 import { cancellable } from "../../node/cancellable.cjs";
 import { loadAddon } from "../../node/load.cjs";
-import { type Card, type CardRow, guarded, messageOf, registerCard, terminalSafe } from "../output.ts";
+import { type Card, type CardRow, counted, guarded, messageOf, registerCard, terminalSafe } from "../output.ts";
 import { type SessionSnapshot, withSession } from "../session-input.ts";
 import { type Attempt, CARD, latest, originOf, type ResetCard, type ResetRecord } from "./entries.ts";
 import { clip } from "./message.ts";
@@ -111,10 +111,6 @@ function attemptRows({ changed_files, last_check, missing_paths, cost }: Attempt
   }
   rows.push({ label: "Cost", text: cost > 0 && cost < 0.005 ? "Under $0.01" : `$${cost.toFixed(2)}` });
   return rows;
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function listed(paths: string[]): string {

@@ -32,6 +32,11 @@ pub fn content(entry: &Entry) -> Content {
     Content { text, label, error: first(&[message.error_message]) }
 }
 
+/// The text of one JSON string, given with its quotes.
+pub fn string(json: &[u8]) -> Option<String> {
+    Raw(encoding_rs::UTF_8.decode_without_bom_handling(json).0.as_ref()).string().map(Cow::into_owned)
+}
+
 /// The new text that a `context_edit` gives its target.
 pub fn replacement(entry: &Entry) -> String {
     text_of(&Raw(&mend_surrogates(entry.replacement.0)).shape::<Message>().content)

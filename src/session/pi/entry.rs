@@ -98,6 +98,10 @@ impl<'a> Shape<'a> for Blocks<'a> {
     fn string(&mut self, text: Cow<'a, str>) {
         self.plain = text;
     }
+
+    fn for_each_raw(&mut self, visit: &impl Fn(&mut Raw<'a>)) {
+        self.blocks.for_each_raw(visit);
+    }
 }
 
 impl<'a> Blocks<'a> {
@@ -113,6 +117,10 @@ impl<'a> Shape<'a> for Arguments<'a> {
     fn field<A: MapAccess<'a>>(&mut self, key: Cow<'a, str>, map: &mut A) -> Result<(), A::Error> {
         self.0.push((key, map.next_value()?));
         Ok(())
+    }
+
+    fn for_each_raw(&mut self, visit: &impl Fn(&mut Raw<'a>)) {
+        self.0.iter_mut().for_each(|(_, raw)| visit(raw));
     }
 }
 

@@ -3,7 +3,7 @@
 use super::content::action_of;
 use super::entry::{self, Block, Entry, Message};
 use super::json::Raw;
-use crate::session::{Action, Call, Change, Event, Header, Kind, Presence, Span, Stop, Usage};
+use crate::session::{Action, Call, Change, Event, Header, Kind, Part, Presence, Span, Stop, Usage};
 use crate::text::digest;
 
 pub enum Line {
@@ -39,13 +39,14 @@ pub enum Link {
     Replaces(u64),
 }
 
-pub fn index(entry: &Entry, span: Span) -> Line {
+/// `line` holds the bytes that `entry` was parsed from.
+pub fn index(entry: &Entry, line: &[u8], span: Span) -> Line {
     let Some(kind) = entry.kind.string() else { return Line::Corrupt };
     let mut presence = Presence::Shown;
     let (kind, link, usage) = match &*kind {
         "session" => return Line::Header(header(entry)),
         "message" => {
-            let Some((kind, link)) = message(&entry.message, &mut presence) else { return Line::Corrupt };
+            let Some((kind, link)) = message(&entry.message, line, &mut presence) else { return Line::Corrupt };
             (kind, link, usage(&entry.message.usage))
         }
         "compaction" => (Kind::Compaction { first_kept: 0 }, kept_from(entry), usage(&entry.usage)),
@@ -100,14 +101,14 @@ fn header(entry: &Entry) -> Header {
     }
 }
 
-fn message(message: &Message, presence: &mut Presence) -> Option<(Kind, Link)> {
+fn message(message: &Message, line: &[u8], presence: &mut Presence) -> Option<(Kind, Link)> {
     let texts = || message.content.of_kind("text").map(|block| block.text.0);
     let kind = match &*message.role.string()? {
         "user" => Kind::User,
         "assistant" => Kind::Assistant {
             stop: stop(message),
             spoke: !message.content.plain.is_empty() || texts().any(has_words),
-            calls: message.content.of_kind("toolCall").map(call).collect(),
+            calls: message.content.of_kind("toolCall").map(|block| call(block, line)).collect(),
         },
         "toolResult" => {
             let is_error = message.is_error.is_true();
@@ -116,7 +117,12 @@ fn message(message: &Message, presence: &mut Presence) -> Option<(Kind, Link)> {
             }
             let start = digest((is_error, &message.content.plain));
             let digest = texts().fold(start, |so_far, text| digest((so_far, text)));
-            let kind = Kind::ToolResult { action: action_of(&message.tool_name.text()), is_error, digest, call: None };
+            let output = match &message.content.blocks[..] {
+                [only] if only.kind.text() == "text" => string_in(line, only.text),
+                _ => None,
+            };
+            let action = action_of(&message.tool_name.text());
+            let kind = Kind::ToolResult { action, is_error, digest, call: None, output };
             return Some((kind, key(message.tool_call_id).map_or(Link::None, Link::Answers)));
         }
         "bashExecution" => {
@@ -152,7 +158,7 @@ fn stop(message: &Message) -> Stop {
     }
 }
 
-fn call(block: &Block) -> Call {
+fn call(block: &Block, line: &[u8]) -> Call {
     let tool = block.name.text();
     let mut changes = Vec::new();
     if let (Action::Change, Some(path)) = (action_of(&tool), block.arguments.path()) {
@@ -167,7 +173,12 @@ fn call(block: &Block) -> Call {
         answered: false,
         changes: changes.into(),
         id: key(block.id).unwrap_or_default(),
+        command: block.arguments.get("command").filter(|_| tool == "bash").and_then(|raw| string_in(line, raw)),
     }
+}
+
+fn string_in(line: &[u8], value: Raw) -> Option<Part> {
+    Part::of(line, value.0).filter(|_| value.0.starts_with('"'))
 }
 
 fn kept_from(entry: &Entry) -> Link {

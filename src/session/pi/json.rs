@@ -73,6 +73,8 @@ pub trait Shape<'de>: Default {
     }
 
     fn string(&mut self, _text: Cow<'de, str>) {}
+
+    fn for_each_raw(&mut self, _visit: &impl Fn(&mut Raw<'de>)) {}
 }
 
 pub fn skip<'de, A: MapAccess<'de>>(map: &mut A) -> Result<(), A::Error> {
@@ -107,12 +109,18 @@ macro_rules! shape {
                 }
                 Ok(())
             }
+
+            fn for_each_raw(&mut self, visit: &impl Fn(&mut Raw<'a>)) {
+                $(shape!(@visit self.$field, visit $(, $shape)?);)*
+            }
         }
     };
     (@type $life:lifetime) => { Raw<$life> };
     (@type $life:lifetime $shape:ty) => { $shape };
     (@read $place:expr, $map:ident) => { $place = $map.next_value()? };
     (@read $place:expr, $map:ident, $shape:ty) => { refill(&mut $place, $map)? };
+    (@visit $place:expr, $visit:ident) => { $visit(&mut $place) };
+    (@visit $place:expr, $visit:ident, $shape:ty) => { $place.for_each_raw($visit) };
 }
 pub(super) use shape;
 
@@ -120,6 +128,10 @@ impl<'de, T: Shape<'de>> Shape<'de> for Vec<T> {
     fn item<A: SeqAccess<'de>>(&mut self, items: &mut A) -> Result<bool, A::Error> {
         let mut item = T::default();
         Ok(items.next_element_seed(Fill(&mut item))?.map(|()| self.push(item)).is_some())
+    }
+
+    fn for_each_raw(&mut self, visit: &impl Fn(&mut Raw<'de>)) {
+        self.iter_mut().for_each(|item| item.for_each_raw(visit));
     }
 }
 

@@ -7,16 +7,18 @@ mod index;
 mod json;
 mod lines;
 mod link;
+mod skim;
 #[cfg(test)]
 mod tests;
 
 pub use content::live_call;
-pub(super) use content::{calls, change, content, data, replacement};
+pub(super) use content::{calls, change, content, data, replacement, string};
 pub(super) use entry::{Entry, parse};
 pub use index::is_own_block;
 use index::{Line, Node, Parent};
 use lines::{CHUNK_BYTES, ChunkError};
 use rayon::prelude::*;
+use skim::skim;
 
 use super::{Damage, DamageKind, Header, Kind, Session, Source, Span};
 use crate::cancel::Cancel;
@@ -76,7 +78,7 @@ pub fn header(source: &dyn Source) -> Option<Header> {
     let mut start = vec![0; source.size().min(MAX_HEADER_BYTES) as usize];
     source.read_at(&mut start, 0).ok()?;
     let line = start.split(|byte| b"\r\n".contains(byte)).find(|line| !is_blank(line))?;
-    match parse(line, |entry| index::index(entry, Span { offset: 0, length: 0 }))? {
+    match parse(line, |entry| index::index(entry, line, Span { offset: 0, length: 0 }))? {
         Line::Header(header) => Some(header),
         _ => None,
     }
@@ -136,6 +138,7 @@ fn scan(name: &str, source: &dyn Source, cancel: &Cancel) -> Result<Scanned> {
 
 fn scan_chunk(source: &dyn Source, number: u64, buffer: &mut Vec<u8>) -> std::result::Result<Scanned, ChunkError> {
     let mut scanned = Scanned::default();
+    let mut scratch = Vec::new();
     lines::for_each_line(source, number, buffer, |bytes, span| {
         scanned.lines += 1;
         let line = scanned.lines;
@@ -143,7 +146,7 @@ fn scan_chunk(source: &dyn Source, number: u64, buffer: &mut Vec<u8>) -> std::re
             return;
         }
         let is_unfinished = span.offset + u64::from(span.length) == source.size();
-        match parse(bytes, |entry| index::index(entry, span)) {
+        match skim(bytes, &mut scratch, |entry| index::index(entry, bytes, span)) {
             Some(Line::Header(header)) => scanned.header = scanned.header.take().or(Some(header)),
             Some(Line::Entry(mut node)) => {
                 node.event.line = line;

@@ -216,3 +216,18 @@ fn input_past_a_limit_is_refused() {
     let code = |size| super::read("f".into(), Box::new(Endless(size)), None, &Cancel::default()).err().unwrap().code();
     assert_eq!([code(4 << 30), code((4 << 30) + 1)], ["LINE_TOO_LONG", "FILE_TOO_LARGE"]);
 }
+
+#[test]
+fn a_command_and_its_output_read_alone_are_those_of_the_whole_line() {
+    let log = Log::new().failing("printf 'a\\n'\n\tmake \"汉\"", "a\n\t\"b\" \\n LONE BAD").text();
+    let with_bad_byte: Vec<u8> = log.replace("BAD", "\u{1}").bytes().map(|b| if b == 1 { 0xff } else { b }).collect();
+    let with_marks = log.replace("\n{", "\n\u{feff}{");
+    for bytes in [log.clone().into(), log.replace("LONE", r"\ud83d").into(), with_bad_byte, with_marks.into()] {
+        let session = read(bytes).unwrap();
+        let result = session.events.len() - 1;
+        assert!(session.output(result).unwrap().starts_with("a\n\t\"b\" \\n "));
+        assert_eq!(session.output(result).unwrap(), session.content(result).unwrap().text);
+        let command = session.call_reader().of_result(result).unwrap().unwrap().subject.clone();
+        assert_eq!(command, "printf 'a\\n'\n\tmake \"汉\"");
+    }
+}
