@@ -1,7 +1,10 @@
 // The stuck hint, in a live session.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call } from "../support/mock-model.mjs";
 import { PI_VERSIONS } from "../support/pi.mjs";
+import { PACKAGE } from "../support/sandbox.mjs";
 import { scenario } from "../support/scenario.mjs";
 import { breakWith, CHECK, occurrences, projectWithCheck, resetBy, resetCall, times, typeError } from "./helpers.mjs";
 
@@ -58,6 +61,23 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     expect(hints(pi)).toEqual([]);
     await pi.prompt("read it");
     expect(hints(pi)).toEqual([expect.stringContaining('The same calls gave the same results 3 times: "read a.js"')]);
+  });
+
+  test("nothing listens for a turn's end before a reset, since Pi rebuilds the context for each listener", async () => {
+    const { rpc, sandbox } = await project({ version, script: [...STUCK, DONE, resetCall()] });
+    const watched = sandbox.write(
+      "../watched.ts",
+      `import { appendFileSync } from "node:fs";
+      import debrief from ${JSON.stringify(join(PACKAGE, "index.ts"))};
+      export default (pi) => debrief({ ...pi, on: (name, f) => (appendFileSync("events", name + " "), pi.on(name, f)) });`,
+    );
+    const events = () => readFileSync(join(sandbox.cwd, "events"), "utf8");
+    const pi = await rpc([], { extensions: [watched] });
+    await pi.prompt("go");
+    expect(hints(pi)).toHaveLength(1);
+    expect(events()).not.toContain("turn_end");
+    await resetBy(pi, "start over");
+    expect(events()).toContain("turn_end");
   });
 
   test("without a UI the hint goes to stderr, unless --reset-no-hints is given", async () => {

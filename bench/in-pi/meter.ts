@@ -12,10 +12,10 @@ export default function (pi: ExtensionAPI): void {
   };
   const report = (ctx: ExtensionContext) => ctx.ui.notify(JSON.stringify(performance.eventLoopUtilization(start)));
 
-  pi.on("turn_end", begin);
+  pi.on("message_end", begin);
   pi.on("session_before_compact", begin);
   debrief(pi);
-  pi.on("turn_end", (_event, ctx) => report(ctx));
+  pi.on("message_end", ({ message }, ctx) => void (message.role === "toolResult" && report(ctx)));
   // Holds Pi's summary back, so that all that runs meanwhile is ours, and then leaves the session as it was.
   pi.on("session_before_compact", async (_event, ctx) => {
     await new Promise<void>((resolve) => (onRequest = resolve));

@@ -107,8 +107,8 @@ async function hint(version) {
   ])) {
     const padded = typical.concat(typical).slice(0, entries);
     const { busy } = await inPi({ version, entries: padded, times }, (pi) => pi.prompt("Build it."));
-    // The first result loads the addon, and the last turn has none.
-    record(`The hint for one result, at ${entries * times} entries`, version, busy.slice(1, TURNS));
+    // The first result loads the addon.
+    record(`The hint for one result, at ${entries * times} entries`, version, busy.slice(1));
   }
 }
 

@@ -1,7 +1,7 @@
 // From a picked lesson to the write: edit it, see the exact lines and the file, confirm.
 import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Lesson, Proposal } from "../../node/addon.cjs";
-import { loadAddon } from "../../node/load.cjs";
+import { loadAddon } from "../addon.ts";
 import { tell, terminalSafe } from "../output.ts";
 import { NOTHING_WRITTEN } from "./wording.ts";
 

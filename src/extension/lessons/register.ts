@@ -1,7 +1,6 @@
 // `/lessons`: lists what the project's reports learned, and lets the user adopt one.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { cancellable } from "../../node/cancellable.cjs";
-import { loadAddon } from "../../node/load.cjs";
+import { cancellable, loadAddon } from "../addon.ts";
 import { guarded, tell } from "../output.ts";
 import { adopt } from "./adopt.ts";
 import { pick } from "./picker.ts";

@@ -2,7 +2,7 @@
 import type { Api, AssistantMessage, Model, ThinkingLevel } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext, SessionBeforeCompactEvent } from "@earendil-works/pi-coding-agent";
 import type { Binding, CheckpointRequest, Reply, Settings } from "../../node/addon.cjs";
-import { loadAddon } from "../../node/load.cjs";
+import { loadAddon } from "../addon.ts";
 import { warnOnce } from "../options.ts";
 import { messageOf, tell } from "../output.ts";
 import { addToTotals, requestOnce } from "../pi-versions.ts";

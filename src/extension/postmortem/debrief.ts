@@ -1,7 +1,7 @@
 // `/debrief`: the live session's totals and findings, as a card that no model sees.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Debrief } from "../../node/addon.cjs";
-import { loadAddon } from "../../node/load.cjs";
+import { loadAddon } from "../addon.ts";
 import { type Card, type CardRow, guarded, registerCard, tell } from "../output.ts";
 import { readSession } from "./relay.ts";
 

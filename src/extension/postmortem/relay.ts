@@ -2,7 +2,7 @@
 import type { Api, AssistantMessage, Model } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Cancellation, ModelInfo, Reply, SessionInput } from "../../node/addon.cjs";
-import { cancellable } from "../../node/cancellable.cjs";
+import { cancellable } from "../addon.ts";
 import { snapshotSession, withSession } from "../session-input.ts";
 
 /** With no model to choose from, Pi holds a placeholder. */

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Interruption, Review, ReviewEnd } from "../../node/addon.cjs";
-import { loadAddon } from "../../node/load.cjs";
+import { loadAddon } from "../addon.ts";
 import { messageOf, tell } from "../output.ts";
 import { describeModel, readSession, sessionModel } from "./relay.ts";
 import { ReviewTurn } from "./review-turn.ts";

@@ -53,6 +53,7 @@ export class ReviewTurn {
 
   noteEnded(message: Message): void {
     if (message.role === "assistant" && this.isDelivered && !this.hasCalledTools) this.#reply = message;
+    if (message.role === "toolResult") this.hasCalledTools = true;
   }
 
   /** The request with the material just before the prompt, where it leaves the cached prefix as it is. */

@@ -58,10 +58,6 @@ export function registerReview(pi: ExtensionAPI, reset: Reset): () => boolean {
 
   pi.on("message_end", ({ message }) => run?.turn?.noteEnded(message));
 
-  pi.on("turn_end", ({ toolResults }) => {
-    if (run?.turn && toolResults.length > 0) run.turn.hasCalledTools = true;
-  });
-
   pi.on("session_compact", () => {
     if (run?.turn) run.turn.compactions += 1;
   });

@@ -1,7 +1,7 @@
 // The postmortem's flags. Rust knows their defaults and ranges, and checks the values.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Settings } from "../../node/addon.cjs";
-import { loadAddon } from "../../node/load.cjs";
+import { loadAddon } from "../addon.ts";
 import { readOption, registerOption, warnOnce } from "../options.ts";
 import { messageOf } from "../output.ts";
 import { afterRedraw } from "./redraw.ts";

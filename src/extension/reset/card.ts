@@ -2,8 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { SessionInput } from "../../node/addon.cjs";
-import { cancellable } from "../../node/cancellable.cjs";
-import { loadAddon } from "../../node/load.cjs";
+import { cancellable, loadAddon } from "../addon.ts";
 import { type Card, type CardRow, counted, guarded, messageOf, registerCard, terminalSafe } from "../output.ts";
 import { type SessionSnapshot, withSession } from "../session-input.ts";
 import { type Attempt, CARD, latest, originOf, type ResetCard, type ResetRecord } from "./entries.ts";

@@ -1,7 +1,8 @@
 // The stuck hint: feeds each tool result to the addon's rules, and passes on the line that they return.
+import type { ToolCall } from "@earendil-works/pi-ai";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { StuckWatch } from "../../node/addon.cjs";
-import { loadAddon } from "../../node/load.cjs";
+import { loadAddon } from "../addon.ts";
 import { guarded, tell } from "../output.ts";
 import { type Attempt, CARD, latest } from "./entries.ts";
 import { textOf } from "./message.ts";
@@ -13,6 +14,7 @@ export function registerHint(pi: ExtensionAPI, pending: PendingReset): (parent: 
   let enabled = false;
   let watch: StuckWatch | undefined;
   let turn = 0;
+  let calls: ToolCall[] = [];
   const inherited: string[] = [];
   const inherit = (parent: Attempt) => void inherited.push(...parent.recurring_failures);
 
@@ -29,11 +31,16 @@ export function registerHint(pi: ExtensionAPI, pending: PendingReset): (parent: 
     if (message.role === "user") watch?.userSpoke();
   });
 
-  // Not `tool_result`, which skips calls with bad arguments and reports parallel calls in any order.
+  // Not `tool_result`, which skips calls with bad arguments and reports parallel calls in any order. Nor `turn_end`,
+  // for each listener of which Pi rebuilds the whole context.
   pi.on(
-    "turn_end",
-    guarded("The stuck hint", ({ message, toolResults }, ctx) => {
-      if (!enabled || pending.request || message.role !== "assistant" || toolResults.length === 0) return;
+    "message_end",
+    guarded("The stuck hint", ({ message }, ctx) => {
+      if (message.role === "assistant") {
+        turn++;
+        calls = message.content.filter((part) => part.type === "toolCall");
+      }
+      if (!enabled || pending.request || message.role !== "toolResult") return;
       try {
         watch ??= new (loadAddon().StuckWatch)();
       } catch {
@@ -42,13 +49,10 @@ export function registerHint(pi: ExtensionAPI, pending: PendingReset): (parent: 
         return;
       }
       if (inherited.length > 0) watch.inherit(inherited.splice(0));
-      turn++;
-      const calls = message.content.filter((part) => part.type === "toolCall");
-      for (const { toolCallId, toolName, content, isError } of toolResults) {
-        const input = JSON.stringify(calls.find(({ id }) => id === toolCallId)?.arguments ?? {});
-        const hint = watch.observe({ turn, tool: toolName, input, output: textOf(content), isError });
-        if (hint) tell(ctx, hint, "warning");
-      }
+      const { toolCallId, toolName, content, isError } = message;
+      const input = JSON.stringify(calls.find(({ id }) => id === toolCallId)?.arguments ?? {});
+      const hint = watch.observe({ turn, tool: toolName, input, output: textOf(content), isError });
+      if (hint) tell(ctx, hint, "warning");
     }),
   );
   return inherit;

@@ -82,7 +82,12 @@ function endRunWhenPending(pi: ExtensionAPI, pending: PendingReset): void {
   const abort = guarded("Ending the old context", (_event: unknown, ctx) => {
     if (pending.request) ctx.abort();
   });
-  pi.on("turn_end", abort);
+  // Not before it is needed: at the end of every turn, Pi rebuilds the whole context for each listener.
+  let listens = false;
+  pending.onAccept(() => {
+    if (!listens) pi.on("turn_end", abort);
+    listens = true;
+  });
   pi.on("context", async (event, ctx) => void (await abort(event, ctx)));
   // Nobody should pay to summarise a context that is being discarded.
   pi.on("session_before_compact", () => (pending.request ? { cancel: true } : undefined));
