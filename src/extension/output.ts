@@ -53,6 +53,12 @@ export function tell(ctx: ExtensionContext, message: string, level: "info" | "wa
   if (level === "error") process.exitCode = 1;
 }
 
+/** Right after its hooks for a compaction or a session's start, the terminal UI draws the history over all notices. */
+export function afterRedraw(ctx: ExtensionContext, notify: () => void): void {
+  if (ctx.mode === "tui") setTimeout(notify, 100);
+  else notify();
+}
+
 /**
  * Wraps a hook or a command so that a fault becomes a notice, "`what` failed: ...". A command that the user asked
  * for passes `"error"`. The handler's synchronous part still runs at once.

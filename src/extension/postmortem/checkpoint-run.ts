@@ -4,9 +4,8 @@ import type { ExtensionAPI, ExtensionContext, SessionBeforeCompactEvent } from "
 import type { Binding, CheckpointRequest, Reply, Settings } from "../../node/addon.cjs";
 import { loadAddon } from "../addon.ts";
 import { warnOnce } from "../options.ts";
-import { messageOf, tell } from "../output.ts";
+import { afterRedraw, messageOf, tell } from "../output.ts";
 import { addToTotals, requestOnce } from "../pi-versions.ts";
-import { afterRedraw } from "./redraw.ts";
 import { describeModel, describeReply, readSession, sessionModel } from "./relay.ts";
 
 interface Circumstances {

@@ -3,8 +3,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import type { Settings } from "../../node/addon.cjs";
 import { loadAddon } from "../addon.ts";
 import { readOption, registerOption, warnOnce } from "../options.ts";
-import { messageOf } from "../output.ts";
-import { afterRedraw } from "./redraw.ts";
+import { afterRedraw, messageOf } from "../output.ts";
 
 const OPTIONS = [
   ["postmortem-no-checkpoints", "boolean", "Make no checkpoint at a compaction; saved ones are still reviewed"],
