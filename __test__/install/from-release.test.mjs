@@ -40,12 +40,15 @@ describe.skipIf(!PREBUILT.includes(PLATFORM))("a release", () => {
     await expectCommandAndTypes(consumer);
 
     const root = join(consumer.cwd, "node_modules", "pi-debrief");
-    const isSourceOrManual = (file) => /^src\/(extension|node)\/.*\.[cm]?[jt]s$|^(docs\/[\w-]+|[A-Z]+)\.md$/.test(file);
+    const isSourceOrManual = (file) =>
+      /^src\/(extension|node)\/.*\.[cm]?[jt]s$|^(docs\/[\w-]+|[A-Z]+(\.zh-CN)?)\.md$/.test(file);
     expect(
       filesIn(root)
         .filter((file) => !isSourceOrManual(file))
         .sort(),
-    ).toEqual(["LICENSE", "THIRD-PARTY-LICENSES.txt", "index.ts", "package.json", BINARY].sort());
+    ).toEqual(
+      ["LICENSE", "THIRD-PARTY-LICENSES.txt", "docs/images/page.png", "index.ts", "package.json", BINARY].sort(),
+    );
     expect(Object.keys(manifestIn(root)).filter((key) => /scripts|^(dev|optional)?dependencies/i.test(key))).toEqual(
       [],
     );
