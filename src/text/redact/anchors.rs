@@ -1,7 +1,7 @@
 //! Finds the rules' anchors in one pass, by a table of their first three bytes. Lookups do not wait for one another as
 //! the steps of an automaton do, and there are too many short anchors for a vectorised search.
 
-use std::{ops::Range, sync::LazyLock};
+use std::sync::LazyLock;
 
 use super::rules::RULES;
 
@@ -37,11 +37,11 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     Table { anchors, first }
 });
 
-/// Visits each anchor that starts in `region`, in any case, in order of its offset.
-pub fn for_each(text: &[u8], region: Range<usize>, mut visit: impl FnMut(&Anchor, usize)) {
+/// Visits each anchor, in any case, in order of its offset.
+pub fn for_each(text: &[u8], mut visit: impl FnMut(&Anchor, usize)) {
     let Table { anchors, first } = &*TABLE;
-    let mut at = region.start;
-    while let Some(offset) = text[at..region.end].windows(3).position(|bytes| first[slot(bytes)] != 0) {
+    let mut at = 0;
+    while let Some(offset) = text[at..].windows(3).position(|bytes| first[slot(bytes)] != 0) {
         at += offset;
         let here = slot(&text[at..]);
         for anchor in anchors[usize::from(first[here]) - 1..].iter().take_while(|anchor| slot(anchor.spelling) == here)

@@ -1,6 +1,6 @@
 //! Runs the rules at their anchors and writes the markers.
 
-use std::{borrow::Cow, ops::Range};
+use std::borrow::Cow;
 
 use memchr::{memchr, memrchr};
 
@@ -10,79 +10,74 @@ use super::{
     rules::{Matcher, RULES, Secret, Site},
 };
 
-/// A marker can expose a neighbour that was glued to its secret, so changed lines are read again. Real text settles
-/// at once. The limit keeps contrived text linear: a line that has not settled by then is replaced whole.
+/// A marker can expose a neighbour that was glued to its secret, or bring the lines of a key together, so changed text
+/// is read again. Real text settles at once. The limit keeps contrived text linear: lines that have not settled by then
+/// are replaced whole.
 const MAX_PASSES: usize = 8;
 
 pub fn replace_secrets(mut text: Cow<'_, str>) -> String {
-    let mut secrets = find_secrets(text.as_bytes(), std::iter::once(0..text.len()));
     for pass in 1..=MAX_PASSES {
+        let mut secrets = find_secrets(text.as_bytes());
         if secrets.is_empty() {
             break;
         }
         if pass == MAX_PASSES {
-            let lines = lines_at(text.as_bytes(), secrets.iter().map(|secret| secret.span.start).collect());
-            secrets = lines.map(|span| Secret { span, kind: "line" }).collect();
+            widen_to_lines(text.as_bytes(), &mut secrets);
         }
-        let (replaced, markers) = write_markers(&text, &secrets);
-        secrets = find_secrets(replaced.as_bytes(), lines_at(replaced.as_bytes(), markers));
-        text = Cow::Owned(replaced);
+        text = Cow::Owned(write_markers(&text, &secrets));
     }
     text.into_owned()
 }
 
-/// The secrets whose anchors lie in `regions`, by start. They may overlap.
-fn find_secrets(text: &[u8], regions: impl Iterator<Item = Range<usize>>) -> Vec<Secret> {
+/// By start. They may overlap.
+fn find_secrets(text: &[u8]) -> Vec<Secret> {
     let mut resume = [0; RULES.len()];
     let mut found = Vec::new();
-    for region in regions {
-        anchors::for_each(text, region, |&Anchor { rule, spelling }, at| {
-            if at < resume[rule] {
-                return;
+    anchors::for_each(text, |&Anchor { rule, spelling }, at| {
+        if at < resume[rule] {
+            return;
+        }
+        let mut site = Site { text, anchor: at..at + spelling.len(), resume: &mut resume[rule] };
+        let secret = match &RULES[rule].matcher {
+            Matcher::Token(shape) if text[at..].starts_with(spelling) => shape.find(&mut site),
+            Matcher::Token(_) => None,
+            Matcher::Context(find) => find(&mut site),
+        };
+        if let Some(secret) = secret {
+            resume[rule] = resume[rule].max(secret.span.end);
+            if !secret.span.is_empty() && !text[secret.span.start..].starts_with(MARKER.as_bytes()) {
+                found.push((rule, secret));
             }
-            let mut site = Site { text, anchor: at..at + spelling.len(), resume: &mut resume[rule] };
-            let secret = match &RULES[rule].matcher {
-                Matcher::Token(shape) if text[at..].starts_with(spelling) => shape.find(&mut site),
-                Matcher::Token(_) => None,
-                Matcher::Context(find) => find(&mut site),
-            };
-            if let Some(secret) = secret {
-                resume[rule] = resume[rule].max(secret.span.end);
-                if !secret.span.is_empty() && !text[secret.span.start..].starts_with(MARKER.as_bytes()) {
-                    found.push((rule, secret));
-                }
-            }
-        });
-    }
+        }
+    });
     found.sort_by_key(|(rule, secret)| (secret.span.start, *rule));
     found.into_iter().map(|(_, secret)| secret).collect()
 }
 
-/// Gives the new text and the offsets of its markers. Secrets that overlap share a marker.
-fn write_markers(text: &str, secrets: &[Secret]) -> (String, Vec<usize>) {
+/// Secrets that overlap share a marker.
+fn write_markers(text: &str, secrets: &[Secret]) -> String {
     let mut replaced = String::with_capacity(text.len());
-    let mut markers = Vec::new();
     let mut copied = 0;
     for Secret { span, kind } in secrets {
         if span.start >= copied {
-            replaced.push_str(&text[copied..span.start]);
-            markers.push(replaced.len());
-            replaced.extend([MARKER, kind, "]"]);
+            replaced.extend([&text[copied..span.start], MARKER, kind, "]"]);
         }
         copied = copied.max(span.end);
     }
     replaced.push_str(&text[copied..]);
-    (replaced, markers)
+    replaced
 }
 
-/// Each line that holds one of the ascending `offsets`, once.
-fn lines_at(text: &[u8], offsets: Vec<usize>) -> impl Iterator<Item = Range<usize>> {
-    let mut end = 0;
-    offsets.into_iter().filter_map(move |at| {
-        if at < end {
-            return None;
+fn widen_to_lines(text: &[u8], secrets: &mut [Secret]) {
+    let mut covered = 0;
+    for Secret { span, kind } in secrets {
+        // A line is searched once, however many secrets it holds.
+        if span.start >= covered {
+            span.start = memrchr(b'\n', &text[..span.start]).map_or(0, |before| before + 1);
         }
-        end = memchr(b'\n', &text[at..]).map_or(text.len(), |length| at + length);
-        Some(memrchr(b'\n', &text[..at]).map_or(0, |before| before + 1)..end)
-    })
+        if span.end > covered {
+            covered = memchr(b'\n', &text[span.end..]).map_or(text.len(), |length| span.end + length);
+        }
+        (span.end, *kind) = (covered, "line");
+    }
 }

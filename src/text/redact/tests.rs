@@ -240,6 +240,12 @@ fn a_line_in_which_each_marker_exposes_another_secret_is_replaced_whole() {
     assert_eq!(&*redact(&text), "before\n[REDACTED:line]\nafter");
 }
 
+#[test]
+fn a_marker_that_brings_key_data_near_its_header_does_not_leave_it() {
+    let text = format!("-----BEGIN PRIVATE KEY-----\nCookie: id={}\n{}\nafter", "a1".repeat(200), noise(64));
+    assert_eq!(&*redact(&text), "[REDACTED:private-key]\nafter");
+}
+
 /// Text made of the pieces that the rules react to.
 fn tricky_text() -> impl Strategy<Value = String> {
     let syntax = "=|:|: | = | |\n|\r|\"|'|\\\"|\\|\\n|,|;|&|?|@|/|.|-|--|<|>|</|[|]|(|${|\x1b|\x1b[|\x1b]|\x07|\u{9b}|é|鍵|\
