@@ -1,9 +1,10 @@
 // The library's `scan`.
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { scan } from "pi-debrief";
 import { expect, test } from "vitest";
 import { CAUSE, failingBuild, failingSession, moved } from "../cli/shell.mjs";
+import { PACKAGE } from "../support/sandbox.mjs";
 import { entriesOf, jsonl, scratchFolder, user } from "./session-files.mjs";
 
 function folderOf(files) {
@@ -38,6 +39,17 @@ test("gives a row for each session, and the failures of two or more, the most fr
 test("a title passes over a greeting", async () => {
   const { sessions } = await scan(folderOf({ "a.jsonl": entriesOf(user("hi"), user("Make the build pass")) }));
   expect(sessions[0].title).toBe("Make the build pass");
+});
+
+test("a reset's child is named by the task, unless the user sent something else", async () => {
+  const stored = join(PACKAGE, "__test__", "fixtures", "0.1.0", "sessions");
+  const lines = readFileSync(join(stored, readdirSync(stored).sort().at(-1)), "utf8").split("\n");
+  const sent = lines.findIndex((line) => line.includes('"role":"user"'));
+  const other = JSON.stringify({ ...JSON.parse(lines[sent]), message: { role: "user", content: "Write the docs" } });
+  const titleOf = async (lines) => (await scan(folderOf({ "a.jsonl": lines.join("\n") }))).sessions[0].title;
+  expect(await titleOf(lines)).toMatch(/^After a reset: Invoice INV-1042 is one cent more/);
+  expect(await titleOf(lines.slice(0, sent))).toBe(await titleOf(lines));
+  expect(await titleOf(lines.with(sent, other))).toBe("Write the docs");
 });
 
 test("a fork's copied history counts once, and in the fork once the parent is gone", async () => {

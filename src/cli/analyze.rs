@@ -9,7 +9,8 @@ use super::terminal::{self, BOLD, DIM, RED, YELLOW, hanging, local_time, paint, 
 use crate::cancel::Cancel;
 use crate::engine::analysis::analysis;
 use crate::engine::page;
-use crate::evidence::scan::{Moment, title};
+use crate::evidence::scan::Moment;
+use crate::evidence::title::title;
 use crate::evidence::{Evidence, outline, quote};
 use crate::text::excerpt::one_line;
 use crate::text::words::{count, dollars};
@@ -55,7 +56,7 @@ fn heading(evidence: &Evidence) -> Outcome<Vec<String>> {
     let project = session.header.cwd.as_deref().map(|cwd| short_path(&quote(cwd, CAUSE_LENGTH)));
     let context: Vec<String> = [started, project].into_iter().flatten().collect();
     let mut lines = Vec::new();
-    for (style, text) in [(BOLD, title(evidence, 0)?), (DIM, context.join(" in ")), (DIM, short_path(&session.name))] {
+    for (style, text) in [(BOLD, title(session, 0)?), (DIM, context.join(" in ")), (DIM, short_path(&session.name))] {
         lines.extend((!text.is_empty()).then(|| paint(style, &text)));
     }
     lines.push(String::new());

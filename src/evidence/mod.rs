@@ -8,6 +8,7 @@ pub mod mentioned_paths;
 pub mod outline;
 mod repetition;
 pub mod scan;
+pub mod title;
 pub mod totals;
 pub mod transcript;
 pub mod verdicts;

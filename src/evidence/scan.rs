@@ -6,15 +6,12 @@ use jiff::Timestamp;
 use napi_derive::napi;
 use serde::{Serialize, Serializer};
 
+use super::Evidence;
+use super::title::title;
 use super::verdicts::{Failed, group_by};
-use super::{Evidence, quote};
 use crate::error::Result;
-use crate::session::{Event, Kind};
+use crate::session::Event;
 use crate::text::redact::redact;
-
-const TITLE_LENGTH: usize = 120;
-const SHORTEST_TITLE: usize = 10;
-const TITLE_CANDIDATES: usize = 3;
 
 /// What a folder of sessions holds. History that a fork copied counts once, in the session that had it first.
 #[napi(object, object_from_js = false, object_to_js = false)]
@@ -38,7 +35,7 @@ pub struct SessionRow {
     pub path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
-    /// The start of the first thing that the user wrote. It may be empty.
+    /// The start of the first thing that the user wrote, before the reset if one began the session. It may be empty.
     pub title: String,
     /// ISO 8601, in UTC.
     #[napi(ts_type = "string")]
@@ -142,7 +139,7 @@ impl Summary {
             id: clean(&session.header.id),
             path: session.name.clone(),
             cwd: clean(&session.header.cwd),
-            title: title(evidence, copied)?,
+            title: title(session, copied)?,
             started_at: times().min().or(session.header.at).map(Moment),
             duration_ms: times().max().zip(times().min()).map_or(0, |(last, first)| last - first),
             cost: own.iter().filter_map(|event| event.usage.as_deref()).fold(0.0, |sum, usage| sum + usage.cost),
@@ -182,17 +179,6 @@ impl Scan {
         recurring.sort_by_key(|failure| Reverse((failure.count, failure.sessions, failure.last_at)));
         Self { sessions, recurring, unreadable }
     }
-}
-
-/// The start of the first thing that the user wrote from event `from` on, or failing that before it.
-pub fn title(evidence: &Evidence, from: usize) -> Result<String> {
-    let events = &evidence.session.events;
-    let is_request = |&index: &usize| matches!(events[index].kind, Kind::User) && events[index].is_evidence();
-    let requests = (from..events.len()).chain(0..from).filter(is_request).take(TITLE_CANDIDATES);
-    let quoted = |index| Ok(quote(&evidence.session.content(index)?.text, TITLE_LENGTH));
-    let titles: Vec<String> = requests.map(quoted).collect::<Result<_>>()?;
-    // A greeting or a mistyped command says nothing of the task.
-    Ok(titles.iter().find(|title| title.len() >= SHORTEST_TITLE).or(titles.first()).cloned().unwrap_or_default())
 }
 
 /// One for each fingerprint, with the latest as its example.

@@ -411,7 +411,7 @@ export interface SessionRow {
   /** Absolute. */
   path: string
   cwd?: string
-  /** The start of the first thing that the user wrote. It may be empty. */
+  /** The start of the first thing that the user wrote, before the reset if one began the session. It may be empty. */
   title: string
   /** ISO 8601, in UTC. */
   startedAt?: string

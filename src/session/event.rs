@@ -46,6 +46,8 @@ pub enum Kind {
     ReviewRequest,
     ReviewRecord,
     ResetRecord,
+    /// What a reset stored in its child: the message that it offered, and the requests so far.
+    FreshStart,
     CheckpointRecord,
     /// Bookkeeping, or something that a later version of the agent added.
     Other,

@@ -11,7 +11,7 @@ use super::timeline::Timeline;
 use super::transcript::{self, Limits, Row};
 use super::{Figure, NAME_LENGTH, moment, name, render};
 use crate::error::Result;
-use crate::evidence::scan::title;
+use crate::evidence::title::title;
 use crate::evidence::totals::Totals;
 use crate::evidence::{Evidence, outline, quote};
 use crate::reflect::citations;
@@ -59,7 +59,8 @@ pub(super) fn page_within(attempts: &[&Evidence], report: Option<&Report>, max_r
     let course = Course::new(attempts, &cited.collect::<Vec<_>>(), max_rows);
     let limits = Limits::for_rows(course.count(Place::Row));
     let (rows, last_gap) = transcript::rows(&course, limits)?;
-    let title = attempts.first().map(|evidence| title(evidence, 0)).transpose()?.filter(|title| !title.is_empty());
+    let title =
+        attempts.first().map(|evidence| title(&evidence.session, 0)).transpose()?.filter(|title| !title.is_empty());
     let described = |evidence: &&Evidence| (name(&evidence.session.name), outline::totals(evidence)[..2].join(", "));
     render(&Page {
         title: title.as_deref().unwrap_or("A session with no request"),

@@ -195,6 +195,7 @@ fn record(custom_type: Raw) -> Kind {
         "agent-postmortem" => Kind::ReviewRecord,
         "agent-postmortem-checkpoint" => Kind::CheckpointRecord,
         "reset-context" => Kind::ResetRecord,
+        "debrief-fresh-start" => Kind::FreshStart,
         _ => Kind::Other,
     }
 }
