@@ -51,9 +51,7 @@ impl<'a> Course<'a> {
         let mut steps = Vec::new();
         for (attempt, &evidence) in attempts.iter().enumerate() {
             let events = evidence.session.events.iter().enumerate();
-            let is_step = |event: &Event| {
-                event.usage.is_some() || !matches!(event.kind, Kind::Other | Kind::CheckpointRecord | Kind::FreshStart)
-            };
+            let is_step = |event: &Event| event.usage.is_some() || !is_bookkeeping(event);
             steps.extend(events.filter(|(_, event)| is_step(event)).map(|(index, event)| {
                 let place = if has_something_to_show(event) { Place::Row } else { Place::Silent };
                 Step { attempt, evidence, index, event, place }
@@ -135,10 +133,14 @@ impl<'a> Step<'a> {
 
 fn has_something_to_show(event: &Event) -> bool {
     match (&event.kind, event.presence) {
-        (Kind::Other | Kind::CheckpointRecord | Kind::FreshStart, _) | (_, Presence::Own) => false,
+        (_, Presence::Own) => false,
         (Kind::Assistant { stop: Stop::Finished, spoke: false, calls }, Presence::Shown) => {
             calls.iter().any(|call| !call.answered)
         }
-        _ => true,
+        _ => !is_bookkeeping(event),
     }
+}
+
+fn is_bookkeeping(event: &Event) -> bool {
+    matches!(event.kind, Kind::Other | Kind::CheckpointRecord | Kind::FreshStart)
 }
