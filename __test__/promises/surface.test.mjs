@@ -1,12 +1,14 @@
-// The public surface, as it is observed. A release's lines in surface.txt may be added to, never changed or removed.
-import { execFileSync } from "node:child_process";
+// This build's public names, as they are observed, against those of each release.
+import { execFileSync, spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import * as library from "pi-debrief";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { ownPi, readArtifact } from "../postmortem/rig.mjs";
-import { PACKAGE } from "../support/sandbox.mjs";
+import { createSandbox, PACKAGE } from "../support/sandbox.mjs";
+import { DECLARATIONS, namesFile, RELEASES, releasedNames } from "./released.mjs";
 
 const source = (path) => readFileSync(join(PACKAGE, path), "utf8");
 const matches = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
@@ -17,16 +19,35 @@ const command = (args, options) =>
     ...options,
   });
 
-/** The library's declarations without their comments, and the generated types that they reach. */
-function declarations() {
-  const bare = (text) => text.replace(/\/\*\*.*?\*\/|^\/\/[^\n]*/gms, "").replace(/\n\s*\n/g, "\n");
-  const generated = matches(bare(source("src/node/addon.d.cts")), /^(export (?:interface [^}]*\}|type .*))/gm);
-  const byName = new Map(generated.map((declaration) => [declaration.split(" ")[2], declaration]));
-  const reached = new Set([bare(source("src/node/api.d.cts")).trim()]);
-  for (const declaration of reached) {
-    for (const word of matches(declaration, /(\w+)/g)) if (byName.has(word)) reached.add(byName.get(word));
-  }
-  return [...reached];
+/**
+ * A program that compiles only if this build's declarations keep a release's. Each function must take the old
+ * arguments, and each result must still have every old field, with its old type. A list of kinds is open.
+ */
+function programAgainst(declarations) {
+  const isReexport = (line) => /^(import|export) type \{/.test(line);
+  const released = declarations.filter((line) => !isReexport(line)).join("\n");
+  const types = declarations.find((line) => line.startsWith("export type {")).match(/[A-Z]\w+/g);
+  types.push(...matches(released, /^export interface (\w+Options)/gm));
+  const program = [
+    `import * as now from ${JSON.stringify(join(PACKAGE, "src", "node", "api.cjs"))};`,
+    'import type * as old from "./released.cjs";',
+    "type Whole<T> = T extends AbortSignal | Date ? T : { [Key in keyof T]-?: Whole<NonNullable<T[Key]>> };",
+    "export const library: typeof old = now;",
+    ...types.map((type) => `export const keeps${type} = (value: Whole<now.${type}>) => hasFields<old.${type}>(value);`),
+    "declare function hasFields<Old>(value: Open<Whole<Old>>): void;",
+    "type Open<T> = T extends string ? string : T extends AbortSignal | Date ? T : { [Key in keyof T]: Open<T[Key]> };",
+  ];
+  return { released: released.replace(/^( {2}kind): '.*/gm, "$1: string"), program: program.join("\n") };
+}
+
+function compile({ released, program }) {
+  const sandbox = createSandbox({});
+  onTestFinished(sandbox.remove);
+  sandbox.write("released.d.cts", released);
+  const compilerOptions = { strict: true, noEmit: true, module: "nodenext", types: [] };
+  sandbox.write("tsconfig.json", JSON.stringify({ compilerOptions, files: [sandbox.write("program.cts", program)] }));
+  const tsc = join(PACKAGE, "node_modules", "typescript", "bin", "tsc");
+  return spawnSync(process.execPath, [tsc], { cwd: sandbox.cwd, encoding: "utf8" });
 }
 
 function commandLine() {
@@ -79,16 +100,39 @@ async function inPi() {
   };
 }
 
-test("the public surface is the one that was promised", async () => {
+test.each(RELEASES)("the list of $version is the one that it was released with", ({ version, namesSha256 }) => {
+  expect(
+    createHash("sha256")
+      .update(readFileSync(namesFile(version)))
+      .digest("hex"),
+  ).toBe(namesSha256);
+});
+
+test("every name that a release had is still there", async () => {
   expect(Object.keys(createRequire(import.meta.url)("pi-debrief")).sort()).toEqual(Object.keys(library).sort());
-  const sections = {
+  const observed = {
     "Entry points": [...Object.keys(manifest.exports), ...Object.keys(manifest.bin)],
-    Exports: Object.keys(library).sort(),
-    "Declarations, which also describe --json": declarations(),
-    "Error codes": matches(source("src/error.rs") + source("src/node/load.cjs"), /(?:=>|code:) "([A-Z_]+)"/g).sort(),
+    Exports: Object.keys(library),
+    "Error codes": matches(source("src/error.rs") + source("src/node/load.cjs"), /(?:=>|code:) "([A-Z_]+)"/g),
     "The command line": commandLine(),
     ...(await inPi()),
   };
-  const text = Object.entries(sections).map(([title, lines]) => `# ${title}\n${lines.join("\n")}\n`);
-  await expect(text.join("\n")).toMatchFileSnapshot("surface.txt");
+  for (const { version } of RELEASES) {
+    const { [DECLARATIONS]: _, ...sections } = releasedNames(version);
+    for (const [title, names] of Object.entries(sections)) {
+      const lost = names.filter((name) => !observed[title].includes(name));
+      expect(lost, `${title}, in ${version}`).toEqual([]);
+    }
+  }
+});
+
+test.each(RELEASES)("a program with the types of $version still compiles", ({ version }) => {
+  const { stdout, status } = compile(programAgainst(releasedNames(version)[DECLARATIONS]));
+  expect({ stdout, status }).toEqual({ stdout: "", status: 0 });
+});
+
+test.each(["  lost: number", "  lost?: number"])("a lost field would not compile: %s", (field) => {
+  const declarations = releasedNames("0.1.0")[DECLARATIONS];
+  const withField = declarations.toSpliced(declarations.indexOf("export interface Totals {") + 1, 0, field);
+  expect(compile(programAgainst(withField)).stdout).toContain("'lost'");
 });
