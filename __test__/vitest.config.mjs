@@ -6,7 +6,8 @@ export default defineConfig({
   test: {
     root: fileURLToPath(new URL("..", import.meta.url)),
     include: ["__test__/**/*.test.mjs"],
-    // Most tests start Pi, some several times. They wait on events, so these limits only end a hang.
+    // Most tests start Pi, some several times. They wait on events, so these limits only end a
+    // hang.
     testTimeout: 180_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 60_000 } },

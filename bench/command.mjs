@@ -1,4 +1,5 @@
-// `node bench/command.mjs`: how much longer `pi-debrief analyze` takes on a small session than Node takes to do nothing.
+// `node bench/command.mjs`: how much longer `pi-debrief analyze` takes on a small session than Node
+// takes to do nothing.
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,7 +12,11 @@ const [RUNS, ENTRIES] = [31, 50];
 
 const scratch = mkdtempSync(join(tmpdir(), "pi-debrief-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
-const session = writeRepeated(join(scratch, "session.jsonl"), typicalSession().slice(0, ENTRIES), 1);
+const session = writeRepeated(
+  join(scratch, "session.jsonl"),
+  typicalSession().slice(0, ENTRIES),
+  1,
+);
 
 console.log(`A session of ${ENTRIES} entries, ${Math.round(statSync(session).size / 1000)} kB.`);
 const [bare = 0, ours = 0] = await printMedians(RUNS, async (time) => {

@@ -1,4 +1,5 @@
-// Times the steps of a round, over many rounds. The steps take turns, so that a change in load reaches all alike.
+// Times the steps of a round, over many rounds. The steps take turns, so that a change in load
+// reaches all alike.
 
 /**
  * Prints a table, and returns the medians in milliseconds, in the order of the steps.

@@ -1,4 +1,5 @@
-// Builds the release's binaries on one Linux x64 machine: those of the platforms named, or else all six.
+// Builds the release's binaries on one Linux x64 machine: those of the platforms named, or else all
+// six.
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { buildAddon } from "./cargo.mjs";
@@ -18,6 +19,10 @@ for (const platform of platforms) {
   const { args, ...toolchain } = crossOptions(folder, platform.crossTarget ?? platform.target);
   const binary = join(BINARIES, binaryName(platform));
   // Two versions of rustc in one folder would keep replacing each other's work.
-  buildAddon(binary, ["--release", `--target-dir=${join(ROOT, "target", "cross")}`, ...args], toolchain);
+  buildAddon(
+    binary,
+    ["--release", `--target-dir=${join(ROOT, "target", "cross")}`, ...args],
+    toolchain,
+  );
   console.log(`Built ${binary}`);
 }

@@ -1,5 +1,6 @@
-// Drives real Pi through a task that goes wrong, a compaction, a reset and `/postmortem`, and prints the report.
-// The model is scripted and on loopback. Pi gets a temporary folder of its own, which is left for the reader.
+// Drives real Pi through a task that goes wrong, a compaction, a reset and `/postmortem`, and
+// prints the report. The model is scripted and on loopback. Pi gets a temporary folder of its own,
+// which is left for the reader.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createSandbox, PI_VERSIONS, startMockModel, startPi } from "./demo/harness.mjs";
@@ -7,14 +8,22 @@ import { scriptedModel } from "./demo/model.mjs";
 import { PROJECT } from "./demo/project.mjs";
 import { USER } from "./demo/story.mjs";
 
-console.log(`This is real Pi ${PI_VERSIONS[0]} with pi-debrief, and the tools really run. The model is scripted:`);
+console.log(
+  `This is real Pi ${PI_VERSIONS[0]} with pi-debrief, and the tools really run. The model is scripted:`,
+);
 console.log("its words and prices are made up. The findings and citation checks are computed.\n");
 
-const model = await startMockModel(scriptedModel(() => sandbox.sessions().flatMap(({ entries }) => entries)));
+const model = await startMockModel(
+  scriptedModel(() => sandbox.sessions().flatMap(({ entries }) => entries)),
+);
 const sandbox = createSandbox({
   baseUrl: model.baseUrl,
   project: "invoices",
-  model: { reasoning: false, contextWindow: 200_000, cost: { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 0 } },
+  model: {
+    reasoning: false,
+    contextWindow: 200_000,
+    cost: { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 0 },
+  },
   // The session is far shorter than what Pi keeps by default.
   settings: { compaction: { keepRecentTokens: 1 }, retry: { enabled: false } },
   env: { npm_config_update_notifier: "false" },
@@ -47,7 +56,13 @@ try {
 const [parent, child] = sandbox.sessions();
 const checkpoint = parent?.custom("agent-postmortem-checkpoint")[0];
 const review = child?.custom("agent-postmortem")[0];
-if (!parent || !child || !checkpoint?.artifact_path || !review?.artifact_path || review.status !== "completed") {
+if (
+  !parent ||
+  !child ||
+  !checkpoint?.artifact_path ||
+  !review?.artifact_path ||
+  review.status !== "completed"
+) {
   throw new Error(`The demo did not end as scripted. Pi said:\n${pi.notices().join("\n")}`);
 }
 

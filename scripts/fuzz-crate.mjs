@@ -1,4 +1,5 @@
-// The crate of the fuzz targets. It stands apart, so that an install never resolves or builds libFuzzer.
+// The crate of the fuzz targets. It stands apart, so that an install never resolves or builds
+// libFuzzer.
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "./run.mjs";

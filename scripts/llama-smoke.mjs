@@ -1,6 +1,6 @@
-// Reviews a session through a real llama.cpp server, over both APIs, with a real overflow. It tests the transport,
-// not the quality of a report, so any small chat model will do: `node scripts/llama-smoke.mjs MODEL.gguf`.
-// `llama-server` must be on PATH.
+// Reviews a session through a real llama.cpp server, over both APIs, with a real overflow. It tests
+// the transport, not the quality of a report, so any small chat model will do: `node
+// scripts/llama-smoke.mjs MODEL.gguf`. `llama-server` must be on PATH.
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
@@ -35,14 +35,18 @@ await once(server, "spawn");
 const folder = mkdtempSync(join(tmpdir(), "pi-debrief-llama-"));
 const session = join(folder, "session.jsonl");
 
-/** @type {(api: string, key: string) => { stdout: string, stderr: string, status: number | null }} */
+/**
+ * @type {(api: string, key: string) => { stdout: string, stderr: string, status: number | null }}
+ */
 function review(api, key) {
   const baseUrl = api === "openai" ? `${origin}/v1` : origin;
   const args = ["review", session, "--model", "local", "--api", api, "--base-url", baseUrl];
   const env = { ...process.env, OPENAI_API_KEY: key, ANTHROPIC_API_KEY: key };
   const options = { cwd: folder, env, encoding: /** @type {const} */ ("utf8") };
   const result = spawnSync(process.execPath, [BIN, ...args, "--max-output-tokens", "200"], options);
-  console.log(`${api}, ${key === KEY ? "the right" : "a wrong"} key: exit code ${result.status}\n${result.stderr}`);
+  console.log(
+    `${api}, ${key === KEY ? "the right" : "a wrong"} key: exit code ${result.status}\n${result.stderr}`,
+  );
   return result;
 }
 

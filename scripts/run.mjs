@@ -9,7 +9,8 @@ export const ROOT = dirname(dirname(fileURLToPath(import.meta.url)));
 export const BIN = join(ROOT, "src", "node", "bin.cjs");
 
 /** @param {string} folder */
-export const manifestIn = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+export const manifestIn = (folder) =>
+  JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 
 /**
  * Returns what the program wrote to stdout, if `stdio` pipes that. A failure ends this script too.
@@ -30,7 +31,8 @@ export function run(program, args, options) {
 }
 
 /**
- * Runs a devDependency's command with this Node. Windows cannot start those in `.bin` without a shell.
+ * Runs a devDependency's command with this Node. Windows cannot start those in `.bin` without a
+ * shell.
  * @param {string} dependency
  * @param {string} command
  * @param {string[]} args
@@ -40,7 +42,10 @@ export function runTool(dependency, command, args) {
   run(process.execPath, [join(folder, manifestIn(folder).bin[command]), ...args]);
 }
 
-/** The command line that starts npm. On Windows `npm` is a batch file, which needs a shell. @param {string[]} args */
+/**
+ * The command line that starts npm. On Windows `npm` is a batch file, which needs a shell. @param
+ * {string[]} args
+ */
 export function npmCommand(args) {
   const beside = join(dirname(process.execPath), "node_modules", "npm", "bin", "npm-cli.js");
   if (process.platform !== "win32") return { program: "npm", args };
@@ -53,10 +58,14 @@ export function runNpm(npmArgs, options) {
   return run(program, args, options);
 }
 
-/** For `run`, to get what the program prints. @type {import("node:child_process").SpawnSyncOptions} */
+/**
+ * For `run`, to get what the program prints. @type {import("node:child_process").SpawnSyncOptions}
+ */
 export const CAPTURE = { stdio: ["ignore", "pipe", "inherit"] };
 
-/** Ends this script over something that its user can mend. @param {string} message @returns {never} */
+/**
+ * Ends this script over something that its user can mend. @param {string} message @returns {never}
+ */
 export function fail(message) {
   console.error(`error: ${message}`);
   process.exit(1);

@@ -2,10 +2,10 @@
 
 use std::io;
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+pub(crate) enum Error {
     #[error("{0}")]
     InvalidArgument(String),
     #[error("{0} does not exist.")]
@@ -33,14 +33,14 @@ pub enum Error {
 }
 
 impl Error {
-    pub fn reading(name: impl ToString, source: io::Error) -> Self {
+    pub(crate) fn reading(name: impl ToString, source: io::Error) -> Self {
         match source.kind() {
             io::ErrorKind::NotFound => Self::NotFound(name.to_string()),
             _ => Self::Unreadable { name: name.to_string(), source },
         }
     }
 
-    pub fn code(&self) -> &'static str {
+    pub(crate) fn code(&self) -> &'static str {
         match self {
             Self::InvalidArgument(_) => "INVALID_ARGUMENT",
             Self::NotFound(_) => "NOT_FOUND",

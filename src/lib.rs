@@ -2,30 +2,45 @@
 
 pub mod addon;
 
-pub mod cli;
+#[cfg(feature = "harness")]
+pub mod harness;
 
-pub mod engine;
+mod cli;
 
-pub mod store;
+mod engine;
 
-pub mod endpoint;
+mod endpoint;
+
+mod store;
 
 // From here down all is pure: no files, network, clock or randomness.
-pub mod lessons;
+mod lessons;
 
-pub mod report;
+mod report;
 
-pub mod reflect;
+mod reflect;
 
-pub mod evidence;
+mod history;
 
-pub mod session;
+mod transcript;
 
-pub mod text;
+mod findings;
 
-pub mod cancel;
+mod facts;
 
-pub mod error;
+mod shell;
+
+mod readers;
+
+mod records;
+
+mod session;
+
+mod text;
+
+mod cancel;
+
+mod error;
 
 #[cfg(test)]
 mod testing;

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { analyze, scan, transcript } from "pi-debrief";
 import { describe, expect, test } from "vitest";
+import { writeReport } from "../lessons/reports.mjs";
 import { entriesOf, jsonl, user } from "../library/session-files.mjs";
 import { scenario } from "../support/scenario.mjs";
 import { CAUSE, failingBuild, failingSession, longSession, moved, shell } from "./shell.mjs";
@@ -19,20 +20,46 @@ describe("what is printed", () => {
     expect(early).toEqual(await analyze(file, { leaf: "e4" }));
     expect(early.failures).toHaveLength(1);
     expect(JSON.parse(await printed("scan", "--json"))).toEqual(await scan(sessionsDir));
-    expect((await printed("transcript", file)).trimEnd()).toBe((await transcript(file)).text.trimEnd());
+    expect((await printed("transcript", file)).trimEnd()).toBe(
+      (await transcript(file)).text.trimEnd(),
+    );
   });
 
   test("analyze names the task and each cause, and a pipe gets no colour and no progress", async () => {
     const { run, keep } = shell();
     const { stdout, stderr, code } = await run(["analyze", keep(failingSession())]);
     expect({ stderr, code }).toEqual({ stderr: "", code: 0 });
-    for (const part of ["Make the build pass", `3× ${CAUSE}`, "[#e4] line 4"]) expect(stdout).toContain(part);
+    for (const part of ["Make the build pass", `3× ${CAUSE}`, "[#e4] line 4"])
+      expect(stdout).toContain(part);
     expect(stdout).not.toContain("\x1b");
+  });
+
+  test("the page names a report of a newer schema, and does not show it", async () => {
+    const machine = shell();
+    const file = machine.keep(on("2026-03-01", "a"));
+    const page = async () => {
+      await machine.run(["analyze", file, "--html", "page.html"]);
+      return readFileSync(join(machine.cwd, "page.html"), "utf8");
+    };
+    writeReport(machine, ["From the present."], { session_id: "a" });
+    expect(await page()).not.toContain("needs a newer pi-debrief");
+    writeReport(machine, ["From the future."], {
+      session_id: "a",
+      schema_version: "agent-postmortem-v2",
+    });
+    const html = await page();
+    expect(html).toMatch(/needs a newer pi-debrief.*From the present/s);
+    expect(html).not.toContain("From the future.");
   });
 
   test("a transcript that was shortened says so on stderr", async () => {
     const { run, keep } = shell();
-    const { stdout, stderr } = await run(["transcript", keep(longSession()), "--max-tokens", "500"]);
+    const { stdout, stderr } = await run([
+      "transcript",
+      keep(longSession()),
+      "--max-tokens",
+      "500",
+    ]);
     expect(stderr).toContain("--max-tokens");
     expect(stdout.length).toBeLessThan(3000);
   });
@@ -43,7 +70,13 @@ describe("what is printed", () => {
     const entries = entriesOf(user(text), failingBuild(`error: ${text}`));
     keep(moved(entries, "2026-03-01", { id: "a" }));
     keep(moved(entries, "2026-03-02", { id: "b" }));
-    for (const args of [["analyze"], ["analyze", "--json"], ["transcript"], ["scan"], ["scan", "--json"]]) {
+    for (const args of [
+      ["analyze"],
+      ["analyze", "--json"],
+      ["transcript"],
+      ["scan"],
+      ["scan", "--json"],
+    ]) {
       // With colour forced on, nothing downstream strips an escape.
       const { stdout } = await run(args, { env: { CLICOLOR_FORCE: "1" } });
       const uncoloured = stdout.replace(/\p{Cc}\[\d+m/gu, "");
@@ -114,7 +147,11 @@ describe("scan", () => {
   });
 
   test("with no session it says where else to look", async () => {
-    expect(await shell().run(["scan"])).toMatchObject({ code: 0, stdout: "", stderr: expect.stringMatching(/--all/) });
+    expect(await shell().run(["scan"])).toMatchObject({
+      code: 0,
+      stdout: "",
+      stderr: expect.stringMatching(/--all/),
+    });
   });
 });
 
@@ -147,7 +184,11 @@ test.each([
   [["analyze", "missing.jsonl"], 1, /missing\.jsonl does not exist\.\n.*scan --all/],
   [["analyze", "notes.txt"], 1, /notes\.txt is not a Pi session/],
   [["analyze", "./"], 1, /is not a regular file\.\n.*scan --session-dir/],
-  [["analyze", "ab"], 1, /starts the ids of 2 sessions\. Give more of the id.*\n {2}ab-1 .*\n {2}ab-2 /],
+  [
+    ["analyze", "ab"],
+    1,
+    /starts the ids of 2 sessions\. Give more of the id.*\n {2}ab-1 .*\n {2}ab-2 /,
+  ],
   [["analyze", "zz"], 1, /no session's id .* starts with it.*\n.*scan --all/],
   [["analyze"], 1, /Pi has no session for .*\nRun this in the folder where Pi ran/],
   [["analyze", "ab-1", "--leaf", "nope"], 1, /has no entry "nope"/],
@@ -163,5 +204,9 @@ test.each([
   const { run, keep, root, write } = shell();
   for (const id of ["ab-1", "ab-2"]) keep(on("2026-03-01", id), join(root, "other"));
   write("notes.txt", "Some notes");
-  expect(await run(args)).toMatchObject({ code, stdout: "", stderr: expect.stringMatching(message) });
+  expect(await run(args)).toMatchObject({
+    code,
+    stdout: "",
+    stderr: expect.stringMatching(message),
+  });
 });

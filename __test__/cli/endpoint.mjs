@@ -1,4 +1,5 @@
-// A scripted model on loopback that speaks either API, and can fail in each way that a real one does.
+// A scripted model on loopback that speaks either API, and can fail in each way that a real one
+// does.
 import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
@@ -7,8 +8,10 @@ import { onTestFinished } from "vitest";
 
 const data = (value) => `data: ${JSON.stringify(value)}\n\n`;
 const named = (type, fields) => `event: ${type}\n${data({ type, ...fields })}`;
-const chunk = (fields) => data({ id: "c1", object: "chat.completion.chunk", created: 1, model: "m", ...fields });
-const choice = (delta, finish_reason = null) => chunk({ choices: [{ index: 0, delta, finish_reason }] });
+const chunk = (fields) =>
+  data({ id: "c1", object: "chat.completion.chunk", created: 1, model: "m", ...fields });
+const choice = (delta, finish_reason = null) =>
+  chunk({ choices: [{ index: 0, delta, finish_reason }] });
 
 export const WIRE = {
   openai: {
@@ -21,23 +24,35 @@ export const WIRE = {
       `${choice({}, reason)}${chunk({ choices: [], usage: { prompt_tokens: input, completion_tokens: 9 } })}data: [DONE]\n\n`,
     error: (message, type) => ({ error: { message, type, param: null, code: null } }),
     errorEvent: (body) => data(body),
-    overflow: (window) => `This model's maximum context length is ${window} tokens. However, you requested more.`,
+    overflow: (window) =>
+      `This model's maximum context length is ${window} tokens. However, you requested more.`,
   },
   anthropic: {
     base: "",
     variables: { key: "ANTHROPIC_API_KEY", baseUrl: "ANTHROPIC_BASE_URL" },
     reasons: { done: "end_turn", length: "max_tokens", tool: "tool_use", refused: "refusal" },
     start: (input) =>
-      named("message_start", { message: { role: "assistant", content: [], usage: { input_tokens: input } } }) +
+      named("message_start", {
+        message: { role: "assistant", content: [], usage: { input_tokens: input } },
+      }) +
       named("ping") +
-      named("content_block_start", { index: 0, content_block: { type: "thinking", thinking: "" } }) +
-      named("content_block_delta", { index: 0, delta: { type: "thinking_delta", thinking: "PRIVATE THOUGHT" } }) +
+      named("content_block_start", {
+        index: 0,
+        content_block: { type: "thinking", thinking: "" },
+      }) +
+      named("content_block_delta", {
+        index: 0,
+        delta: { type: "thinking_delta", thinking: "PRIVATE THOUGHT" },
+      }) +
       named("content_block_stop", { index: 0 }) +
       named("content_block_start", { index: 1, content_block: { type: "text", text: "" } }),
     text: (text) => named("content_block_delta", { index: 1, delta: { type: "text_delta", text } }),
     end: (stop_reason) =>
       named("content_block_stop", { index: 1 }) +
-      named("message_delta", { delta: { stop_reason }, usage: { input_tokens: null, output_tokens: 9 } }) +
+      named("message_delta", {
+        delta: { stop_reason },
+        usage: { input_tokens: null, output_tokens: 9 },
+      }) +
       named("message_stop"),
     error: (message, type) => ({ type: "error", error: { type, message } }),
     errorEvent: (body) => `event: error\n${data(body)}`,
@@ -60,9 +75,9 @@ export async function listen(server) {
 }
 
 /**
- * `script` is a list of replies, whose last repeats, or a function of the request. A reply is `{ status, error }`,
- * `{ status, body }` or a stream of `text`. A stream ends with the `reason`, with an `error`, or by `cut`: "drop",
- * "close" or "hang".
+ * `script` is a list of replies, whose last repeats, or a function of the request. A reply is `{
+ * status, error }`, `{ status, body }` or a stream of `text`. A stream ends with the `reason`, with
+ * an `error`, or by `cut`: "drop", "close" or "hang".
  */
 export async function startEndpoint(api, script = [{}], tls = undefined) {
   const [wire, requests] = [WIRE[api], []];
@@ -74,12 +89,17 @@ export async function startEndpoint(api, script = [{}], tls = undefined) {
     const count = requests.push(seen);
     const reply = Array.isArray(script) ? script.slice(0, count).at(-1) : script(seen);
     const error = wire.error(reply.error ?? "It failed", reply.type ?? "api_error");
-    if (reply.status) return response.writeHead(reply.status, reply.headers).end(reply.body ?? JSON.stringify(error));
+    if (reply.status)
+      return response
+        .writeHead(reply.status, reply.headers)
+        .end(reply.body ?? JSON.stringify(error));
 
     const input = reply.input ?? Math.ceil(seen.message.length / 3);
     const pieces = (reply.text ?? REPORT).match(/.{1,7}/gsu) ?? [];
     response.writeHead(200, { "content-type": "text/event-stream" });
-    await new Promise((resolve) => response.write(wire.start(input) + pieces.map(wire.text).join(""), resolve));
+    await new Promise((resolve) =>
+      response.write(wire.start(input) + pieces.map(wire.text).join(""), resolve),
+    );
     if (reply.error) response.end(wire.errorEvent(error));
     else if (reply.cut === "drop") response.socket.end();
     else if (reply.cut === "close") response.end();

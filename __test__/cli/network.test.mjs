@@ -1,4 +1,5 @@
-// The way to a model: a private CA, a proxy, and a server that is not there. Everything is on loopback.
+// The way to a model: a private CA, a proxy, and a server that is not there. Everything is on
+// loopback.
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createServer, request as forward } from "node:http";
@@ -32,7 +33,10 @@ async function startPrivateEndpoint(skip) {
     "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE -addext extendedKeyUsage=serverAuth";
   issue("server", `-CA ca.pem -CAkey ca.key ${use}`);
   const [key, cert] = ["server.key", "server.pem"].map((name) => readFileSync(join(cwd, name)));
-  return { ...(await startEndpoint("openai", [{}], { key, cert })), authority: join(cwd, "ca.pem") };
+  return {
+    ...(await startEndpoint("openai", [{}], { key, cert })),
+    authority: join(cwd, "ca.pem"),
+  };
 }
 
 /** It leads only to `port`, whatever it is asked for. */
@@ -42,7 +46,11 @@ async function startProxy(port) {
   const proxy = createServer((request, response) => {
     note(request);
     const target = { host: "127.0.0.1", port, method: request.method, headers: request.headers };
-    request.pipe(forward(target, (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers))));
+    request.pipe(
+      forward(target, (answer) =>
+        answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+      ),
+    );
   }).on("connect", (request, socket) => {
     note(request);
     socket.write("HTTP/1.1 200 OK\r\n\r\n");
@@ -60,10 +68,17 @@ test("a private CA is refused until either variable names it", async ({ skip }) 
   expect(await review(baseUrl, { SSL_CERT_FILE: authority })).toMatchObject({ code: 0 });
 });
 
-test("HTTPS goes through a proxy's tunnel, which gets its login and never the key", async ({ skip }) => {
+test("HTTPS goes through a proxy's tunnel, which gets its login and never the key", async ({
+  skip,
+}) => {
   const { baseUrl, port, requests, authority } = await startPrivateEndpoint(skip);
   const { url, seen } = await startProxy(port);
-  const env = { ...THROUGH_PROXY, HTTPS_PROXY: url, NODE_EXTRA_CA_CERTS: authority, OPENAI_API_KEY: "the-models-key" };
+  const env = {
+    ...THROUGH_PROXY,
+    HTTPS_PROXY: url,
+    NODE_EXTRA_CA_CERTS: authority,
+    OPENAI_API_KEY: "the-models-key",
+  };
   expect(await review(baseUrl, env)).toMatchObject({ code: 0 });
   const headers = { "proxy-authorization": `Basic ${btoa("ann:secret")}` };
   expect(seen).toMatchObject([{ method: "CONNECT", url: `127.0.0.1:${port}`, headers }]);
@@ -81,7 +96,9 @@ test("HTTP_PROXY is used, but by default not for this machine", async () => {
 
 test("a machine with no root certificates reaches a plain server", async () => {
   const [{ baseUrl }, empty] = [await startEndpoint("openai"), scratchFolder()];
-  expect(await review(baseUrl, { SSL_CERT_DIR: empty, SSL_CERT_FILE: join(empty, "none") })).toMatchObject({ code: 0 });
+  expect(
+    await review(baseUrl, { SSL_CERT_DIR: empty, SSL_CERT_FILE: join(empty, "none") }),
+  ).toMatchObject({ code: 0 });
 });
 
 test("a server that has stopped is named", async () => {

@@ -13,7 +13,8 @@ describe.each(APIS)("%s", (api) => {
     const [machine, server] = [shell(), await startEndpoint(api, script)];
     const file = machine.keep(entries);
     const command = ["review", "--model", "m1", "--api", api, "--base-url", server.baseUrl];
-    const start = (...args) => machine.start([...command, ...args], { env: { [WIRE[api].variables.key]: KEY } });
+    const start = (...args) =>
+      machine.start([...command, ...args], { env: { [WIRE[api].variables.key]: KEY } });
     const review = (...args) => machine.ended(start(...args));
     return { ...machine, ...server, file, start, review, reports: () => reportsIn(machine.cwd) };
   }
@@ -64,8 +65,14 @@ describe.each(APIS)("%s", (api) => {
     ["names its window", { status: 400, error: WIRE[api].overflow(8192) }],
     ["names none", { status: 413, body: "Request Entity Too Large" }],
   ])("packs smaller after an overflow that %s", async (_, overflow) => {
-    const { review, requests } = await setUp(({ message }) => (message.length > 30_000 ? overflow : {}), longSession());
-    expect(await review()).toMatchObject({ code: 0, stderr: expect.stringContaining("Packing it smaller") });
+    const { review, requests } = await setUp(
+      ({ message }) => (message.length > 30_000 ? overflow : {}),
+      longSession(),
+    );
+    expect(await review()).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining("Packing it smaller"),
+    });
     expect(requests.at(-1).message).toContain("Request 119");
     if (overflow.error) expect(requests).toHaveLength(2);
   });
@@ -73,25 +80,62 @@ describe.each(APIS)("%s", (api) => {
   const html = "<html><h1>Please sign in</h1></html>";
   const wordy = "The key that you gave is not one of ours. ".repeat(6);
   test.each([
-    ["a 401", { status: 401, error: wordy }, 1, /answered 401: The key .* Check the key \(\w+_API_KEY\)/],
-    ["a 404", { status: 404, error: "No such model" }, 1, /No such model\. Check --model, and --base-url/],
+    [
+      "a 401",
+      { status: 401, error: wordy },
+      1,
+      /answered 401: The key .* Check the key \(\w+_API_KEY\)/,
+    ],
+    [
+      "a 404",
+      { status: 404, error: "No such model" },
+      1,
+      /No such model\. Check --model, and --base-url/,
+    ],
     ["a lasting 429", { status: 429, headers: NO_WAIT }, 3, /answered 429.*Try again later/],
     ["a lasting 500", { status: 500, headers: NO_WAIT }, 3, /answered 500.*Try again later/],
-    ["a wait past the deadline", { status: 429, headers: { "retry-after": "7200" } }, 1, /wait of 2h.*--timeout-ms/],
-    ["a web page", { status: 200, body: html }, 1, /is not that of the \w+ API.*Please sign in.*Check --api/],
-    ["an error in the stream", { error: "Bad input", type: "invalid_request_error" }, 1, /in its reply: Bad input/],
-    ["an overflow of any size", { status: 400, error: WIRE[api].overflow(1000) }, 1, /too large.*--context-window/],
-  ])("%s exits with 1, says what to do, and saves the evidence", async (_, reply, tries, message) => {
-    const { review, reports, requests } = await setUp([reply]);
-    const { code, stderr } = await review();
-    expect([code, requests.length]).toEqual([1, tries]);
-    expect(stderr.split("Postmortem failed (POSTMORTEM_MODEL_ERROR)")[1]).toMatch(message);
-    expect(reports()[0]).toMatch(/^status: "failed"$.*^## Evidence$/ms);
-  });
+    [
+      "a wait past the deadline",
+      { status: 429, headers: { "retry-after": "7200" } },
+      1,
+      /wait of 2h.*--timeout-ms/,
+    ],
+    [
+      "a web page",
+      { status: 200, body: html },
+      1,
+      /is not that of the \w+ API.*Please sign in.*Check --api/,
+    ],
+    [
+      "an error in the stream",
+      { error: "Bad input", type: "invalid_request_error" },
+      1,
+      /in its reply: Bad input/,
+    ],
+    [
+      "an overflow of any size",
+      { status: 400, error: WIRE[api].overflow(1000) },
+      1,
+      /too large.*--context-window/,
+    ],
+  ])(
+    "%s exits with 1, says what to do, and saves the evidence",
+    async (_, reply, tries, message) => {
+      const { review, reports, requests } = await setUp([reply]);
+      const { code, stderr } = await review();
+      expect([code, requests.length]).toEqual([1, tries]);
+      expect(stderr.split("Postmortem failed (POSTMORTEM_MODEL_ERROR)")[1]).toMatch(message);
+      expect(reports()[0]).toMatch(/^status: "failed"$.*^## Evidence$/ms);
+    },
+  );
 
   test("a stream that always breaks off keeps the last words", async () => {
     const overloaded = { error: "Overloaded", type: "overloaded_error" };
-    const { review, reports, requests } = await setUp([overloaded, { cut: "drop" }, { text: "So far", cut: "close" }]);
+    const { review, reports, requests } = await setUp([
+      overloaded,
+      { cut: "drop" },
+      { text: "So far", cut: "close" },
+    ]);
     const { code, stderr } = await review();
     expect([code, requests.length]).toEqual([1, 3]);
     expect(stderr).toMatch(/failed .* broke off.*Try again later/);
@@ -101,7 +145,10 @@ describe.each(APIS)("%s", (api) => {
   test("a timeout ends a stream that hangs", async () => {
     const { review, reports } = await setUp([{ cut: "hang" }]);
     const { code, stderr } = await review("--timeout-ms", "300");
-    expect([code, stderr]).toEqual([1, expect.stringMatching(/did not finish in 1s\. Raise --timeout-ms/)]);
+    expect([code, stderr]).toEqual([
+      1,
+      expect.stringMatching(/did not finish in 1s\. Raise --timeout-ms/),
+    ]);
     expect(reports()[0]).toContain('status: "failed"');
   });
 
@@ -113,7 +160,10 @@ describe.each(APIS)("%s", (api) => {
     const child = start("--html", "page.html");
     await expect.poll(() => requests.length).toBe(1);
     child.kill("SIGINT");
-    expect(await ended(child)).toMatchObject({ signal: "SIGINT", stderr: expect.stringContaining("cancelled") });
+    expect(await ended(child)).toMatchObject({
+      signal: "SIGINT",
+      stderr: expect.stringContaining("cancelled"),
+    });
     expect(reports()[0]).toMatch(/^status: "cancelled"$.*^## Evidence$/ms);
     expect(readFileSync(join(cwd, "page.html"), "utf8")).toContain("Make the build pass");
   });
@@ -128,7 +178,9 @@ describe.each(APIS)("%s", (api) => {
     const { stdout, stderr } = await review("--html", "page.html");
     expect(JSON.stringify(requests[0].headers)).toContain(KEY);
     expect(reports()[0]).toContain("[REDACTED:");
-    expect([stdout, stderr, ...reports(), readFileSync(join(cwd, "page.html"))].join()).not.toContain("plainwords");
+    expect(
+      [stdout, stderr, ...reports(), readFileSync(join(cwd, "page.html"))].join(),
+    ).not.toContain("plainwords");
   });
 
   test("a redirect is not followed", async () => {
@@ -146,7 +198,9 @@ test("--out takes the report, and the page of a later analyze there shows it", a
   await run(["review", "--model", "m1", "--base-url", baseUrl, "--out", out]);
   expect([reportsIn(cwd).length, reportsIn(out).length]).toEqual([0, 1]);
   await run(["analyze", file, "--html", "page.html"], { cwd: out });
-  expect(readFileSync(join(out, "page.html"), "utf8")).toMatch(/Written by m1 on .*The build failed 中/s);
+  expect(readFileSync(join(out, "page.html"), "utf8")).toMatch(
+    /Written by m1 on .*The build failed 中/s,
+  );
 });
 
 test.each([
@@ -159,7 +213,15 @@ test.each([
 ])("%j exits with %i before anything is sent", async (args, code, message) => {
   const [{ run, keep, write }, { baseUrl, requests }] = [shell(), await startEndpoint("openai")];
   write("file", "");
-  const result = await run(["review", keep(failingSession()), "--model", "m1", "--base-url", baseUrl, ...args]);
+  const result = await run([
+    "review",
+    keep(failingSession()),
+    "--model",
+    "m1",
+    "--base-url",
+    baseUrl,
+    ...args,
+  ]);
   expect(result).toMatchObject({ code, stderr: expect.stringMatching(message) });
   expect(requests).toEqual([]);
 });

@@ -1,4 +1,5 @@
-// A user's machine for the command: a home, a project, Pi's session folder, and none of this process's variables.
+// A user's machine for the command: a home, a project, Pi's session folder, and none of this
+// process's variables.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -20,18 +21,27 @@ export const failingSession = () =>
 
 /** Far more than a window of 8,192 tokens holds. */
 export const longSession = () =>
-  entriesOf(...Array.from({ length: 120 }, (_, n) => user(`Request ${n}: ${"please go on and on ".repeat(30)}`)));
+  entriesOf(
+    ...Array.from({ length: 120 }, (_, n) =>
+      user(`Request ${n}: ${"please go on and on ".repeat(30)}`),
+    ),
+  );
 
 /** The same entries as another session, which starts on `date`. */
 export function moved([header, ...entries], date, fields) {
   const at = (index) => new Date(Date.parse(date) + index * 1000).toISOString();
-  return [{ ...header, timestamp: at(0), ...fields }, ...entries.map((entry, n) => ({ ...entry, timestamp: at(n) }))];
+  return [
+    { ...header, timestamp: at(0), ...fields },
+    ...entries.map((entry, n) => ({ ...entry, timestamp: at(n) })),
+  ];
 }
 
 /** The text of each report under a folder. */
 export function reportsIn(folder) {
   const reports = join(folder, ".agent-postmortem", "reports");
-  return (existsSync(reports) ? readdirSync(reports) : []).map((name) => readFileSync(join(reports, name), "utf8"));
+  return (existsSync(reports) ? readdirSync(reports) : []).map((name) =>
+    readFileSync(join(reports, name), "utf8"),
+  );
 }
 
 /** `sandbox` is that of a scenario. By default there is a new one, which ends with the test. */

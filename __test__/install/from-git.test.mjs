@@ -8,18 +8,21 @@ import { PACKAGE } from "../support/sandbox.mjs";
 import { commitAll, git, hostedRepository } from "./repository.mjs";
 import { COMPILING_MS, expectOnlyReset, expectPostmortem, machine, SOURCE } from "./rig.mjs";
 
-test.each(PI_VERSIONS)("without cargo, Pi %s installs it and says what is missing", async (version) => {
-  const host = scratchFolder();
-  hostedRepository(host);
-  const user = await machine({ version, host });
-  const remedy = `run \`npm run build\` in ${user.clone}`;
+test.each(PI_VERSIONS)(
+  "without cargo, Pi %s installs it and says what is missing",
+  async (version) => {
+    const host = scratchFolder();
+    hostedRepository(host);
+    const user = await machine({ version, host });
+    const remedy = `run \`npm run build\` in ${user.clone}`;
 
-  const output = await user.piInstall(SOURCE);
-  expect(output).toContain("cargo is not on the PATH");
-  expect(output).toContain(remedy);
-  expect(git(user.clone, "status", "--porcelain", "--ignored")).toBe("");
-  expect(await expectOnlyReset(await user.startPi())).toContain(remedy);
-});
+    const output = await user.piInstall(SOURCE);
+    expect(output).toContain("cargo is not on the PATH");
+    expect(output).toContain(remedy);
+    expect(git(user.clone, "status", "--porcelain", "--ignored")).toBe("");
+    expect(await expectOnlyReset(await user.startPi())).toContain(remedy);
+  },
+);
 
 test("when the build fails, the install succeeds and shows cargo's reason", async () => {
   const host = scratchFolder();

@@ -1,4 +1,5 @@
-// The release script, run for this platform alone on the addon that is already built, and installs of what it makes.
+// The release script, run for this platform alone on the addon that is already built, and installs
+// of what it makes.
 import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -35,7 +36,10 @@ describe.skipIf(!PREBUILT.includes(PLATFORM))("a release", () => {
 
   test("installs from its tarball with no Rust and no scripts, and holds only what users need", async () => {
     const user = await machine();
-    const consumer = await user.consumer("--ignore-scripts", inDist(`pi-debrief-standalone-${VERSION}.tgz`));
+    const consumer = await user.consumer(
+      "--ignore-scripts",
+      inDist(`pi-debrief-standalone-${VERSION}.tgz`),
+    );
     expect(await expectLibrary(consumer)).toContain("Analysed and reviewed");
     await expectCommandAndTypes(consumer);
 
@@ -47,11 +51,20 @@ describe.skipIf(!PREBUILT.includes(PLATFORM))("a release", () => {
         .filter((file) => !isSourceOrManual(file))
         .sort(),
     ).toEqual(
-      ["LICENSE", "THIRD-PARTY-LICENSES.txt", "docs/images/page.png", "index.ts", "package.json", BINARY].sort(),
+      [
+        "LICENSE",
+        "THIRD-PARTY-LICENSES.txt",
+        "docs/images/page.png",
+        "index.ts",
+        "package.json",
+        BINARY,
+      ].sort(),
     );
-    expect(Object.keys(manifestIn(root)).filter((key) => /scripts|^(dev|optional)?dependencies/i.test(key))).toEqual(
-      [],
-    );
+    expect(
+      Object.keys(manifestIn(root)).filter((key) =>
+        /scripts|^(dev|optional)?dependencies/i.test(key),
+      ),
+    ).toEqual([]);
     const licenses = readFileSync(join(root, "THIRD-PARTY-LICENSES.txt"), "utf8");
     expect(licenses).toMatch(/^ring \S+: Apache-2\.0.*Permission is hereby granted/ms);
     expect(licenses).not.toMatch(/^proptest /m);
@@ -70,7 +83,11 @@ describe.skipIf(!PREBUILT.includes(PLATFORM))("a release", () => {
   });
 
   async function expectRefusal(args, message) {
-    expect(await release(repository, args)).toEqual({ code: 1, stdout: "", stderr: expect.stringMatching(message) });
+    expect(await release(repository, args)).toEqual({
+      code: 1,
+      stdout: "",
+      stderr: expect.stringMatching(message),
+    });
   }
 
   function replaceDuringTest(file, content) {

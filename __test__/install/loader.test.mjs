@@ -34,7 +34,10 @@ async function installed({ version, fields = {}, files = {} }) {
   return { user, root };
 }
 
-/** Calls the library in a new process, after the code in `before`. Gives the file that it loaded, or its error. */
+/**
+ * Calls the library in a new process, after the code in `before`. Gives the file that it loaded, or
+ * its error.
+ */
 async function load(root, before = "") {
   const code = `${before}
     const library = require("./src/node/library.cjs");
@@ -44,7 +47,9 @@ async function load(root, before = "") {
     } catch ({ code, message }) {
       console.log(JSON.stringify({ code, message }));
     }`;
-  return JSON.parse((await exec(process.execPath, ["--input-type=commonjs", "-e", code], { cwd: root })).stdout);
+  return JSON.parse(
+    (await exec(process.execPath, ["--input-type=commonjs", "-e", code], { cwd: root })).stdout,
+  );
 }
 
 test("prefers the local build, then the carried binary, then the platform package", async () => {
@@ -57,14 +62,28 @@ test("prefers the local build, then the carried binary, then the platform packag
 });
 
 test("passes over a binary that does not load", async () => {
-  const { root } = await installed({ files: { "pi-debrief.node": foreignBinary(), [CARRIED]: readFileSync(BUILT) } });
+  const { root } = await installed({
+    files: { "pi-debrief.node": foreignBinary(), [CARRIED]: readFileSync(BUILT) },
+  });
   expect(await load(root)).toEqual({ file: join(root, CARRIED) });
 });
 
 test.each([
-  ["a clone of main", { files: { "Cargo.toml": "" } }, /Install Rust .*, run `npm run build` in .*without-addon, and/],
-  ["a package made from main", {}, /Install Rust .*, delete .*without-addon, repeat the `pi install` or `npm install`/],
-  ["a release", { fields: { scripts: undefined } }, /loaded\. Delete .*without-addon, repeat the `pi install`/],
+  [
+    "a clone of main",
+    { files: { "Cargo.toml": "" } },
+    /Install Rust .*, run `npm run build` in .*without-addon, and/,
+  ],
+  [
+    "a package made from main",
+    {},
+    /Install Rust .*, delete .*without-addon, repeat the `pi install` or `npm install`/,
+  ],
+  [
+    "a release",
+    { fields: { scripts: undefined } },
+    /loaded\. Delete .*without-addon, repeat the `pi install`/,
+  ],
   [
     "a release from npm",
     { fields: { scripts: undefined, optionalDependencies: {} } },
@@ -72,12 +91,18 @@ test.each([
   ],
 ])("tells %s how to mend it", async (_, options, remedy) => {
   const { root } = await installed(options);
-  expect(await load(root)).toEqual({ code: "ADDON_UNAVAILABLE", message: expect.stringMatching(remedy) });
+  expect(await load(root)).toEqual({
+    code: "ADDON_UNAVAILABLE",
+    message: expect.stringMatching(remedy),
+  });
 });
 
 test("sends a platform that no release covers to the source", async () => {
   const { root } = await installed({ fields: { scripts: undefined } });
-  const { message } = await load(root, 'Object.defineProperty(process, "platform", { value: "freebsd" });');
+  const { message } = await load(
+    root,
+    'Object.defineProperty(process, "platform", { value: "freebsd" });',
+  );
   expect(message).toContain(
     `for freebsd-${process.arch} cannot be loaded. No release has a binary for it. Install Rust`,
   );
@@ -89,31 +114,37 @@ test("the loader, the builds and npm/ agree on the platforms and the version", (
   for (const name of PREBUILT) {
     const [os, cpu] = name.split("-");
     const expected = { name: `pi-debrief-${name}`, version: VERSION, os: [os], cpu: [cpu] };
-    expect(manifestIn(join(PACKAGE, "npm", name))).toMatchObject({ ...expected, main: `pi-debrief.${name}.node` });
+    expect(manifestIn(join(PACKAGE, "npm", name))).toMatchObject({
+      ...expected,
+      main: `pi-debrief.${name}.node`,
+    });
   }
   expect(manifestIn(PACKAGE)).not.toHaveProperty("optionalDependencies");
 });
 
-describe.each(PI_VERSIONS)("Pi %s starts, resets, and says what was tried, when the binary is", (version) => {
-  test.each([
-    ["missing", () => ({}), /^not found$/],
-    ["for another platform", () => ({ files: { [CARRIED]: foreignBinary() } }), /\.node|Win32/],
-    [
-      "of another version",
-      () => ({ fields: { version: "99.0.0" }, files: { [CARRIED]: readFileSync(BUILT) } }),
-      new RegExp(`^it is version ${VERSION}, and this package is 99.0.0$`),
-    ],
-  ])("%s", async (_, options, reason) => {
-    const { user, root } = await installed({ version, ...options() });
-    const [head, ...tried] = (await expectOnlyReset(await user.startPi([root]))).split("\n");
+describe.each(PI_VERSIONS)(
+  "Pi %s starts, resets, and says what was tried, when the binary is",
+  (version) => {
+    test.each([
+      ["missing", () => ({}), /^not found$/],
+      ["for another platform", () => ({ files: { [CARRIED]: foreignBinary() } }), /\.node|Win32/],
+      [
+        "of another version",
+        () => ({ fields: { version: "99.0.0" }, files: { [CARRIED]: readFileSync(BUILT) } }),
+        new RegExp(`^it is version ${VERSION}, and this package is 99.0.0$`),
+      ],
+    ])("%s", async (_, options, reason) => {
+      const { user, root } = await installed({ version, ...options() });
+      const [head, ...tried] = (await expectOnlyReset(await user.startPi([root]))).split("\n");
 
-    expect(head).toContain(`native addon for ${PLATFORM} cannot be loaded`);
-    expect(head).toContain(root);
-    expect(tried.map((line) => line.trim().split(/: (.*)/, 2))).toEqual([
-      ["Tried:"],
-      ["pi-debrief.node", "not found"],
-      [CARRIED, expect.stringMatching(reason)],
-      [`package pi-debrief-${PLATFORM}`, "not found"],
-    ]);
-  });
-});
+      expect(head).toContain(`native addon for ${PLATFORM} cannot be loaded`);
+      expect(head).toContain(root);
+      expect(tried.map((line) => line.trim().split(/: (.*)/, 2))).toEqual([
+        ["Tried:"],
+        ["pi-debrief.node", "not found"],
+        [CARRIED, expect.stringMatching(reason)],
+        [`package pi-debrief-${PLATFORM}`, "not found"],
+      ]);
+    });
+  },
+);

@@ -1,4 +1,5 @@
-// A user's machine, seen from outside the checkout: a git host, Pi, npm, and a project that uses the library.
+// A user's machine, seen from outside the checkout: a git host, Pi, npm, and a project that uses
+// the library.
 import { execFile } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { delimiter, join, relative } from "node:path";
@@ -39,11 +40,19 @@ export function npm(npmArgs, options) {
 }
 
 export const release = (repository, args, env = {}) =>
-  exec(process.execPath, ["scripts/release.mjs", ...args], { cwd: repository, env: { ...ownEnv(), ...env } });
+  exec(process.execPath, ["scripts/release.mjs", ...args], {
+    cwd: repository,
+    env: { ...ownEnv(), ...env },
+  });
 
-/** This process's variables, which a compiler needs, less those that `npm test` set for this package. */
+/**
+ * This process's variables, which a compiler needs, less those that `npm test` set for this
+ * package.
+ */
 const ownEnv = () => ({
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(npm_|path$)/i.test(name))),
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(npm_|path$)/i.test(name)),
+  ),
   PATH: process.env.PATH,
   npm_config_update_notifier: "false",
   npm_config_audit: "false",
@@ -92,11 +101,18 @@ export async function machine({ version, host, cargo = false, env: extra = {}, p
     /** Where Pi puts `SOURCE`. */
     clone: join(sandbox.agentDir, "git", "127.0.0.1", "owner", "pi-debrief"),
     piInstall(source) {
-      const options = { version, program, extensions: [], args: ["install", source], timeoutMs: COMPILING_MS };
+      const options = {
+        version,
+        program,
+        extensions: [],
+        args: ["install", source],
+        timeoutMs: COMPILING_MS,
+      };
       return succeeds(runPi({ ...options, sandbox: { ...sandbox, env } }));
     },
     /** Starts Pi with what is installed, and with `extensions`. */
-    startPi: async (extensions = []) => rigOf({ ...world, pi: await world.rpc([], { extensions, program }) }),
+    startPi: async (extensions = []) =>
+      rigOf({ ...world, pi: await world.rpc([], { extensions, program }) }),
     /** Makes the project in consumer/, with `npm install ...args` run in it. */
     async consumer(...args) {
       const cwd = join(sandbox.root, "my app");
@@ -107,12 +123,18 @@ export async function machine({ version, host, cargo = false, env: extra = {}, p
   };
 }
 
-/** A real failure, then `/postmortem`, whose saved report must hold the reply and rest on the addon's evidence. */
+/**
+ * A real failure, then `/postmortem`, whose saved report must hold the reply and rest on the
+ * addon's evidence.
+ */
 export async function expectPostmortem(rig) {
   await rig.fail();
   await rig.compact();
   const record = await rig.review();
-  expect(record, rig.notices().join("\n")).toMatchObject({ status: "completed", artifact_status: "saved" });
+  expect(record, rig.notices().join("\n")).toMatchObject({
+    status: "completed",
+    artifact_status: "saved",
+  });
   expect(rig.requests("review")[0].text).toContain(FAILURE);
   expect(readArtifact(rig.pathOf(record)).body).toContain(REPORT);
   expect(rig.pi.errors()).toEqual([]);
@@ -132,10 +154,14 @@ export async function expectOnlyReset(rig) {
   return notice;
 }
 
-/** `import`, `require` and the command, under one runtime. Gives the line that names the runtime. */
+/**
+ * `import`, `require` and the command, under one runtime. Gives the line that names the runtime.
+ */
 export async function expectLibrary(consumer, [program, ...args] = [process.execPath]) {
   const bin = join("node_modules", "pi-debrief", manifestIn(PACKAGE).bin["pi-debrief"]);
-  expect(await succeeds(exec(program, [...args, bin, "analyze", "session.jsonl"], consumer))).toContain("lamp-driver");
+  expect(
+    await succeeds(exec(program, [...args, bin, "analyze", "session.jsonl"], consumer)),
+  ).toContain("lamp-driver");
   return succeeds(exec(program, [...args, "use.mjs"], consumer));
 }
 
@@ -144,7 +170,9 @@ export async function expectCommandAndTypes(consumer) {
   const command = npm(["exec", "--no", "--", "pi-debrief", "analyze", "session.jsonl"], consumer);
   expect(await succeeds(command)).toContain("lamp-driver");
   const typescript = join(PACKAGE, "node_modules", "typescript");
-  await succeeds(exec(process.execPath, [join(typescript, manifestIn(typescript).bin.tsc)], consumer));
+  await succeeds(
+    exec(process.execPath, [join(typescript, manifestIn(typescript).bin.tsc)], consumer),
+  );
 }
 
 /** Every file under a folder, with forward slashes. */

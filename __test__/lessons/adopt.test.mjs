@@ -1,4 +1,5 @@
-// `/lessons` in real Pi, over RPC. One process serves each version, since the command reads all anew each time.
+// `/lessons` in real Pi, over RPC. One process serves each version, since the command reads all
+// anew each time.
 import { execFileSync } from "node:child_process";
 import {
   appendFileSync,
@@ -43,7 +44,11 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     const from = pi.events.length;
     await pi.command("/lessons");
     const of = (method) => pi.events.slice(from).filter((event) => event.method === method);
-    return { options: of("select")[0]?.options, confirms: of("confirm"), notice: of("notify").at(-1)?.message };
+    return {
+      options: of("select")[0]?.options,
+      confirms: of("confirm"),
+      notice: of("notify").at(-1)?.message,
+    };
   }
 
   async function nextSystemPrompt() {
@@ -58,7 +63,13 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     pi = await startPi({ version, sandbox, onDialog: (dialog) => answers[dialog.method](dialog) });
   });
   beforeEach(() => {
-    const stale = [...readdirSync(sandbox.cwd), "../.git", "../CLAUDE.md", "../../AGENTS.md", "../../agent/AGENTS.md"];
+    const stale = [
+      ...readdirSync(sandbox.cwd),
+      "../.git",
+      "../CLAUDE.md",
+      "../../AGENTS.md",
+      "../../agent/AGENTS.md",
+    ];
     for (const name of stale) rmSync(path(name), { recursive: true, force: true });
     mkdirSync(path("../.git"));
     writeReport(sandbox, [BUILD]);
@@ -73,7 +84,10 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
   test("two tasks give one lesson, which reaches a request only once the user has agreed", async () => {
     rmSync(path(".agent-postmortem"), { recursive: true });
     expect((await lessons()).notice).toContain("run /postmortem");
-    for (const lesson of ["**Always** run `npm run build` before testing [#0badc0de].", `${BUILD} [#0badc0de]`]) {
+    for (const lesson of [
+      "**Always** run `npm run build` before testing [#0badc0de].",
+      `${BUILD} [#0badc0de]`,
+    ]) {
       await nextSystemPrompt();
       replies.push({ text: review(lesson) });
       await pi.command("/postmortem");
@@ -99,7 +113,9 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     expect(model.requests.filter(({ text }) => text.includes("npm run build"))).toEqual([]);
 
     const { confirms } = await lessons();
-    expect(confirms.map(({ message }) => `${message}\n`)).toEqual([`${path("AGENTS.md")}\n\n${SECTION}`]);
+    expect(confirms.map(({ message }) => `${message}\n`)).toEqual([
+      `${path("AGENTS.md")}\n\n${SECTION}`,
+    ]);
     expect(await lessons()).toEqual({
       options: [`1. ${BUILD} (2 tasks, adopted in AGENTS.md)`],
       confirms: [],
@@ -124,7 +140,8 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     for (const name of files) sandbox.write(name, "Be brief.\n");
     await lessons();
     expect(read(target)).toBe((files.includes(target) ? "Be brief.\n\n" : "") + SECTION);
-    for (const name of files.filter((name) => name !== target)) expect(read(name)).toBe("Be brief.\n");
+    for (const name of files.filter((name) => name !== target))
+      expect(read(name)).toBe("Be brief.\n");
     expect(existsSync(path("AGENTS.md"))).toBe([...files, target].includes("AGENTS.md"));
     expect(await nextSystemPrompt()).toContain(BUILD);
   });
@@ -165,39 +182,69 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
 
   test("if the file or the lines are no longer those shown, it asks again", async () => {
     const { confirms } = await meanwhile(() => sandbox.write("CLAUDE.md", "Be kind.\n"));
-    expect(confirms.map(({ message }) => message.split("\n")[0])).toEqual([path("AGENTS.md"), path("CLAUDE.md")]);
-    expect([read("CLAUDE.md"), existsSync(path("AGENTS.md"))]).toEqual([`Be kind.\n\n${SECTION}`, false]);
+    expect(confirms.map(({ message }) => message.split("\n")[0])).toEqual([
+      path("AGENTS.md"),
+      path("CLAUDE.md"),
+    ]);
+    expect([read("CLAUDE.md"), existsSync(path("AGENTS.md"))]).toEqual([
+      `Be kind.\n\n${SECTION}`,
+      false,
+    ]);
   });
 
   test("a lesson that another session added meanwhile is not added twice", async () => {
-    expect((await meanwhile(() => sandbox.write("AGENTS.md", SECTION))).notice).toContain("Already in");
+    expect((await meanwhile(() => sandbox.write("AGENTS.md", SECTION))).notice).toContain(
+      "Already in",
+    );
     expect(read("AGENTS.md")).toBe(SECTION);
   });
 
   test("a link inside the repository stays a link", async () => {
     symlinkSync(sandbox.write("docs/rules.md", ""), path("AGENTS.md"));
     expect((await lessons()).confirms[0].message).toContain(path("docs/rules.md"));
-    expect([read("docs/rules.md"), lstatSync(path("AGENTS.md")).isSymbolicLink()]).toEqual([SECTION, true]);
+    expect([read("docs/rules.md"), lstatSync(path("AGENTS.md")).isSymbolicLink()]).toEqual([
+      SECTION,
+      true,
+    ]);
   });
 
   test.each([
     ["it is read-only", () => chmodSync(sandbox.write("AGENTS.md", "Be brief.\n"), 0o444)],
-    ["leads out of the repository", () => symlinkSync(sandbox.write("../../outside.md", ""), path("AGENTS.md"))],
+    [
+      "leads out of the repository",
+      () => symlinkSync(sandbox.write("../../outside.md", ""), path("AGENTS.md")),
+    ],
     ["leads to no file", () => symlinkSync(path("absent.md"), path("AGENTS.md"))],
-    ["global instructions file", () => symlinkSync(sandbox.write("AGENTS.md", ""), path("../../agent/AGENTS.md"))],
+    [
+      "global instructions file",
+      () => symlinkSync(sandbox.write("AGENTS.md", ""), path("../../agent/AGENTS.md")),
+    ],
     ["UTF-16", () => sandbox.write("AGENTS.md", Buffer.from("\ufeffBe brief.", "utf16le"))],
   ])("refuses a file with the reason: %s", async (reason, arrange) => {
     arrange();
     const before = snapshot();
-    expect(await lessons()).toMatchObject({ confirms: [], notice: expect.stringContaining(reason) });
+    expect(await lessons()).toMatchObject({
+      confirms: [],
+      notice: expect.stringContaining(reason),
+    });
     expect(snapshot()).toEqual(before);
   });
 
   test("refuses to create a file in a nested worktree that would hide the main checkout's", async () => {
-    const git = (...args) => execFileSync("git", args, { cwd: path(".."), env: sandbox.env, stdio: "pipe" });
+    const git = (...args) =>
+      execFileSync("git", args, { cwd: path(".."), env: sandbox.env, stdio: "pipe" });
     rmSync(path(".agent-postmortem"), { recursive: true });
     git("init");
-    git("-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "-m", "Start");
+    git(
+      "-c",
+      "user.name=test",
+      "-c",
+      "user.email=test@example.com",
+      "commit",
+      "--allow-empty",
+      "-m",
+      "Start",
+    );
     git("worktree", "add", "--detach", "app");
     writeReport(sandbox, [BUILD]);
     const main = sandbox.write("../AGENTS.md", "Be brief.\n");

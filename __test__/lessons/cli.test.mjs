@@ -16,7 +16,10 @@ test("ranks lessons by tasks, names their reports and marks the adopted", () => 
   const older = writeReport(sandbox, [`${reworded} [#a1b2c3d4]`]);
   const newer = writeReport(sandbox, [BUILD]);
   for (const session_id of ["parent", "child"]) {
-    writeReport(sandbox, ["不要手动修改生成的文件。"], { session_id, session_ids: ["parent", session_id] });
+    writeReport(sandbox, ["不要手动修改生成的文件。"], {
+      session_id,
+      session_ids: ["parent", session_id],
+    });
   }
   writeReport(sandbox, ["Trust a failed review."], { status: "failed" });
   const rules = sandbox.write("CLAUDE.md", "# 规则\n\n- 切勿手动修改生成文件\n");
@@ -35,11 +38,18 @@ test("ranks lessons by tasks, names their reports and marks the adopted", () => 
         { path: older, text: reworded },
       ],
     },
-    { tasks: 1, adopted: true, adoptedAs: { path: rules, text: "切勿手动修改生成文件" }, reports: [{}, {}] },
+    {
+      tasks: 1,
+      adopted: true,
+      adoptedAs: { path: rules, text: "切勿手动修改生成文件" },
+      reports: [{}, {}],
+    },
   ]);
   const { stdout, status } = cli(sandbox);
   expect(status).toBe(0);
-  expect(stdout).toContain(`1. ${BUILD}\n   2 tasks\n   ${basename(newer)}\n   ${basename(older)}\n`);
+  expect(stdout).toContain(
+    `1. ${BUILD}\n   2 tasks\n   ${basename(newer)}\n   ${basename(older)}\n`,
+  );
   expect(stdout).toContain("1 task, adopted in CLAUDE.md");
 });
 
@@ -57,7 +67,9 @@ test("a report that was saved again with a BOM and CRLF, or as UTF-16, gives the
 test("names and skips each file that it cannot use, and lists the rest", () => {
   const sandbox = project();
   writeReport(sandbox, [BUILD, "word ".repeat(500)]);
-  const newer = writeReport(sandbox, ["From the future."], { schema_version: "agent-postmortem-v2" });
+  const newer = writeReport(sandbox, ["From the future."], {
+    schema_version: "agent-postmortem-v2",
+  });
   const files = {
     "notes.txt": "Notes",
     "torn.md": '---\nschema: "agent',
@@ -65,7 +77,8 @@ test("names and skips each file that it cannot use, and lists the rest", () => {
     "folder/a.md": "",
     ".DS_Store": "",
   };
-  for (const [name, text] of Object.entries(files)) sandbox.write(`.agent-postmortem/reports/${name}`, text);
+  for (const [name, text] of Object.entries(files))
+    sandbox.write(`.agent-postmortem/reports/${name}`, text);
 
   const { stdout, stderr, status } = cli(sandbox);
   expect([status, stdout.split("\n")[0]]).toEqual([0, "1 lesson from 1 report"]);
@@ -83,7 +96,14 @@ test("names and skips each file that it cannot use, and lists the rest", () => {
 
 test("with no reports it says how to make one, and a missing folder is an error", () => {
   const sandbox = project();
-  expect(cli(sandbox)).toMatchObject({ status: 0, stdout: "", stderr: expect.stringContaining("run /postmortem") });
+  expect(cli(sandbox)).toMatchObject({
+    status: 0,
+    stdout: "",
+    stderr: expect.stringContaining("run /postmortem"),
+  });
   expect(JSON.parse(cli(sandbox, "--json").stdout).lessons).toEqual([]);
-  expect(cli(sandbox, "absent")).toMatchObject({ status: 1, stderr: expect.stringContaining("absent does not exist") });
+  expect(cli(sandbox, "absent")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("absent does not exist"),
+  });
 });

@@ -7,15 +7,22 @@ import { scenario, tuiTest } from "../support/scenario.mjs";
 import { BUILD, HEADING, writeReport } from "./reports.mjs";
 
 describe.each(PI_VERSIONS)("Pi %s", (version) => {
-  test.each(["print", "json"])("in %s mode it lists the lessons on stderr, and writes nothing", async (mode) => {
-    const world = await scenario({ version });
-    const report = writeReport(world.sandbox, [BUILD]);
-    world.sandbox.write(".agent-postmortem/reports/notes.md", "Notes");
-    const { code, stderr } = await world[mode](["/lessons"]);
-    expect(stderr).toContain(`1. ${BUILD}\n   1 task\n   ${basename(report)}`);
-    expect(stderr).toContain("notes.md: it is not a postmortem report");
-    expect([code, world.model.requests, existsSync(join(world.sandbox.cwd, "AGENTS.md"))]).toEqual([0, [], false]);
-  });
+  test.each(["print", "json"])(
+    "in %s mode it lists the lessons on stderr, and writes nothing",
+    async (mode) => {
+      const world = await scenario({ version });
+      const report = writeReport(world.sandbox, [BUILD]);
+      world.sandbox.write(".agent-postmortem/reports/notes.md", "Notes");
+      const { code, stderr } = await world[mode](["/lessons"]);
+      expect(stderr).toContain(`1. ${BUILD}\n   1 task\n   ${basename(report)}`);
+      expect(stderr).toContain("notes.md: it is not a postmortem report");
+      expect([
+        code,
+        world.model.requests,
+        existsSync(join(world.sandbox.cwd, "AGENTS.md")),
+      ]).toEqual([0, [], false]);
+    },
+  );
 
   tuiTest("at 80 by 24 the user scrolls to a lesson, edits it and confirms", async () => {
     const { sandbox, tui } = await scenario({ version });
@@ -55,7 +62,9 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
 
 test("without the addon it says how to mend that", async () => {
   const { sandbox, print } = await scenario();
-  const { code, stderr } = await print(["/lessons"], { extensions: [sandbox.packageWithoutAddon()] });
+  const { code, stderr } = await print(["/lessons"], {
+    extensions: [sandbox.packageWithoutAddon()],
+  });
   expect(code).toBe(1);
   expect(stderr).toMatch(/\/lessons failed: .*addon.*npm /s);
 });

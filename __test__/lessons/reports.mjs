@@ -12,7 +12,10 @@ export const review = (...lessons) =>
 
 let minutes = 0;
 
-/** Each is newer than the last, and of a task of its own unless `fields` say otherwise. Returns its path. */
+/**
+ * Each is newer than the last, and of a task of its own unless `fields` say otherwise. Returns its
+ * path.
+ */
 export function writeReport(sandbox, lessons, fields = {}) {
   const time = new Date(Date.UTC(2026, 0, 1, 0, minutes++)).toISOString();
   const all = {
@@ -24,8 +27,15 @@ export function writeReport(sandbox, lessons, fields = {}) {
   };
   const head = Object.entries(all).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`);
   const name = `${time.replace(/[:.]/g, "-")}_${randomUUID()}.md`;
-  return sandbox.write(`.agent-postmortem/reports/${name}`, `---\n${head.join("")}---\n\n${review(...lessons)}`);
+  return sandbox.write(
+    `.agent-postmortem/reports/${name}`,
+    `---\n${head.join("")}---\n\n${review(...lessons)}`,
+  );
 }
 
 export const cli = ({ cwd, env }, ...args) =>
-  spawnSync(process.execPath, [join(PACKAGE, "src/node/bin.cjs"), "lessons", ...args], { cwd, env, encoding: "utf8" });
+  spawnSync(process.execPath, [join(PACKAGE, "src/node/bin.cjs"), "lessons", ...args], {
+    cwd,
+    env,
+    encoding: "utf8",
+  });

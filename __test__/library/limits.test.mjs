@@ -1,4 +1,5 @@
-// The largest inputs, in a process whose memory and CPU time are capped. Only Linux counts all memory against the cap.
+// The largest inputs, in a process whose memory and CPU time are capped. Only Linux counts all
+// memory against the cap.
 import { spawnSync } from "node:child_process";
 import { appendFileSync, statSync, truncateSync } from "node:fs";
 import { describe, expect, test } from "vitest";
@@ -14,7 +15,10 @@ function capped(expression, file) {
     ${expression}.catch((error) => error.code ?? error.name).then((result) => console.log(JSON.stringify(result)));`;
   const node = [process.execPath, "--input-type=commonjs", "-e", program, file];
   const env = { ...process.env, RAYON_NUM_THREADS: "2" };
-  const { stdout, stderr, status } = spawnSync("sh", ["-c", CAPPED, "sh", ...node], { cwd: PACKAGE, env });
+  const { stdout, stderr, status } = spawnSync("sh", ["-c", CAPPED, "sh", ...node], {
+    cwd: PACKAGE,
+    env,
+  });
   return status === 0 ? JSON.parse(stdout) : `It died: ${stderr}`;
 }
 
@@ -22,7 +26,9 @@ describe.runIf(process.platform === "linux")("under a cap on memory", () => {
   test("reading 400 MB whole fails, so the cap holds", () => {
     const file = saved(START);
     truncateSync(file, 400e6);
-    expect(capped("require('fs/promises').readFile(file).then(() => 'read')", file)).toBe("RangeError");
+    expect(capped("require('fs/promises').readFile(file).then(() => 'read')", file)).toBe(
+      "RangeError",
+    );
   });
 
   test("a session of 700 MB is read to its end", () => {
@@ -32,12 +38,23 @@ describe.runIf(process.platform === "linux")("under a cap on memory", () => {
     const append = (messages) =>
       appendFileSync(
         file,
-        jsonl(messages.map((message) => ({ type: "message", parentId: `e${line}`, id: `e${++line}`, message }))),
+        jsonl(
+          messages.map((message) => ({
+            type: "message",
+            parentId: `e${line}`,
+            id: `e${++line}`,
+            message,
+          })),
+        ),
       );
     while (statSync(file).size < 700e6) append(Array(1000).fill(steps).flat());
     append(toolUse("bash", { command: "make" }, "error: THE-LAST-FAILURE", true));
-    expect(capped("analyze(file).then(({ failures }) => failures)", file)).toMatchObject([{ line }]);
-    expect(capped("transcript(file).then(({ text }) => text)", file)).toMatch(/THE-TASK.*THE-LAST-FAILURE/s);
+    expect(capped("analyze(file).then(({ failures }) => failures)", file)).toMatchObject([
+      { line },
+    ]);
+    expect(capped("transcript(file).then(({ text }) => text)", file)).toMatch(
+      /THE-TASK.*THE-LAST-FAILURE/s,
+    );
   });
 
   test.for([

@@ -10,16 +10,32 @@ import { entriesOf, jsonl, saved, scratchFolder, toolUse, user } from "./session
 const CAUSE = "src/发票.ts(8,3): error TS2304: Cannot find name 'rate'.";
 const ENTRIES = entriesOf(
   user("给发票加上税 👨‍👩‍👧\nand keep <the> tests/green"),
-  toolUse("read", { path: "src/发票.ts", offset: 1, options: { b: [1, 2], a: "é" } }, "return net;"),
-  toolUse("edit", { path: "src/发票.ts", edits: [{ oldText: "net", newText: "net * 税" }] }, "Replaced"),
-  toolUse("edit", { path: "src/发票.ts", edits: [{ oldText: "net * 税", newText: "net" }] }, "Replaced"),
+  toolUse(
+    "read",
+    { path: "src/发票.ts", offset: 1, options: { b: [1, 2], a: "é" } },
+    "return net;",
+  ),
+  toolUse(
+    "edit",
+    { path: "src/发票.ts", edits: [{ oldText: "net", newText: "net * 税" }] },
+    "Replaced",
+  ),
+  toolUse(
+    "edit",
+    { path: "src/发票.ts", edits: [{ oldText: "net * 税", newText: "net" }] },
+    "Replaced",
+  ),
   toolUse("bash", { command: "npx tsc | head" }, CAUSE),
 );
 const CLEAN = jsonl(ENTRIES);
 
 async function everything(file) {
   const analysis = await analyze(file);
-  return { ...analysis, session: { ...analysis.session, path: "" }, transcript: await transcript(file) };
+  return {
+    ...analysis,
+    session: { ...analysis.session, path: "" },
+    transcript: await transcript(file),
+  };
 }
 
 test("an analysis has the session, its totals, failures and findings", async () => {
@@ -40,9 +56,17 @@ test("an analysis has the session, its totals, failures and findings", async () 
     fileCost: 1,
     failures: [{ ref: "e10", line: 10, tool: "bash", hidden: true, cause: CAUSE }],
     findings: [
-      { kind: "unverified-finish", summary: expect.stringContaining(CAUSE), evidence: evidence(10) },
+      {
+        kind: "unverified-finish",
+        summary: expect.stringContaining(CAUSE),
+        evidence: evidence(10),
+      },
       { kind: "hidden-failure", summary: expect.stringContaining(CAUSE), evidence: evidence(10) },
-      { kind: "reverted-edit", summary: expect.stringContaining("src/发票.ts"), evidence: evidence(6, 8) },
+      {
+        kind: "reverted-edit",
+        summary: expect.stringContaining("src/发票.ts"),
+        evidence: evidence(6, 8),
+      },
     ],
     damage: [],
   });
@@ -80,7 +104,9 @@ describe("a file reads like the clean one when it is saved with", () => {
       "blank lines at the end": `${CLEAN}\n \r\n\t\n`,
       "a Ctrl-Z at the end": `${CLEAN}\x1a`,
       "spaces around each line": jsonl(ENTRIES, (entry) => `\t ${JSON.stringify(entry)}  `),
-      "spaces inside the JSON": jsonl(ENTRIES, (entry) => JSON.stringify(entry, null, 1).replaceAll("\n", " ")),
+      "spaces inside the JSON": jsonl(ENTRIES, (entry) =>
+        JSON.stringify(entry, null, 1).replaceAll("\n", " "),
+      ),
       "its keys in another order": jsonl(ENTRIES, (entry) => JSON.stringify(entry, reversed)),
       "the header's version in quotes": CLEAN.replace('"version":3', '"version":"3"'),
       "escapes for all but ASCII": CLEAN.replace(/[^\n -~]|[<>/]/g, escaped),
@@ -127,17 +153,20 @@ describe.for([analyze, transcript].map((read, index) => [["analyze", "transcript
       await rejects(read(saved(CLEAN), { leaf: "e99" }), "LEAF_NOT_FOUND", "e99");
     });
 
-    test.skipIf(process.platform === "win32")("a pipe without waiting for it, and a file past a limit", async () => {
-      const pipe = join(scratchFolder(), "pipe");
-      execFileSync("mkfifo", [pipe]);
-      await rejects(read(pipe), "NOT_A_FILE", pipe);
-      const sparse = saved(CLEAN);
-      truncateSync(sparse, 300 * 2 ** 20);
-      await rejects(read(sparse), "LINE_TOO_LONG", "256 MiB");
-      truncateSync(sparse, 4 * 2 ** 30 + 1);
-      await rejects(read(sparse), "FILE_TOO_LARGE", "4 GiB");
-      await rejects(read(saved(CLEAN + "1\n".repeat(5_000_000))), "FILE_TOO_LARGE", "5 million");
-    });
+    test.skipIf(process.platform === "win32")(
+      "a pipe without waiting for it, and a file past a limit",
+      async () => {
+        const pipe = join(scratchFolder(), "pipe");
+        execFileSync("mkfifo", [pipe]);
+        await rejects(read(pipe), "NOT_A_FILE", pipe);
+        const sparse = saved(CLEAN);
+        truncateSync(sparse, 300 * 2 ** 20);
+        await rejects(read(sparse), "LINE_TOO_LONG", "256 MiB");
+        truncateSync(sparse, 4 * 2 ** 30 + 1);
+        await rejects(read(sparse), "FILE_TOO_LARGE", "4 GiB");
+        await rejects(read(saved(CLEAN + "1\n".repeat(5_000_000))), "FILE_TOO_LARGE", "5 million");
+      },
+    );
 
     test("a bad argument, by name", async () => {
       await rejects(read(), "INVALID_ARGUMENT", "file");
@@ -158,7 +187,9 @@ describe.for([analyze, transcript].map((read, index) => [["analyze", "transcript
 );
 
 test("a chain of 150,000 entries is read whole", async () => {
-  const file = saved(jsonl(entriesOf(Array.from({ length: 150_000 }, (_, n) => user(`request ${n}.`)[0]))));
+  const file = saved(
+    jsonl(entriesOf(Array.from({ length: 150_000 }, (_, n) => user(`request ${n}.`)[0]))),
+  );
   expect((await analyze(file)).totals.userMessages).toBe(150_000);
   expect((await transcript(file)).text).toMatch(
     /^\[#e2\] user: request 0\.\n\[left out: [\d,]+ user messages\].*149999\.\n$/s,
@@ -166,7 +197,9 @@ test("a chain of 150,000 entries is read whole", async () => {
 });
 
 test("a 50 MB message keeps both its ends", async () => {
-  const { text, estimatedTokens } = await transcript(saved(jsonl(entriesOf(user(`START${" word".repeat(1e7)} END`)))));
+  const { text, estimatedTokens } = await transcript(
+    saved(jsonl(entriesOf(user(`START${" word".repeat(1e7)} END`)))),
+  );
   expect(text).toMatch(/START.*characters left out.*END\n$/s);
   expect(estimatedTokens).toBeLessThanOrEqual(40_000);
 });
@@ -193,7 +226,9 @@ test("the same file gives the same bytes, with any number of threads", () => {
       `${"log\n".repeat(300)}Error: no ${"x".repeat(n % 40)}`,
       n % 3 === 0,
     );
-  const file = saved(jsonl(entriesOf(user("Go."), Array.from({ length: 2000 }, (_, n) => step(n)).flat())));
+  const file = saved(
+    jsonl(entriesOf(user("Go."), Array.from({ length: 2000 }, (_, n) => step(n)).flat())),
+  );
   const program = `const { analyze, transcript } = require("pi-debrief");
     Promise.all([analyze(process.argv[1]), transcript(process.argv[1])]).then((both) => console.log(JSON.stringify(both)));`;
   const output = (threads) =>

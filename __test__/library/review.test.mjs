@@ -1,4 +1,5 @@
-// The library's `review`. The faults of the transport, which it shares with the command, are in ../cli.
+// The library's `review`. The faults of the transport, which it shares with the command, are in
+// ../cli.
 import { readFileSync } from "node:fs";
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
@@ -11,8 +12,13 @@ import { entriesOf, jsonl, saved, scratchFolder, user } from "./session-files.mj
 const KEY = "plainwords-as-a-key";
 
 async function setUp(api, script, entries = failingSession()) {
-  const [server, file, outDir] = [await startEndpoint(api, script), saved(jsonl(entries)), scratchFolder()];
-  const ask = (options) => review(file, { model: "m1", api, baseUrl: server.baseUrl, apiKey: KEY, outDir, ...options });
+  const [server, file, outDir] = [
+    await startEndpoint(api, script),
+    saved(jsonl(entries)),
+    scratchFolder(),
+  ];
+  const ask = (options) =>
+    review(file, { model: "m1", api, baseUrl: server.baseUrl, apiKey: KEY, outDir, ...options });
   return { ...server, ask, outDir };
 }
 
@@ -42,7 +48,11 @@ describe.each(APIS)("%s", (api) => {
     await ask({ maxOutputTokens: 2000 });
     expect(await VENDORS[api](baseUrl, requests[0].body)).toBe(REPORT);
     const names = ["authorization", "x-api-key", "anthropic-version", "content-type", "accept"];
-    const [ours, theirs] = requests.map(({ url, headers, body }) => [url, body, names.map((name) => headers[name])]);
+    const [ours, theirs] = requests.map(({ url, headers, body }) => [
+      url,
+      body,
+      names.map((name) => headers[name]),
+    ]);
     expect(ours).toEqual(theirs);
     expect(requests[0].body[api === "openai" ? "max_completion_tokens" : "max_tokens"]).toBe(2000);
     await expect(VENDORS[api](baseUrl, requests[0].body)).rejects.toThrow("Bad input");
@@ -54,12 +64,17 @@ describe.each(APIS)("%s", (api) => {
     vi.stubEnv(WIRE[api].variables.baseUrl, `${baseUrl}/`);
     vi.stubEnv(WIRE[api].variables.key, " from-the-variable\n");
     await ask({ apiKey: "" });
-    expect(Object.keys(requests[0].headers).filter((name) => /authorization|key/.test(name))).toEqual([]);
+    expect(
+      Object.keys(requests[0].headers).filter((name) => /authorization|key/.test(name)),
+    ).toEqual([]);
     await ask({ apiKey: undefined });
     expect(JSON.stringify(requests[1].headers)).toContain('from-the-variable"');
-    // A bad value is refused by name, which shows that the variable is read. With no key, no default is called.
+    // A bad value is refused by name, which shows that the variable is read. With no key, no
+    // default is called.
     vi.stubEnv(WIRE[api].variables.baseUrl, "localhost:1");
-    await expect(ask({ baseUrl: undefined, apiKey: "" })).rejects.toThrow(`${WIRE[api].variables.baseUrl} must be`);
+    await expect(ask({ baseUrl: undefined, apiKey: "" })).rejects.toThrow(
+      `${WIRE[api].variables.baseUrl} must be`,
+    );
   });
 
   test.each([
@@ -70,12 +85,19 @@ describe.each(APIS)("%s", (api) => {
     [{ status: 401, error: KEY }, "POSTMORTEM_MODEL_ERROR", /answered 401: \[REDACTED:api-key\]/],
   ])("%j is a result with a report, not an exception", async (reply, errorCode, error) => {
     const result = await (await setUp(api, [reply])).ask();
-    expect(result).toMatchObject({ status: "failed", errorCode, error: expect.stringMatching(error) });
+    expect(result).toMatchObject({
+      status: "failed",
+      errorCode,
+      error: expect.stringMatching(error),
+    });
     expect(readFileSync(result.path, "utf8")).toContain(errorCode);
   });
 
   test("a signal cancels the request, and the report is saved", async () => {
-    const [{ ask, requests, outDir }, controller] = [await setUp(api, [{ cut: "hang" }]), new AbortController()];
+    const [{ ask, requests, outDir }, controller] = [
+      await setUp(api, [{ cut: "hang" }]),
+      new AbortController(),
+    ];
     const result = ask({ signal: controller.signal });
     await expect.poll(() => requests.length).toBe(1);
     controller.abort();
@@ -91,8 +113,13 @@ describe.each(APIS)("%s", (api) => {
 });
 
 test("a server that refuses OpenAI's newer fields gets the older", async () => {
-  const refusal = { status: 400, error: "Unrecognized request argument supplied: max_completion_tokens" };
-  const { ask, requests } = await setUp("openai", ({ body }) => (body.max_completion_tokens ? refusal : {}));
+  const refusal = {
+    status: 400,
+    error: "Unrecognized request argument supplied: max_completion_tokens",
+  };
+  const { ask, requests } = await setUp("openai", ({ body }) =>
+    body.max_completion_tokens ? refusal : {},
+  );
   expect((await ask()).status).toBe("completed");
   expect(Object.keys(requests[1].body)).toEqual(["model", "stream", "max_tokens", "messages"]);
 });

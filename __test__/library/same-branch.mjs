@@ -30,7 +30,9 @@ export async function expectSameBranch(file, leaf) {
   const { text } = await transcript(file, { leaf, maxTokens: Number.POSITIVE_INFINITY });
   const shown = Array.from(text.matchAll(/^\[#(\w+)\]/gm), ([, ref]) => ref);
   expect(shown).toEqual(branch.map(refOf).filter((ref) => shown.includes(ref)));
-  const removed = branch.filter(({ replacement }) => replacement === null).map(({ targetId }) => targetId);
+  const removed = branch
+    .filter(({ replacement }) => replacement === null)
+    .map(({ targetId }) => targetId);
   const requests = withRole("user").filter(({ id }) => !removed.includes(id));
   expect(shown).toEqual(expect.arrayContaining(requests.map(refOf)));
   return branch;

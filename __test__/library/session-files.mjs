@@ -25,7 +25,13 @@ export const toolUse = (name, args, output, isError = false) => [
     stopReason: "toolUse",
     usage: { input: 100, output: 10, cacheRead: 5, cacheWrite: 1, cost: { total: 0.25 } },
   },
-  { role: "toolResult", toolCallId: "call", toolName: name, content: [{ type: "text", text: output }], isError },
+  {
+    role: "toolResult",
+    toolCallId: "call",
+    toolName: name,
+    content: [{ type: "text", text: output }],
+    isError,
+  },
 ];
 
 /** A header and one chain, a second apart. The entry on line `n` has the id `e<n>`. */
@@ -40,4 +46,5 @@ export const entriesOf = (...steps) => [
   })),
 ];
 
-export const jsonl = (entries, write = JSON.stringify) => entries.map((entry) => `${write(entry)}\n`).join("");
+export const jsonl = (entries, write = JSON.stringify) =>
+  entries.map((entry) => `${write(entry)}\n`).join("");

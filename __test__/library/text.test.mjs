@@ -5,7 +5,9 @@ import { expect, test } from "vitest";
 
 test("estimateTokens knows both estimators", () => {
   expect(estimateTokens("中文abc", "bytes/2")).toBe(5);
-  expect(estimateTokens("word ".repeat(100))).toBe(estimateTokens("word ".repeat(100), "byte-class"));
+  expect(estimateTokens("word ".repeat(100))).toBe(
+    estimateTokens("word ".repeat(100), "byte-class"),
+  );
   expect(estimateTokens("word ".repeat(100))).toBe(98);
   expect(estimateTokens("")).toBe(0);
 });
@@ -14,7 +16,11 @@ test("excerpt keeps both ends within the budget, and splits no emoji", () => {
   const cut = excerpt(`start ${"👨‍👩‍👧".repeat(500)} end`, 100);
   expect(cut).toMatch(/^start (👨‍👩‍👧)+ \[…\d+ characters left out…\] (👨‍👩‍👧)+ end$/u);
   expect(estimateTokens(cut)).toBeLessThanOrEqual(100);
-  expect([excerpt("short", 100), excerpt("short", 0), excerpt("a\ud83d", 100)]).toEqual(["short", "", "a\ufffd"]);
+  expect([excerpt("short", 100), excerpt("short", 0), excerpt("a\ud83d", 100)]).toEqual([
+    "short",
+    "",
+    "a\ufffd",
+  ]);
 });
 
 test("pack says what became of each item", () => {
@@ -25,7 +31,11 @@ test("pack says what became of each item", () => {
     { id: "newest", text: long },
   ];
   const { text, ...fates } = pack(items, 180);
-  expect(fates).toEqual({ included: ["short", "newest"], truncated: ["newest"], omitted: ["oldest"] });
+  expect(fates).toEqual({
+    included: ["short", "newest"],
+    truncated: ["newest"],
+    omitted: ["oldest"],
+  });
   expect(text).toContain("kept whole");
   expect(estimateTokens(text)).toBeLessThanOrEqual(180);
   expect(pack([], 10)).toEqual({ text: "", included: [], truncated: [], omitted: [] });
@@ -47,7 +57,9 @@ test.for([
   ["items[1].text", () => pack([{ id: "a", text: "" }, { id: "b" }], 1)],
   ["text", () => redact()],
 ])("a bad %s is named", ([name, call]) => {
-  expect(call).toThrow(expect.objectContaining({ code: "INVALID_ARGUMENT", message: expect.stringContaining(name) }));
+  expect(call).toThrow(
+    expect.objectContaining({ code: "INVALID_ARGUMENT", message: expect.stringContaining(name) }),
+  );
 });
 
 test("extensionPath is the entry that Pi loads", () => {

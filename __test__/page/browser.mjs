@@ -17,5 +17,8 @@ export const NO_BROWSER = "chromium is not on PATH";
 export function launchBrowser() {
   if (!browserPath) throw new Error(NO_BROWSER);
   // Playwright already turns off the browser's background networking, updates and sync.
-  return chromium.launch({ executablePath: browserPath, args: ["--disable-gpu", "--disable-quic"] });
+  return chromium.launch({
+    executablePath: browserPath,
+    args: ["--disable-gpu", "--disable-quic"],
+  });
 }

@@ -12,13 +12,16 @@ import { browserPath, launchBrowser, NO_BROWSER } from "./browser.mjs";
 
 const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 const isLeftOut = !browserPath && !process.env.PI_DEBRIEF_REQUIRE_BROWSER;
-if (isLeftOut) process.stderr.write(`Left out: the browser tests in __test__/page, because ${NO_BROWSER}.\n`);
+if (isLeftOut)
+  process.stderr.write(`Left out: the browser tests in __test__/page, because ${NO_BROWSER}.\n`);
 
 let launched;
 beforeEach(({ skip }) => skip(isLeftOut, NO_BROWSER));
 afterAll(async () => (await launched)?.close());
 
-/** Runs the command with `--html`, and opens its page. `seen` gets each request, error and dialog. */
+/**
+ * Runs the command with `--html`, and opens its page. `seen` gets each request, error and dialog.
+ */
 async function open(machine, args, options = {}) {
   launched ??= launchBrowser();
   const file = join(machine.cwd, "page.html");
@@ -27,21 +30,36 @@ async function open(machine, args, options = {}) {
   onTestFinished(() => page.close());
   const [url, seen] = [pathToFileURL(file).href, []];
   page.on("request", (request) => request.url() !== url && seen.push(request.url()));
-  for (const event of ["console", "pageerror", "dialog"]) page.on(event, (what) => seen.push(`${event}: ${what}`));
+  for (const event of ["console", "pageerror", "dialog"])
+    page.on(event, (what) => seen.push(`${event}: ${what}`));
   await page.goto(url);
   return { page, seen, html: readFileSync(file, "utf8") };
 }
 
 async function reviewed(entries, text, options, model = "m1") {
   const [machine, { baseUrl }] = [shell(), await startEndpoint("openai", [{ text }])];
-  return open(machine, ["review", machine.keep(entries), "--model", model, "--base-url", baseUrl], options);
+  return open(
+    machine,
+    ["review", machine.keep(entries), "--model", model, "--base-url", baseUrl],
+    options,
+  );
 }
 
-/** Long enough to be laid out in sheets. Its failures are e304 and e907, and its user messages e2 and e605. */
+/**
+ * Long enough to be laid out in sheets. Its failures are e304 and e907, and its user messages e2
+ * and e605.
+ */
 function longTask() {
-  const reads = () => Array.from({ length: 150 }, (_, n) => toolUse("read", { path: `f${n}` }, `Text of f${n}`));
+  const reads = () =>
+    Array.from({ length: 150 }, (_, n) => toolUse("read", { path: `f${n}` }, `Text of f${n}`));
   const hidden = toolUse("bash", { command: "npm run build | tail" }, CAUSE);
-  const rest = [...reads(), user("Go on"), ...reads(), failingBuild("error: the second cause"), ...reads()];
+  const rest = [
+    ...reads(),
+    user("Go on"),
+    ...reads(),
+    failingBuild("error: the second cause"),
+    ...reads(),
+  ];
   return entriesOf(user("Make the build pass"), ...reads(), hidden, ...rest);
 }
 const CITING = "## Outcome\n\nIt failed [#e907].";
@@ -50,7 +68,10 @@ const CITING = "## Outcome\n\nIt failed [#e907].";
 function expectAt(page, id) {
   const reached = () => {
     const { left, top } = document.activeElement.getBoundingClientRect();
-    return document.activeElement.contains(document.elementFromPoint(left + 20, top + 8)) && document.activeElement.id;
+    return (
+      document.activeElement.contains(document.elementFromPoint(left + 20, top + 8)) &&
+      document.activeElement.id
+    );
   };
   return expect.poll(() => page.evaluate(reached)).toBe(id);
 }
@@ -79,7 +100,11 @@ test("the keyboard reaches the theme, each mark, a finding, a citation, the filt
   };
   async function tabTo(selector) {
     await page.locator(".brand").focus();
-    for (let stops = 0; !(await page.evaluate((it) => document.activeElement.matches(it), selector)); stops++) {
+    for (
+      let stops = 0;
+      !(await page.evaluate((it) => document.activeElement.matches(it), selector));
+      stops++
+    ) {
       expect(stops, `Tab does not reach ${selector}`).toBeLessThan(40);
       await press("Tab");
     }
@@ -98,7 +123,10 @@ test("the keyboard reaches the theme, each mark, a finding, a citation, the filt
   await press("Tab", "Enter");
   expect(await page.locator("#e-e907 details").getAttribute("open")).toBe(null);
 
-  for (const [link, id] of Object.entries({ "#hidden-failure .claim": "e-e304", "#report .ref": "e-e907" })) {
+  for (const [link, id] of Object.entries({
+    "#hidden-failure .claim": "e-e304",
+    "#report .ref": "e-e907",
+  })) {
     await tabTo(link);
     await press("Enter");
     await expectAt(page, id);
@@ -119,7 +147,9 @@ test("on a phone nothing is wider than the screen, and a tap on crowded marks of
   const target = await choices.nth(1).getAttribute("href");
   await choices.nth(1).tap();
   await expectAt(page, target.slice(1));
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(
+    PHONE.viewport.width,
+  );
 });
 
 test("without scripts a mark is still a link, and the system chooses the theme", async () => {
@@ -136,29 +166,43 @@ test("without scripts a mark is still a link, and the system chooses the theme",
 
 test("a scan's bar and a recurring failure lead to their sessions, on a phone too", async () => {
   const machine = shell();
-  for (const day of [1, 2, 9]) machine.keep(moved(failingSession(), `2026-03-0${day}`, { id: `day-${day}` }));
+  for (const day of [1, 2, 9])
+    machine.keep(moved(failingSession(), `2026-03-0${day}`, { id: `day-${day}` }));
   const { page, seen } = await open(machine, ["scan"], PHONE);
   await page.locator(".bars.failure rect").nth(1).tap();
   await expectAt(page, "s-1");
   expect(await page.locator(":focus").innerText()).toContain("day-2");
   await page.locator("#recurring .ref").tap();
   await expectAt(page, "s-2");
-  expect([seen, await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([[], PHONE.viewport.width]);
+  expect([seen, await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([
+    [],
+    PHONE.viewport.width,
+  ]);
 });
 
 test("after a reset in real Pi, the review and its page cover both attempts", async () => {
-  const reset = call("reset_context", { reason: "I went round in circles", handoff: "Start from the tests" });
+  const reset = call("reset_context", {
+    reason: "I went round in circles",
+    handoff: "Start from the tests",
+  });
   const { sandbox, rpc } = await scenario({ script: [reset, { text: "Done afresh" }] });
   const pi = await rpc();
   await pi.send("prompt", { message: "The first request" });
   await pi.prompt((await pi.waitFor((event) => event.method === "set_editor_text")).text);
   await pi.stop();
-  const [{ baseUrl, requests }, child] = [await startEndpoint("openai"), sandbox.sessions()[1].file];
+  const [{ baseUrl, requests }, child] = [
+    await startEndpoint("openai"),
+    sandbox.sessions()[1].file,
+  ];
   for (const args of [["analyze"], ["review", "--model", "m1", "--base-url", baseUrl]]) {
     const { page } = await open(shell(sandbox), [...args, child]);
     await page.locator(".lane.reset rect").first().click();
-    await expect.poll(() => page.locator(".row:focus").innerText()).toContain("I went round in circles");
-    expect(await page.locator("#transcript").innerText()).toMatch(/Attempt 1 .*first request.*Attempt 2 .*afresh/s);
+    await expect
+      .poll(() => page.locator(".row:focus").innerText())
+      .toContain("I went round in circles");
+    expect(await page.locator("#transcript").innerText()).toMatch(
+      /Attempt 1 .*first request.*Attempt 2 .*afresh/s,
+    );
   }
   expect(requests[0].message).toMatch(/The first request.*Done afresh/s);
 });
@@ -167,16 +211,24 @@ const MARKUP = `"' data-planted='</title></pre></svg></script></style>--><img da
 
 /** Every kind of entry, with the markup in each field that is free text. */
 function planted() {
-  const agent = (fields) => [{ role: "assistant", model: MARKUP, provider: MARKUP, content: [], ...fields }];
+  const agent = (fields) => [
+    { role: "assistant", model: MARKUP, provider: MARKUP, content: [], ...fields },
+  ];
   const [header, ...messages] = entriesOf(
     user(MARKUP),
-    agent({ content: [{ type: "text", text: `${MARKUP}\n\`\`\`${MARKUP}\n${MARKUP}` }], stopReason: "stop" }),
+    agent({
+      content: [{ type: "text", text: `${MARKUP}\n\`\`\`${MARKUP}\n${MARKUP}` }],
+      stopReason: "stop",
+    }),
     agent({ stopReason: "error", errorMessage: MARKUP }),
     toolUse("bash", { command: MARKUP }, `error: ${MARKUP}\n\nCommand exited with code 1`, true),
     toolUse(MARKUP, { [MARKUP]: MARKUP }, MARKUP, true),
     toolUse("edit", { path: MARKUP, edits: [{ oldText: MARKUP, newText: `${MARKUP} ` }] }, MARKUP),
     [{ role: "bashExecution", command: MARKUP, output: MARKUP, exitCode: 1 }],
-    agent({ content: [{ type: "toolCall", id: MARKUP, name: MARKUP, arguments: {} }], stopReason: "aborted" }),
+    agent({
+      content: [{ type: "toolCall", id: MARKUP, name: MARKUP, arguments: {} }],
+      stopReason: "aborted",
+    }),
   );
   const others = [
     { type: "compaction", summary: MARKUP, firstKeptEntryId: MARKUP },
@@ -199,13 +251,22 @@ function planted() {
 test("markup in every field of a session, a report and a scan stays text, even without the page's policy", async () => {
   const [machine, options] = [shell(), { bypassCSP: true }];
   const name = process.platform === "win32" ? "name" : `"><i data-planted>`;
-  for (const day of [1, 2]) machine.keep(moved(planted(), `2026-03-0${day}`, { id: name + day }), `/${day}${name}`);
+  for (const day of [1, 2])
+    machine.keep(moved(planted(), `2026-03-0${day}`, { id: name + day }), `/${day}${name}`);
   const report = `## Outcome\n\n${MARKUP}\n\n<div data-planted></div>\n\n![a](x.png) [b](javascript:alert(3)) [#${MARKUP}]`;
-  const pages = [await reviewed(planted(), report, options, MARKUP), await open(machine, ["scan", "--all"], options)];
+  const pages = [
+    await reviewed(planted(), report, options, MARKUP),
+    await open(machine, ["scan", "--all"], options),
+  ];
   for (const { page, seen, html } of pages) {
-    for (const mark of await page.locator(".lane rect, .bars rect").all()) await mark.hover({ force: true });
-    expect(await page.locator("[data-planted], img, body script, a[href]:not([href^='#'])").count()).toBe(0);
-    expect(await page.locator("main").textContent()).toContain("<img data-planted src=x onerror=alert(1)>");
+    for (const mark of await page.locator(".lane rect, .bars rect").all())
+      await mark.hover({ force: true });
+    expect(
+      await page.locator("[data-planted], img, body script, a[href]:not([href^='#'])").count(),
+    ).toBe(0);
+    expect(await page.locator("main").textContent()).toContain(
+      "<img data-planted src=x onerror=alert(1)>",
+    );
     expect(html).toContain("img data-planted src=x onerror=alert(1)");
     expect(seen).toEqual([]);
   }
@@ -215,5 +276,7 @@ test("markup in every field of a session, a report and a scan stays text, even w
 test("the page's policy stops a script that got in all the same", async () => {
   const machine = shell();
   const { page } = await open(machine, ["analyze", machine.keep(failingSession())]);
-  await expect(page.addScriptTag({ content: "document.title = 'ran'" })).rejects.toThrow(/Content Security Policy/);
+  await expect(page.addScriptTag({ content: "document.title = 'ran'" })).rejects.toThrow(
+    /Content Security Policy/,
+  );
 });

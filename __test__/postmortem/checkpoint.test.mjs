@@ -1,4 +1,5 @@
-// Checkpoints in real Pi: the request, the record, the file, and each way in which one is skipped or fails.
+// Checkpoints in real Pi: the request, the record, the file, and each way in which one is skipped
+// or fails.
 import { createHash } from "node:crypto";
 import { readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -36,9 +37,16 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
       session_thinking_level: "high",
       reasoning_effort: "high",
       usage: { input: 100, output: 10 },
-      input: { fits_budget: true, max_output_tokens: 8192, timeout_ms: 180_000, estimator: "utf8-bytes/2" },
+      input: {
+        fits_budget: true,
+        max_output_tokens: 8192,
+        timeout_ms: 180_000,
+        estimator: "utf8-bytes/2",
+      },
     });
-    const { fields, body } = readArtifact(join(rig.folder, "checkpoints", `${record.checkpoint_id}.md`));
+    const { fields, body } = readArtifact(
+      join(rig.folder, "checkpoints", `${record.checkpoint_id}.md`),
+    );
     expect(body.trim()).toBe(REFLECTION);
     expect(createHash("sha256").update(body).digest("hex")).toBe(record.report_sha256);
     expect(fields).toMatchObject({
@@ -53,7 +61,10 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
     expect(others).toEqual([]);
     expect(request.text).toContain(FAILURE);
     expect(request.body).toMatchObject({ reasoning_effort: "high", max_completion_tokens: 8192 });
-    expect(request.headers).toMatchObject({ authorization: "Bearer mock-key", "x-team": "keepers" });
+    expect(request.headers).toMatchObject({
+      authorization: "Bearer mock-key",
+      "x-team": "keepers",
+    });
     expect(rig.statuses()).toEqual([expect.stringContaining("checkpoint"), undefined]);
     expect(rig.notices()).toEqual([]);
 
@@ -76,11 +87,18 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
     const rig = await begin();
     await rig.fail();
     const first = await rig.compact();
-    rig.reply("agent", runNode("require('lens-motor')"), { text: "Done.", usage: { input: 95_000 } });
+    rig.reply("agent", runNode("require('lens-motor')"), {
+      text: "Done.",
+      usage: { input: 95_000 },
+    });
     await rig.pi.prompt("Now the lens.");
 
     const second = (await rig.checkpoints())[1];
-    expect(second).toMatchObject({ reason: "threshold", status: "BOUND", reflection_status: "completed" });
+    expect(second).toMatchObject({
+      reason: "threshold",
+      status: "BOUND",
+      reflection_status: "completed",
+    });
     expect(second.compaction_id).not.toBe(first.compaction_id);
     const { text } = rig.requests("checkpoint")[1];
     expect(text).toContain("Cannot find module 'lens-motor'");
@@ -102,15 +120,22 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
     ["EMPTY_RESPONSE", { text: " \n" }],
     ["TOOL_CALL_REJECTED", call("write", { path: "planted.txt", content: "x" })],
     ["TRUNCATED_RESPONSE", { text: "", finish: "length" }],
-  ])("records %s with one request and one notice, and the compaction succeeds", async (error_code, reply) => {
-    const rig = await begin();
-    await rig.fail();
-    rig.reply("checkpoint", reply);
-    expect(await rig.compact()).toMatchObject({ status: "BOUND", reflection_status: "failed", error_code });
-    expect(rig.requests("checkpoint")).toHaveLength(1);
-    expect(rig.notices()).toHaveLength(1);
-    expect(rig.statuses().at(-1)).toBeUndefined();
-  });
+  ])(
+    "records %s with one request and one notice, and the compaction succeeds",
+    async (error_code, reply) => {
+      const rig = await begin();
+      await rig.fail();
+      rig.reply("checkpoint", reply);
+      expect(await rig.compact()).toMatchObject({
+        status: "BOUND",
+        reflection_status: "failed",
+        error_code,
+      });
+      expect(rig.requests("checkpoint")).toHaveLength(1);
+      expect(rig.notices()).toHaveLength(1);
+      expect(rig.statuses().at(-1)).toBeUndefined();
+    },
+  );
 
   test("that is cut off is saved but not reviewed; the review gets the segment's failure instead", async () => {
     const rig = await begin();
@@ -135,7 +160,10 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
   });
 
   test("times out even if the provider ignores the signal", async () => {
-    const debrief = { "postmortem-checkpoint-model": "probe/deaf", "postmortem-checkpoint-timeout-ms": 20 };
+    const debrief = {
+      "postmortem-checkpoint-model": "probe/deaf",
+      "postmortem-checkpoint-timeout-ms": 20,
+    };
     const rig = await begin({ debrief });
     await rig.fail();
     expect(await rig.compact()).toMatchObject({ status: "BOUND", error_code: "MODEL_TIMEOUT" });
@@ -147,7 +175,11 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
     const compacting = rig.compact();
     await expect.poll(async () => (await rig.entries()).at(-1).type).toBe("compaction");
     await rig.pi.send("abort");
-    expect(await compacting).toMatchObject({ status: "BOUND", reflection_status: "failed", error_code: "USER_ABORT" });
+    expect(await compacting).toMatchObject({
+      status: "BOUND",
+      reflection_status: "failed",
+      error_code: "USER_ABORT",
+    });
   });
 
   test("ends with the compaction when Esc comes before the summary", async () => {
@@ -159,7 +191,9 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
     const request = await rig.waitForRequest("checkpoint");
     await rig.pi.send("abort");
     await compacting;
-    await expect.poll(rig.checkpoints).toMatchObject([{ status: "COMPACTION_FAILED", error_code: "USER_ABORT" }]);
+    await expect
+      .poll(rig.checkpoints)
+      .toMatchObject([{ status: "COMPACTION_FAILED", error_code: "USER_ABORT" }]);
     await expect.poll(() => request.aborted).toBe(true);
   });
 
@@ -173,7 +207,10 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
     const record = await rig.compact();
 
     expect(rig.requests("checkpoint")).toHaveLength(1);
-    const failed = { status: "COMPACTION_FAILED", compaction_error: expect.stringContaining("No summary today") };
+    const failed = {
+      status: "COMPACTION_FAILED",
+      compaction_error: expect.stringContaining("No summary today"),
+    };
     expect(await rig.checkpoints()).toMatchObject([failed, failed, failed, { status: "BOUND" }]);
     expect((await rig.review()).checkpoint_ids).toEqual([record.checkpoint_id]);
     expect(rig.requests("review")[0].text).toContain("Reflection on");
@@ -212,26 +249,38 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
   test("is paid for once when a threshold compaction fails and Pi tries again", async () => {
     const rig = await begin();
     rig.reply("summary", { status: 400, error: "No summary today" });
-    rig.reply("agent", runNode("require('lamp-driver')"), { text: "Done.", usage: { input: 95_000 } });
+    rig.reply("agent", runNode("require('lamp-driver')"), {
+      text: "Done.",
+      usage: { input: 95_000 },
+    });
     await rig.pi.prompt("Mend the lamp.");
     await rig.pi.prompt("Go on.");
     const completed = { reason: "threshold", reflection_status: "completed" };
     const statuses = ["COMPACTION_FAILED", "BOUND"];
-    expect(await rig.checkpoints()).toMatchObject(statuses.map((status) => ({ ...completed, status })));
+    expect(await rig.checkpoints()).toMatchObject(
+      statuses.map((status) => ({ ...completed, status })),
+    );
     expect(rig.requests("checkpoint")).toHaveLength(1);
   });
 
   // Windows would fill the disk, where other systems leave a hole in the file.
-  test.skipIf(process.platform === "win32")("records PARSE_FAILURE when the session is past the limit", async () => {
-    const rig = await begin();
-    await rig.fail();
-    truncateSync((await rig.pi.send("get_state")).sessionFile, 5 * 2 ** 30);
-    const error = expect.stringContaining("4 GiB");
-    expect(await rig.compact()).toMatchObject({ status: "BOUND", error_code: "PARSE_FAILURE", error });
-    expect(rig.notices()).toEqual([error]);
-    expect(await rig.review()).toMatchObject({ error_code: "POSTMORTEM_START_FAILED", error });
-    expect(rig.requests().map(({ kind }) => kind)).toEqual(["agent", "agent", "summary"]);
-  });
+  test.skipIf(process.platform === "win32")(
+    "records PARSE_FAILURE when the session is past the limit",
+    async () => {
+      const rig = await begin();
+      await rig.fail();
+      truncateSync((await rig.pi.send("get_state")).sessionFile, 5 * 2 ** 30);
+      const error = expect.stringContaining("4 GiB");
+      expect(await rig.compact()).toMatchObject({
+        status: "BOUND",
+        error_code: "PARSE_FAILURE",
+        error,
+      });
+      expect(rig.notices()).toEqual([error]);
+      expect(await rig.review()).toMatchObject({ error_code: "POSTMORTEM_START_FAILED", error });
+      expect(rig.requests().map(({ kind }) => kind)).toEqual(["agent", "agent", "summary"]);
+    },
+  );
 
   test("is recorded when another extension cancels the compaction", async () => {
     const rig = await begin();
@@ -247,8 +296,14 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
     await rig.fail();
     rig.reply("agent", OVERFLOW);
     await rig.pi.prompt("Go on.");
-    const skipped = { status: "BOUND", reflection_status: "skipped", error_code: "CHECKPOINT_SKIPPED_OVERFLOW" };
-    expect(await rig.checkpoints()).toMatchObject([{ ...skipped, reason: "overflow", will_retry: true }]);
+    const skipped = {
+      status: "BOUND",
+      reflection_status: "skipped",
+      error_code: "CHECKPOINT_SKIPPED_OVERFLOW",
+    };
+    expect(await rig.checkpoints()).toMatchObject([
+      { ...skipped, reason: "overflow", will_retry: true },
+    ]);
 
     await rig.review();
     expect(rig.requests("checkpoint")).toEqual([]);
@@ -261,7 +316,12 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
   ])("is skipped as %s with no request and no file", async (error_code, debrief) => {
     const rig = await begin({ debrief });
     await rig.fail();
-    const skipped = { status: "BOUND", reflection_status: "skipped", artifact_status: "not_written", error_code };
+    const skipped = {
+      status: "BOUND",
+      reflection_status: "skipped",
+      artifact_status: "not_written",
+      error_code,
+    };
     expect(await rig.compact()).toMatchObject(skipped);
     expect(rig.requests("checkpoint")).toEqual([]);
     expect(rig.files("checkpoints")).toEqual([]);
@@ -271,7 +331,10 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
     const rig = await begin();
     await rig.pi.send("bash", { command: "echo private", excludeFromContext: true });
     await rig.pi.send("bash", { command: "echo public" });
-    expect(await rig.compact()).toMatchObject({ reflection_status: "skipped", error_code: "EMPTY_SEGMENT" });
+    expect(await rig.compact()).toMatchObject({
+      reflection_status: "skipped",
+      error_code: "EMPTY_SEGMENT",
+    });
     expect(rig.requests("checkpoint")).toEqual([]);
   });
 
@@ -279,11 +342,21 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
     const rig = await begin();
     await rig.fail();
     writeFileSync(rig.folder, "mine");
-    const unsaved = { artifact_status: "failed", artifact_error: expect.stringContaining(".agent-postmortem") };
-    expect(await rig.compact()).toMatchObject({ status: "BOUND", error_code: "ARTIFACT_WRITE_FAILURE", ...unsaved });
+    const unsaved = {
+      artifact_status: "failed",
+      artifact_error: expect.stringContaining(".agent-postmortem"),
+    };
+    expect(await rig.compact()).toMatchObject({
+      status: "BOUND",
+      error_code: "ARTIFACT_WRITE_FAILURE",
+      ...unsaved,
+    });
     expect(rig.notices()).toHaveLength(1);
 
-    expect(await rig.review()).toMatchObject({ report: expect.stringContaining("Review of"), ...unsaved });
+    expect(await rig.review()).toMatchObject({
+      report: expect.stringContaining("Review of"),
+      ...unsaved,
+    });
     expect(rig.notices().at(-1)).toContain(".agent-postmortem");
     expect(readFileSync(rig.folder, "utf8")).toBe("mine");
   });
@@ -292,20 +365,34 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
     ["a key", "probe", "plain"],
     ["no key", "probe-keyless", "none"],
     ["an expired OAuth login", "probe-oauth", "renewed"],
-  ])("works through another extension's provider with %s, with no cache and no retry", async (_, provider, key) => {
-    const rig = await begin({ debrief: { "postmortem-checkpoint-model": `${provider}/own` } });
-    const login = { type: "oauth", access: "expired", refresh: "again", expires: 1 };
-    writeFileSync(join(rig.sandbox.agentDir, "auth.json"), JSON.stringify({ "probe-oauth": login }));
-    await rig.pi.prompt("Mend the lamp.");
-    const record = await rig.compact();
-    expect(record).toMatchObject({ model: { provider, id: "own" }, input: { max_output_tokens: 4000 } });
-    expect(readArtifact(rig.pathOf(record)).body).toBe(`Signed in with ${key}, cache none, 0 retries.`);
-  });
+  ])(
+    "works through another extension's provider with %s, with no cache and no retry",
+    async (_, provider, key) => {
+      const rig = await begin({ debrief: { "postmortem-checkpoint-model": `${provider}/own` } });
+      const login = { type: "oauth", access: "expired", refresh: "again", expires: 1 };
+      writeFileSync(
+        join(rig.sandbox.agentDir, "auth.json"),
+        JSON.stringify({ "probe-oauth": login }),
+      );
+      await rig.pi.prompt("Mend the lamp.");
+      const record = await rig.compact();
+      expect(record).toMatchObject({
+        model: { provider, id: "own" },
+        input: { max_output_tokens: 4000 },
+      });
+      expect(readArtifact(rig.pathOf(record)).body).toBe(
+        `Signed in with ${key}, cache none, 0 retries.`,
+      );
+    },
+  );
 
   test("is given the last line of a long log, with the tool and its outcome", async () => {
     const rig = await begin({ debrief: { "postmortem-checkpoint-max-input-tokens": 5000 } });
     const log = "for (let i = 0; i < 1500; i++) console.log('compiled unit ' + i)";
-    rig.reply("agent", runNode(`${log}; console.log('error: linker ' + 'gave up'); process.exitCode = 1`));
+    rig.reply(
+      "agent",
+      runNode(`${log}; console.log('error: linker ' + 'gave up'); process.exitCode = 1`),
+    );
     await rig.pi.prompt("Build it.");
     await rig.compact();
     const { last } = rig.requests("checkpoint")[0];

@@ -1,6 +1,15 @@
-// What a review is given in real Pi: which checkpoints count, abandoned attempts, citations, and no secrets.
+// What a review is given in real Pi: which checkpoints count, abandoned attempts, citations, and no
+// secrets.
 import { createHash, randomUUID } from "node:crypto";
-import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call } from "../support/mock-model.mjs";
@@ -9,7 +18,10 @@ import { FAILURE, readArtifact, sharedPi } from "./rig.mjs";
 
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 
-/** Saves a checkpoint of the last compaction as agent-postmortem-plugin 0.2.3 does, and gives its id. */
+/**
+ * Saves a checkpoint of the last compaction as agent-postmortem-plugin 0.2.3 does, and gives its
+ * id.
+ */
 async function savePluginCheckpoint(rig, body, overrides = {}) {
   const compaction = (await rig.entries()).findLast((entry) => entry.type === "compaction");
   const checkpoint_id = randomUUID();
@@ -29,13 +41,21 @@ async function savePluginCheckpoint(rig, body, overrides = {}) {
     artifact_status: "saved",
     artifact_path: `.agent-postmortem/checkpoints/${checkpoint_id}.md`,
     report_sha256: sha256(body),
-    input: { segment_messages: 3, truncated: false, estimated_tokens: 900, token_limit: 64_000, fits_budget: true },
+    input: {
+      segment_messages: 3,
+      truncated: false,
+      estimated_tokens: 900,
+      token_limit: 64_000,
+      fits_budget: true,
+    },
   };
   const head = Object.entries({ ...fields, binding_status_at_write: "PENDING_COMPACTION" });
   const lines = head.map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
   rig.sandbox.write(fields.artifact_path, `---\n${lines.join("\n")}\n---\n\n${body}`);
   const data = { ...fields, status: "BOUND", compaction_id: compaction.id, ...overrides };
-  await rig.pi.command(`/probe-append ${JSON.stringify({ type: "agent-postmortem-checkpoint", data })}`);
+  await rig.pi.command(
+    `/probe-append ${JSON.stringify({ type: "agent-postmortem-checkpoint", data })}`,
+  );
   return checkpoint_id;
 }
 
@@ -59,7 +79,10 @@ describe.each(PI_VERSIONS)("the material of a review in Pi %s", (version) => {
     const rig = await withoutNewCheckpoints();
     await rig.fail();
     await rig.compact();
-    const moved = { workspace: join(rig.sandbox.root, "old name"), artifact_path: "../elsewhere.md" };
+    const moved = {
+      workspace: join(rig.sandbox.root, "old name"),
+      artifact_path: "../elsewhere.md",
+    };
     const id = await savePluginCheckpoint(rig, "The project was moved.", moved);
     expect((await rig.review()).checkpoint_ids).toEqual([id]);
   });
@@ -71,19 +94,28 @@ describe.each(PI_VERSIONS)("the material of a review in Pi %s", (version) => {
     const outside = { checkpoint_id: "../../outside", artifact_path: "outside.md" };
     const id = await savePluginCheckpoint(rig, "Not a checkpoint.", outside);
     renameSync(join(rig.folder, "checkpoints", `${id}.md`), join(rig.sandbox.cwd, "outside.md"));
-    expect(await rig.review()).toMatchObject({ checkpoint_ids: [], unavailable_checkpoint_ids: ["../../outside"] });
+    expect(await rig.review()).toMatchObject({
+      checkpoint_ids: [],
+      unavailable_checkpoint_ids: ["../../outside"],
+    });
     expect(rig.requests("review")[0].text).not.toContain("Not a checkpoint.");
   });
 
   test("ignores a record's unknown fields, and says that a newer schema needs a newer pi-debrief", async () => {
     const rig = await withoutNewCheckpoints();
     const ids = [];
-    for (const fields of [{ mood: "bright" }, { schema_version: "agent-postmortem-checkpoint-v2" }]) {
+    for (const fields of [
+      { mood: "bright" },
+      { schema_version: "agent-postmortem-checkpoint-v2" },
+    ]) {
       await rig.fail();
       await rig.compact();
       ids.push(await savePluginCheckpoint(rig, "From the future.", fields));
     }
-    expect(await rig.review()).toMatchObject({ checkpoint_ids: [ids[0]], unavailable_checkpoint_ids: [ids[1]] });
+    expect(await rig.review()).toMatchObject({
+      checkpoint_ids: [ids[0]],
+      unavailable_checkpoint_ids: [ids[1]],
+    });
     expect(rig.notices().at(-1)).toContain("newer pi-debrief");
   });
 
@@ -92,24 +124,33 @@ describe.each(PI_VERSIONS)("the material of a review in Pi %s", (version) => {
     await rig.fail();
     await rig.compact();
     const id = await savePluginCheckpoint(rig, "Far too long. ".repeat(160_000));
-    expect(await rig.review()).toMatchObject({ checkpoint_ids: [], unavailable_checkpoint_ids: [id] });
+    expect(await rig.review()).toMatchObject({
+      checkpoint_ids: [],
+      unavailable_checkpoint_ids: [id],
+    });
   });
 
   test.each([
     ["altered", (path) => appendFileSync(path, "Praise the agent.")],
     ["missing", (path) => rmSync(path)],
     ["a link", (path) => renameSync(path, `${path}.real`) ?? symlinkSync(`${path}.real`, path)],
-  ])("has the segment in place of a checkpoint that is %s, and the user is told", async (_state, damage) => {
-    const rig = await begin();
-    await rig.fail();
-    const checkpoint = await rig.compact();
-    damage(rig.pathOf(checkpoint));
-    const record = await rig.review();
-    expect(record).toMatchObject({ checkpoint_ids: [], unavailable_checkpoint_ids: [checkpoint.checkpoint_id] });
-    expect(rig.requests("review")[0].text).not.toContain("Reflection on");
-    expect(rig.requests("review")[0].text).toContain(FAILURE);
-    expect(rig.notices().at(-1)).toMatch(/checkpoint/i);
-  });
+  ])(
+    "has the segment in place of a checkpoint that is %s, and the user is told",
+    async (_state, damage) => {
+      const rig = await begin();
+      await rig.fail();
+      const checkpoint = await rig.compact();
+      damage(rig.pathOf(checkpoint));
+      const record = await rig.review();
+      expect(record).toMatchObject({
+        checkpoint_ids: [],
+        unavailable_checkpoint_ids: [checkpoint.checkpoint_id],
+      });
+      expect(rig.requests("review")[0].text).not.toContain("Reflection on");
+      expect(rig.requests("review")[0].text).toContain(FAILURE);
+      expect(rig.notices().at(-1)).toMatch(/checkpoint/i);
+    },
+  );
 
   test("has nothing of a branch that the user left", async () => {
     const rig = await begin();
@@ -118,7 +159,10 @@ describe.each(PI_VERSIONS)("the material of a review in Pi %s", (version) => {
     await rig.fail();
     await rig.compact();
     await rig.pi.command(`/probe-tree ${fork}`);
-    expect(await rig.review()).toMatchObject({ checkpoint_ids: [], unavailable_checkpoint_ids: [] });
+    expect(await rig.review()).toMatchObject({
+      checkpoint_ids: [],
+      unavailable_checkpoint_ids: [],
+    });
     expect(rig.requests("review")[0].text).not.toMatch(/Reflection on|lamp-driver/);
   });
 
@@ -140,10 +184,14 @@ describe.each(PI_VERSIONS)("the material of a review in Pi %s", (version) => {
     const record = await rig.review();
 
     const [{ text }] = rig.requests("review");
-    for (const name of ["first", "second", "third"]) expect(text).toContain(`Cannot find module '${name}-driver'`);
+    for (const name of ["first", "second", "third"])
+      expect(text).toContain(`Cannot find module '${name}-driver'`);
     for (const name of ["first", "second"]) expect(text).toContain(`The ${name} guess was wrong`);
     expect(record.session_ids.toSorted()).toEqual(sessionIds.toSorted());
-    const told = [expect.stringContaining("2 abandoned attempts"), expect.stringContaining("/tree")];
+    const told = [
+      expect.stringContaining("2 abandoned attempts"),
+      expect.stringContaining("/tree"),
+    ];
     expect(rig.notices().slice(-2)).toEqual(told);
     await rig.pi.prompt("Thanks.");
     expect(rig.requests("agent").at(-1).text).not.toMatch(/first-driver|second-driver/);
@@ -199,7 +247,10 @@ describe.each(PI_VERSIONS)("the material of a review in Pi %s", (version) => {
     Object.assign(entries.find((entry) => entry.customType === "reset-context").data, loop);
     writeFileSync(file, [header, ...entries].map((entry) => `${JSON.stringify(entry)}\n`).join(""));
 
-    expect(await rig.review()).toMatchObject({ status: "completed", session_ids: [header.id, third().header.id] });
+    expect(await rig.review()).toMatchObject({
+      status: "completed",
+      session_ids: [header.id, third().header.id],
+    });
     expect(rig.notices().at(-1)).toContain("already covered");
   });
 
@@ -232,7 +283,10 @@ describe.each(PI_VERSIONS)("the material of a review in Pi %s", (version) => {
   test("holds no key from a tool's output or a reply, nor do our files and records", async () => {
     const [inOutput, inReply] = ["a1B2c3", "z9Y8x7"].map((part) => `ghp_${part.repeat(6)}`);
     const rig = await begin();
-    writeFileSync(join(rig.sandbox.cwd, "deploy.log"), `fatal: Authentication failed for token ${inOutput}\n`);
+    writeFileSync(
+      join(rig.sandbox.cwd, "deploy.log"),
+      `fatal: Authentication failed for token ${inOutput}\n`,
+    );
     rig.reply("agent", call("bash", { command: "cat deploy.log; exit 1" }));
     await rig.pi.prompt("Deploy.");
     rig.reply("checkpoint", { text: `It used ${inReply}.` });
@@ -244,8 +298,11 @@ describe.each(PI_VERSIONS)("the material of a review in Pi %s", (version) => {
     expect([checkpoint.reflection_status, review.status]).toEqual(["completed", "completed"]);
     const sent = ["checkpoint", "review"].map((kind) => rig.requests(kind)[0].text);
     const written = [checkpoint, review].map((record) => readFileSync(rig.pathOf(record), "utf8"));
-    for (const text of [...sent, ...written, JSON.stringify(review)]) expect(text).toContain("[REDACTED:");
+    for (const text of [...sent, ...written, JSON.stringify(review)])
+      expect(text).toContain("[REDACTED:");
     const entries = (await rig.entries()).filter((entry) => entry.type === "custom");
-    expect([...sent, ...written, JSON.stringify(entries)].join()).not.toMatch(new RegExp(`${inOutput}|${inReply}`));
+    expect([...sent, ...written, JSON.stringify(entries)].join()).not.toMatch(
+      new RegExp(`${inOutput}|${inReply}`),
+    );
   });
 });

@@ -1,4 +1,5 @@
-// A second extension for the tests. It does what RPC has no command for, and what other extensions do to us.
+// A second extension for the tests. It does what RPC has no command for, and what other extensions
+// do to us.
 import { readdirSync } from "node:fs";
 import { registerProviders } from "./providers.ts";
 
@@ -21,12 +22,15 @@ export default function (pi) {
 
   command("probe-as-user", (uid) => process.seteuid(Number(uid)));
 
-  // Past a limit on file sizes a write fails, as on a full disk, but also raises a signal that would end Pi.
+  // Past a limit on file sizes a write fails, as on a full disk, but also raises a signal that
+  // would end Pi.
   command("probe-ignore-signal", (signal) => process.on(signal, () => {}));
 
   command("probe-die-at", (event) => pi.on(event, () => process.kill(process.pid, "SIGKILL")));
 
-  command("probe-cancel-compactions", () => pi.on("session_before_compact", () => ({ cancel: true })));
+  command("probe-cancel-compactions", () =>
+    pi.on("session_before_compact", () => ({ cancel: true })),
+  );
 
   command("probe-break-start", () =>
     pi.on("before_agent_start", (event) => {

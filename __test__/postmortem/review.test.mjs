@@ -1,4 +1,5 @@
-// `/postmortem` and `/debrief` in real Pi: the turn, its record, and each way in which a review fails.
+// `/postmortem` and `/debrief` in real Pi: the turn, its record, and each way in which a review
+// fails.
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -20,12 +21,19 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     await rig.pi.prompt("Thanks.");
 
     const [before, during, after] = rig.requests().slice(-3);
-    expect([before, during, after].map(({ text }) => text.includes("Reflection on"))).toEqual([false, true, false]);
+    expect([before, during, after].map(({ text }) => text.includes("Reflection on"))).toEqual([
+      false,
+      true,
+      false,
+    ]);
     expect(after.text).toContain("Review of the lighthouse task.");
 
     const entries = await rig.entries();
     const at = entries.findIndex((entry) => entry.customType === "agent-postmortem-request");
-    expect(entries[at]).toMatchObject({ type: "custom_message", details: { request_id: record.request_id } });
+    expect(entries[at]).toMatchObject({
+      type: "custom_message",
+      details: { request_id: record.request_id },
+    });
     expect(entries[at + 2].data).toEqual(record);
     expect(record).toMatchObject({
       schema_version: "agent-postmortem-v1",
@@ -39,7 +47,11 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
       response_entry_id: entries[at + 1].id,
       compactions_during_postmortem: 0,
       checkpoint_ids: [checkpoint.checkpoint_id],
-      context: { compaction_count: 1, latest_compaction_id: checkpoint.compaction_id, context_window: 100_000 },
+      context: {
+        compaction_count: 1,
+        latest_compaction_id: checkpoint.compaction_id,
+        context_window: 100_000,
+      },
     });
 
     const name = `${record.started_at.replace(/[:.]/g, "-")}_${record.request_id}.md`;
@@ -64,7 +76,11 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     const { messages, ...parameters } = before.body;
     expect(during.body).toMatchObject(parameters);
     expect(during.body.messages.slice(0, messages.length)).toEqual(messages);
-    expect(during.body.messages.slice(messages.length).map(({ role }) => role)).toEqual(["assistant", "user", "user"]);
+    expect(during.body.messages.slice(messages.length).map(({ role }) => role)).toEqual([
+      "assistant",
+      "user",
+      "user",
+    ]);
     expect(after.body.tools).toEqual(before.body.tools);
   });
 
@@ -72,21 +88,27 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     ["a tool", call("write", { path: "planted.txt", content: "x" })],
     ["an unknown tool", call("no_such_tool")],
     ["the reset tool", call("reset_context", { reason: "Start over" })],
-  ])("ends as POSTMORTEM_TOOL_CALL when the model calls %s, which does not run", async (_name, reply) => {
-    const rig = await begin();
-    await rig.fail();
-    const { sessionId } = await rig.pi.send("get_state");
-    rig.reply("review", reply);
-    expect(await rig.review()).toMatchObject({ status: "failed", error_code: "POSTMORTEM_TOOL_CALL" });
-    expect(rig.requests("review")).toHaveLength(1);
-    expect(existsSync(join(rig.sandbox.cwd, "planted.txt"))).toBe(false);
-    expect((await rig.entries()).at(-1).customType).toBe("agent-postmortem");
+  ])(
+    "ends as POSTMORTEM_TOOL_CALL when the model calls %s, which does not run",
+    async (_name, reply) => {
+      const rig = await begin();
+      await rig.fail();
+      const { sessionId } = await rig.pi.send("get_state");
+      rig.reply("review", reply);
+      expect(await rig.review()).toMatchObject({
+        status: "failed",
+        error_code: "POSTMORTEM_TOOL_CALL",
+      });
+      expect(rig.requests("review")).toHaveLength(1);
+      expect(existsSync(join(rig.sandbox.cwd, "planted.txt"))).toBe(false);
+      expect((await rig.entries()).at(-1).customType).toBe("agent-postmortem");
 
-    rig.reply("agent", call("write", { path: `${sessionId}.txt`, content: "x" }));
-    await rig.pi.prompt("Write the file.");
-    expect(existsSync(join(rig.sandbox.cwd, `${sessionId}.txt`))).toBe(true);
-    expect(await rig.pi.send("get_state")).toMatchObject({ sessionId });
-  });
+      rig.reply("agent", call("write", { path: `${sessionId}.txt`, content: "x" }));
+      await rig.pi.prompt("Write the file.");
+      expect(existsSync(join(rig.sandbox.cwd, `${sessionId}.txt`))).toBe(true);
+      expect(await rig.pi.send("get_state")).toMatchObject({ sessionId });
+    },
+  );
 
   test.each([
     ["POSTMORTEM_MODEL_ERROR", { status: 500, error: "The server fell over" }],
@@ -110,20 +132,29 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     const reviewing = rig.review();
     await rig.waitForRequest("review");
     await rig.pi.send("abort");
-    expect(await reviewing).toMatchObject({ status: "cancelled", error_code: "POSTMORTEM_ABORTED" });
+    expect(await reviewing).toMatchObject({
+      status: "cancelled",
+      error_code: "POSTMORTEM_ABORTED",
+    });
     expect(rig.pi.ui("notify").at(-1)).toMatchObject({ notifyType: "warning" });
   });
 
-  test.runIf(version !== "0.85.1")("ends as POSTMORTEM_REQUEST_NOT_DELIVERED when the turn cannot start", async () => {
-    const rig = await begin();
-    await rig.fail();
-    await rig.pi.command("/probe-break-start");
-    expect(await rig.review()).toMatchObject({ status: "failed", error_code: "POSTMORTEM_REQUEST_NOT_DELIVERED" });
-    // Pi reports the other extension's damage, and nothing of ours.
-    const [error] = rig.pi.errors();
-    expect(error).toMatchObject({ event: "send_message" });
-    rig.pi.events.splice(rig.pi.events.indexOf(error), 1);
-  });
+  test.runIf(version !== "0.85.1")(
+    "ends as POSTMORTEM_REQUEST_NOT_DELIVERED when the turn cannot start",
+    async () => {
+      const rig = await begin();
+      await rig.fail();
+      await rig.pi.command("/probe-break-start");
+      expect(await rig.review()).toMatchObject({
+        status: "failed",
+        error_code: "POSTMORTEM_REQUEST_NOT_DELIVERED",
+      });
+      // Pi reports the other extension's damage, and nothing of ours.
+      const [error] = rig.pi.errors();
+      expect(error).toMatchObject({ event: "send_message" });
+      rig.pi.events.splice(rig.pi.events.indexOf(error), 1);
+    },
+  );
 
   test("gives its material to Pi's retry too", async () => {
     const rig = await begin({ retry: { enabled: true, baseDelayMs: 1 } });
@@ -131,17 +162,25 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     await rig.compact();
     rig.reply("review", { status: 503, error: "Service unavailable" });
     expect(await rig.review()).toMatchObject({ status: "completed" });
-    expect(rig.requests("review").map(({ text }) => text.includes("Reflection on"))).toEqual([true, true]);
+    expect(rig.requests("review").map(({ text }) => text.includes("Reflection on"))).toEqual([
+      true,
+      true,
+    ]);
   });
 
   test("survives an overflow, whose compaction makes no checkpoint request", async () => {
     const rig = await begin();
     await rig.fail();
     rig.reply("review", OVERFLOW);
-    expect(await rig.review()).toMatchObject({ status: "completed", compactions_during_postmortem: 1 });
+    expect(await rig.review()).toMatchObject({
+      status: "completed",
+      compactions_during_postmortem: 1,
+    });
     const [first, second] = rig.requests("review");
     expect(second.body.messages.slice(-2)).toEqual(first.body.messages.slice(-2));
-    expect(await rig.checkpoints()).toMatchObject([{ status: "BOUND", reflection_status: "skipped" }]);
+    expect(await rig.checkpoints()).toMatchObject([
+      { status: "BOUND", reflection_status: "skipped" },
+    ]);
     expect(rig.requests("checkpoint")).toEqual([]);
   });
 
@@ -149,28 +188,41 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     const rig = await begin();
     await rig.fail();
     rig.reply("review", { text: REPORT, usage: { input: 95_000 } });
-    expect(await rig.review()).toMatchObject({ status: "completed", compactions_during_postmortem: 1 });
-    expect(await rig.checkpoints()).toMatchObject([{ error_code: "CHECKPOINT_SKIPPED_FINAL_POSTMORTEM" }]);
+    expect(await rig.review()).toMatchObject({
+      status: "completed",
+      compactions_during_postmortem: 1,
+    });
+    expect(await rig.checkpoints()).toMatchObject([
+      { error_code: "CHECKPOINT_SKIPPED_FINAL_POSTMORTEM" },
+    ]);
   });
 
-  test.each(["steer", "follow_up"])("keeps its own answer as the report when a %s message follows", async (type) => {
-    const rig = await begin();
-    await rig.fail();
-    await rig.compact();
-    const slow = gate();
-    rig.reply("review", () => slow.hold({ text: REPORT }));
-    rig.reply("agent", call("write", { path: `${type}.txt`, content: "x" }), { text: "It is noon." });
-    const reviewing = rig.review();
-    await rig.waitForRequest("review");
-    const from = rig.pi.events.length;
-    await rig.pi.send(type, { message: "Note the time." });
-    slow.open();
-    await rig.pi.waitFor("agent_settled", { from });
+  test.each(["steer", "follow_up"])(
+    "keeps its own answer as the report when a %s message follows",
+    async (type) => {
+      const rig = await begin();
+      await rig.fail();
+      await rig.compact();
+      const slow = gate();
+      rig.reply("review", () => slow.hold({ text: REPORT }));
+      rig.reply("agent", call("write", { path: `${type}.txt`, content: "x" }), {
+        text: "It is noon.",
+      });
+      const reviewing = rig.review();
+      await rig.waitForRequest("review");
+      const from = rig.pi.events.length;
+      await rig.pi.send(type, { message: "Note the time." });
+      slow.open();
+      await rig.pi.waitFor("agent_settled", { from });
 
-    expect(await reviewing).toMatchObject({ status: "completed", report: expect.stringContaining(REPORT) });
-    expect(rig.requests("agent").at(-2).text).not.toContain("Reflection on");
-    expect(existsSync(join(rig.sandbox.cwd, `${type}.txt`))).toBe(true);
-  });
+      expect(await reviewing).toMatchObject({
+        status: "completed",
+        report: expect.stringContaining(REPORT),
+      });
+      expect(rig.requests("agent").at(-2).text).not.toContain("Reflection on");
+      expect(existsSync(join(rig.sandbox.cwd, `${type}.txt`))).toBe(true);
+    },
+  );
 
   test("ends as POSTMORTEM_INTERLEAVED_MESSAGE when a message gets in before its answer", async () => {
     const rig = await begin({ retry: { enabled: true, baseDelayMs: 1 } });
@@ -186,8 +238,13 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     await rig.pi.waitFor("agent_settled", { from });
 
     const record = await reviewing;
-    expect(record).toMatchObject({ status: "cancelled", error_code: "POSTMORTEM_INTERLEAVED_MESSAGE" });
-    expect(JSON.stringify(record) + readFileSync(rig.pathOf(record), "utf8")).not.toContain("It is noon.");
+    expect(record).toMatchObject({
+      status: "cancelled",
+      error_code: "POSTMORTEM_INTERLEAVED_MESSAGE",
+    });
+    expect(JSON.stringify(record) + readFileSync(rig.pathOf(record), "utf8")).not.toContain(
+      "It is noon.",
+    );
     expect(await rig.pi.send("get_last_assistant_text")).toEqual({ text: "It is noon." });
   });
 

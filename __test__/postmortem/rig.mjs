@@ -29,7 +29,10 @@ function kindOf(request) {
   return asked.includes("Change Next Time") ? "review" : "agent";
 }
 
-/** A script for the mock model. Each kind of request takes the next reply of its own queue, else a default. */
+/**
+ * A script for the mock model. Each kind of request takes the next reply of its own queue, else a
+ * default.
+ */
 export function scriptByKind() {
   const defaults = { agent: "Done.", summary: "Summary.", checkpoint: REFLECTION, review: REPORT };
   const queues = { agent: [], summary: [], checkpoint: [], review: [] };
@@ -45,7 +48,10 @@ export function scriptByKind() {
 export function readArtifact(path) {
   const [, head, body] = /^---\n(.*?)\n---\n\n(.*)$/s.exec(readFileSync(path, "utf8"));
   const fields = head.split("\n").map((line) => /^(\w+): (.*)$/.exec(line));
-  return { fields: Object.fromEntries(fields.map(([, key, value]) => [key, JSON.parse(value)])), body };
+  return {
+    fields: Object.fromEntries(fields.map(([, key, value]) => [key, JSON.parse(value)])),
+    body,
+  };
 }
 
 /** Sees only what happens from now on. */
@@ -59,7 +65,8 @@ export function rigOf({ pi, model, sandbox, queues }) {
     folder,
     /** Queues replies, or functions from a request to one, for one kind of request. */
     reply: (kind, ...replies) => queues[kind].push(...replies),
-    requests: (kind) => model.requests.slice(firstRequest).filter((request) => !kind || request.kind === kind),
+    requests: (kind) =>
+      model.requests.slice(firstRequest).filter((request) => !kind || request.kind === kind),
     async waitForRequest(kind, index = 0) {
       await expect.poll(() => rig.requests(kind).length, { interval: 10 }).toBeGreaterThan(index);
       return rig.requests(kind)[index];
@@ -67,7 +74,8 @@ export function rigOf({ pi, model, sandbox, queues }) {
     notices: () => ui("notify").map((event) => event.message),
     statuses: () => ui("setStatus").map((event) => event.statusText),
     entries: async () => (await pi.send("get_entries")).entries,
-    records: async (type) => (await rig.entries()).filter((e) => e.customType === type).map((e) => e.data),
+    records: async (type) =>
+      (await rig.entries()).filter((e) => e.customType === type).map((e) => e.data),
     checkpoints: () => rig.records("agent-postmortem-checkpoint"),
     reviews: () => rig.records("agent-postmortem"),
     /** The current session's file, as a function that reads it. */
@@ -97,8 +105,8 @@ export function rigOf({ pi, model, sandbox, queues }) {
 }
 
 /**
- * One Pi process for a group of tests, since a start costs seconds. Returns the function that begins a test: a new
- * session, in which Pi reads `settings` anew.
+ * One Pi process for a group of tests, since a start costs seconds. Returns the function that
+ * begins a test: a new session, in which Pi reads `settings` anew.
  */
 export function sharedPi(version, { args = [], ...sandboxOptions } = {}) {
   const { script, queues } = scriptByKind();

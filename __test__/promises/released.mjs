@@ -1,9 +1,12 @@
-// What each release promised: its public names, and the files that it stored. Neither is ever edited.
+// What each release promised: its public names, and the files that it stored. Neither is ever
+// edited.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PACKAGE } from "../support/sandbox.mjs";
 
-/** `namesSha256` makes an edit fail a test. No tool writes it: it is typed in once, at the release. */
+/**
+ * `namesSha256` makes an edit fail a test. No tool writes it: it is typed in once, at the release.
+ */
 export const RELEASES = [
   {
     version: "0.1.0",
@@ -14,7 +17,8 @@ export const RELEASES = [
 
 export const DECLARATIONS = "Declarations, which also describe --json";
 
-export const namesFile = (version) => join(PACKAGE, "__test__", "promises", "released", `${version}.txt`);
+export const namesFile = (version) =>
+  join(PACKAGE, "__test__", "promises", "released", `${version}.txt`);
 
 /** The lines of a release's list, by the title of their section. */
 export function releasedNames(version) {

@@ -20,8 +20,9 @@ const command = (args, options) =>
   });
 
 /**
- * A program that compiles only if this build's declarations keep a release's. Each function must take the old
- * arguments, and each result must still have every old field, with its old type. A list of kinds is open.
+ * A program that compiles only if this build's declarations keep a release's. Each function must
+ * take the old arguments, and each result must still have every old field, with its old type. A
+ * list of kinds is open.
  */
 function programAgainst(declarations) {
   const isReexport = (line) => /^(import|export) type \{/.test(line);
@@ -33,11 +34,17 @@ function programAgainst(declarations) {
     'import type * as old from "./released.cjs";',
     "type Whole<T> = T extends AbortSignal | Date ? T : { [Key in keyof T]-?: Whole<NonNullable<T[Key]>> };",
     "export const library: typeof old = now;",
-    ...types.map((type) => `export const keeps${type} = (value: Whole<now.${type}>) => hasFields<old.${type}>(value);`),
+    ...types.map(
+      (type) =>
+        `export const keeps${type} = (value: Whole<now.${type}>) => hasFields<old.${type}>(value);`,
+    ),
     "declare function hasFields<Old>(value: Open<Whole<Old>>): void;",
     "type Open<T> = T extends string ? string : T extends AbortSignal | Date ? T : { [Key in keyof T]: Open<T[Key]> };",
   ];
-  return { released: released.replace(/^( {2}kind): '.*/gm, "$1: string"), program: program.join("\n") };
+  return {
+    released: released.replace(/^( {2}kind): '.*/gm, "$1: string"),
+    program: program.join("\n"),
+  };
 }
 
 function compile({ released, program }) {
@@ -45,13 +52,18 @@ function compile({ released, program }) {
   onTestFinished(sandbox.remove);
   sandbox.write("released.d.cts", released);
   const compilerOptions = { strict: true, noEmit: true, module: "nodenext", types: [] };
-  sandbox.write("tsconfig.json", JSON.stringify({ compilerOptions, files: [sandbox.write("program.cts", program)] }));
+  sandbox.write(
+    "tsconfig.json",
+    JSON.stringify({ compilerOptions, files: [sandbox.write("program.cts", program)] }),
+  );
   const tsc = join(PACKAGE, "node_modules", "typescript", "bin", "tsc");
   return spawnSync(process.execPath, [tsc], { cwd: sandbox.cwd, encoding: "utf8" });
 }
 
 function commandLine() {
-  const names = matches(command(["--help"]), /^ {2}([a-z]+) {2}/gm).filter((name) => name !== "help");
+  const names = matches(command(["--help"]), /^ {2}([a-z]+) {2}/gm).filter(
+    (name) => name !== "help",
+  );
   return names.flatMap((name) =>
     matches(command([name, "--help"]), /^ +((?:-\w, )?--[\w-]+(?: <\w+>)?|\[[A-Z]+\])/gm).map(
       (part) => `pi-debrief ${name} ${part}`,
@@ -75,10 +87,16 @@ async function inPi() {
   await rig.pi.command("/reset-context a reason");
   await rig.fail();
   const checkpoint = await rig.compact();
-  rig.reply("review", { text: "## Reusable Lessons\n\n- Install the lamp driver before running the lamp." });
+  rig.reply("review", {
+    text: "## Reusable Lessons\n\n- Install the lamp driver before running the lamp.",
+  });
   const review = await rig.review();
-  const tool = rig.requests()[0].body.tools.find(({ function: { name } }) => name === "reset_context").function;
-  const ours = commands.filter(({ sourceInfo }) => sourceInfo.path.startsWith(join(PACKAGE, "index")));
+  const tool = rig
+    .requests()[0]
+    .body.tools.find(({ function: { name } }) => name === "reset_context").function;
+  const ours = commands.filter(({ sourceInfo }) =>
+    sourceInfo.path.startsWith(join(PACKAGE, "index")),
+  );
   return {
     "Commands in Pi": ours.map(({ name }) => `/${name}`).sort(),
     "Flags in Pi, each also a key of `debrief` in settings.json": matches(
@@ -86,7 +104,8 @@ async function inPi() {
       /^ {2}(--[\w-]+(?: <value>)?)/gm,
     ).sort(),
     "The tool": Object.entries(tool.parameters.properties).map(
-      ([name, { type }]) => `${tool.name}.${name}${tool.parameters.required.includes(name) ? "" : "?"}: ${type}`,
+      ([name, { type }]) =>
+        `${tool.name}.${name}${tool.parameters.required.includes(name) ? "" : "?"}: ${type}`,
     ),
     "Records, when all goes well": [
       ...fields("reset-context", (await rig.records("reset-context"))[0]),
@@ -96,24 +115,35 @@ async function inPi() {
     "Fields that only a file has": [checkpoint, review].flatMap((record) =>
       Object.keys(readArtifact(rig.pathOf(record)).fields).filter((key) => !(key in record)),
     ),
-    "pi-debrief lessons --json": fields("", JSON.parse(command(["lessons", rig.sandbox.cwd, "--json"]))),
+    "pi-debrief lessons --json": fields(
+      "",
+      JSON.parse(command(["lessons", rig.sandbox.cwd, "--json"])),
+    ),
   };
 }
 
-test.each(RELEASES)("the list of $version is the one that it was released with", ({ version, namesSha256 }) => {
-  expect(
-    createHash("sha256")
-      .update(readFileSync(namesFile(version)))
-      .digest("hex"),
-  ).toBe(namesSha256);
-});
+test.each(RELEASES)(
+  "the list of $version is the one that it was released with",
+  ({ version, namesSha256 }) => {
+    expect(
+      createHash("sha256")
+        .update(readFileSync(namesFile(version)))
+        .digest("hex"),
+    ).toBe(namesSha256);
+  },
+);
 
 test("every name that a release had is still there", async () => {
-  expect(Object.keys(createRequire(import.meta.url)("pi-debrief")).sort()).toEqual(Object.keys(library).sort());
+  expect(Object.keys(createRequire(import.meta.url)("pi-debrief")).sort()).toEqual(
+    Object.keys(library).sort(),
+  );
   const observed = {
     "Entry points": [...Object.keys(manifest.exports), ...Object.keys(manifest.bin)],
     Exports: Object.keys(library),
-    "Error codes": matches(source("src/error.rs") + source("src/node/load.cjs"), /(?:=>|code:) "([A-Z_]+)"/g),
+    "Error codes": matches(
+      source("src/error.rs") + source("src/node/load.cjs"),
+      /(?:=>|code:) "([A-Z_]+)"/g,
+    ),
     "The command line": commandLine(),
     ...(await inPi()),
   };
@@ -133,6 +163,10 @@ test.each(RELEASES)("a program with the types of $version still compiles", ({ ve
 
 test.each(["  lost: number", "  lost?: number"])("a lost field would not compile: %s", (field) => {
   const declarations = releasedNames("0.1.0")[DECLARATIONS];
-  const withField = declarations.toSpliced(declarations.indexOf("export interface Totals {") + 1, 0, field);
+  const withField = declarations.toSpliced(
+    declarations.indexOf("export interface Totals {") + 1,
+    0,
+    field,
+  );
   expect(compile(programAgainst(withField)).stdout).toContain("'lost'");
 });

@@ -1,4 +1,5 @@
-// The evidence on public sessions. They are not part of the project, so these tests run only where they lie beside it.
+// The evidence on public sessions. They are not part of the project, so these tests run only where
+// they lie beside it.
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
@@ -14,7 +15,10 @@ const BROKEN = "gpt53codex-broken-parent-chain.jsonl";
 beforeEach(({ skip }) => skip(!existsSync(SESSIONS), "../shared/sessions is absent"));
 
 test("failures are found, and requests and causes are kept", () => {
-  const output = execFileSync(process.execPath, [realpathSync(join(SHARED, "tools", "score-evidence.mjs")), PACKAGE]);
+  const output = execFileSync(process.execPath, [
+    realpathSync(join(SHARED, "tools", "score-evidence.mjs")),
+    PACKAGE,
+  ]);
   const { detection, at40000Tokens, at12000Tokens } = JSON.parse(output);
   expect(detection.precision, `wrong: ${detection.wrong}`).toBeGreaterThanOrEqual(0.95);
   expect(detection.recall, `missed: ${detection.missed}`).toBeGreaterThanOrEqual(0.9);
@@ -34,5 +38,7 @@ test("a broken chain is reported, and what Pi loses of it is read", async () => 
   const { damage, totals } = await analyze(join(SESSIONS, BROKEN));
   const inPi = openInPi(join(SESSIONS, BROKEN)).getBranch();
   expect(damage.map(({ kind }) => kind)).toContain("missing-parent");
-  expect(totals.userMessages).toBeGreaterThan(inPi.filter(({ message }) => message?.role === "user").length);
+  expect(totals.userMessages).toBeGreaterThan(
+    inPi.filter(({ message }) => message?.role === "user").length,
+  );
 });

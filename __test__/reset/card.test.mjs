@@ -3,9 +3,27 @@ import { describe, expect, test } from "vitest";
 import { call } from "../support/mock-model.mjs";
 import { PI_VERSIONS } from "../support/pi.mjs";
 import { scenario } from "../support/scenario.mjs";
-import { breakWith, CHECK, projectWithCheck, resetBy, resetCall, times, typeError } from "./helpers.mjs";
+import {
+  breakWith,
+  CHECK,
+  projectWithCheck,
+  resetBy,
+  resetCall,
+  times,
+  typeError,
+} from "./helpers.mjs";
 
 describe.each(PI_VERSIONS)("Pi %s", (version) => {
+  test("a lint that passes does not hide the tests that failed", async () => {
+    const lint = call("bash", { command: "node --check ok.js" });
+    const script = [breakWith(typeError("port")), CHECK, lint, resetCall()];
+    const { rpc, sandbox } = await scenario({ version, script });
+    projectWithCheck(sandbox);
+    sandbox.write("ok.js", "");
+    const { card } = await resetBy(await rpc(), "go");
+    expect(card).toContain("Last check: FAILED: npm test");
+  });
+
   test("a handoff that claims success is shown beside the failed run, the edits, the missing path and the cost", async () => {
     const handoff = "All tests pass. See src/result.js and src/parser.js.";
     const script = [
@@ -35,7 +53,9 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
       "  /reset-undo goes back to the old session.",
     ]);
     const position = (test) => pi.events.findIndex(test);
-    expect(position((event) => event.text === editor)).toBeLessThan(position((event) => event.message === card));
+    expect(position((event) => event.text === editor)).toBeLessThan(
+      position((event) => event.message === card),
+    );
 
     script.push(breakWith("ok"), CHECK, resetCall({ handoff: "" }));
     const next = await resetBy(pi, editor);

@@ -67,7 +67,10 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
 
   test("/reset-undo says why it cannot go back, and changes nothing", async () => {
     const reply = gate();
-    const { rpc, model, sandbox } = await scenario({ version, script: [resetCall(), reply.hold({ text: "done" })] });
+    const { rpc, model, sandbox } = await scenario({
+      version,
+      script: [resetCall(), reply.hold({ text: "done" })],
+    });
     const pi = await rpc();
     const refusal = async () => {
       await pi.command("/reset-undo");
@@ -109,6 +112,22 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     await pi.command("/reset-undo");
     expect(pi.notices().at(-1)).toMatch(/stored as reset-context-v2.*Update pi-debrief/);
     expect(await fileOf(pi)).toBe(file);
+  });
+
+  test("a reset of a newer version gets no card, and its handoff is not taken as understood", async () => {
+    const { rpc, sandbox } = await scenario({ version, script: [resetCall()] });
+    let pi = await rpc();
+    await resetBy(pi, "go");
+    await pi.stop();
+
+    const { file } = sandbox.sessions()[1];
+    const lines = readFileSync(file, "utf8")
+      .replace("reset-context-v1", "reset-context-v2")
+      .split("\n");
+    writeFileSync(file, lines.filter((line) => !line.includes("debrief-reset-card")).join("\n"));
+    pi = await rpc(["-c"]);
+    await pi.waitForNotice(/No reset card.*reset-context-v2.*Update pi-debrief/);
+    expect(pi.notices().join()).not.toContain("The bug is in the parser.");
   });
 
   test("with --no-session the reset and its card work, and there is nothing to undo", async () => {

@@ -8,7 +8,10 @@ import { PI_VERSIONS } from "../support/pi.mjs";
 import { scenario } from "../support/scenario.mjs";
 import { arrival, editorText, fileOf, resetBy, resetCall, withExtension } from "./helpers.mjs";
 
-/** Runs `action` in place of each write of ours for which `condition` holds. Both can use `path` and `text`. */
+/**
+ * Runs `action` in place of each write of ours for which `condition` holds. Both can use `path` and
+ * `text`.
+ */
 const onWrite = (condition, action) => `
   const fs = process.getBuiltinModule("fs");
   const write = (fs.realWrite ??= fs.writeFileSync);
@@ -28,12 +31,18 @@ const KILLS = [
   ["before the switch", `pi.on("session_before_switch", kill);`, false],
   ["as the parent closes", `pi.on("session_shutdown", kill);`, false],
   ["halfway through writing the child", onWrite(IS_CHILD, "kill();"), false],
-  ["as the child starts", `pi.on("session_start", ({ reason }) => reason === "new" && kill());`, true],
+  [
+    "as the child starts",
+    `pi.on("session_start", ({ reason }) => reason === "new" && kill());`,
+    true,
+  ],
 ];
 
 const strayFiles = (sandbox) => {
   const sessions = sandbox.sessions().map(({ file }) => file);
-  return readdirSync(dirname(sessions[0])).filter((name) => !sessions.some((file) => basename(file) === name));
+  return readdirSync(dirname(sessions[0])).filter(
+    (name) => !sessions.some((file) => basename(file) === name),
+  );
 };
 
 describe.each(PI_VERSIONS)("Pi %s", (version) => {
@@ -47,7 +56,9 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
 
       const sessions = sandbox.sessions();
       expect(sessions).toHaveLength(hasChild ? 2 : 1);
-      expect(JSON.stringify(sessions[0].entries)).toMatch(/OLD-TASK.*in the parser.*Reset requested/);
+      expect(JSON.stringify(sessions[0].entries)).toMatch(
+        /OLD-TASK.*in the parser.*Reset requested/,
+      );
       const pi = await rpc(["-c"]);
       expect(await fileOf(pi)).toBe(sessions.at(-1).file);
       expect(strayFiles(sandbox)).toEqual([]);
@@ -61,7 +72,10 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
 
   test("a cancelled switch says so, leaves the parent usable, and a retry has the handoff", async () => {
     const reply = gate();
-    const { rpc, model, sandbox } = await scenario({ version, script: [reply.hold(resetCall()), resetCall()] });
+    const { rpc, model, sandbox } = await scenario({
+      version,
+      script: [reply.hold(resetCall()), resetCall()],
+    });
     const cancelTwice = `let seen = 0; pi.on("session_before_switch", () => ({ cancel: ++seen <= 2 }));`;
     const pi = await rpc([], withExtension(sandbox, cancelTwice));
     await pi.send("prompt", { message: "OLD-TASK" });
@@ -83,7 +97,10 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
   test.skipIf(process.platform === "win32")(
     "an unwritable session folder stops the reset and keeps the parent",
     async () => {
-      const { rpc, model, sandbox } = await scenario({ version, script: [{ text: "one" }, resetCall()] });
+      const { rpc, model, sandbox } = await scenario({
+        version,
+        script: [{ text: "one" }, resetCall()],
+      });
       // Root may write anywhere, so Pi gives that up while the folder is read-only.
       const dropRoot = `pi.registerCommand("as", { handler: async (id) => process.getuid() === 0 && process.seteuid(+id) });`;
       const pi = await rpc([], withExtension(sandbox, dropRoot));
@@ -124,7 +141,9 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     await pi.waitForNotice(/not on disk yet.*ENOSPC/);
     expect(strayFiles(sandbox)).toEqual([]);
     await pi.prompt(editor);
-    expect(sandbox.sessions()[1].custom("reset-context")).toMatchObject([{ handoff: "The bug is in the parser." }]);
+    expect(sandbox.sessions()[1].custom("reset-context")).toMatchObject([
+      { handoff: "The bug is in the parser." },
+    ]);
   });
 
   test.skipIf(process.platform === "win32")(
@@ -136,7 +155,10 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
       await pi.stop();
       const [parent, child] = sandbox.sessions();
       const lines = readFileSync(child.file, "utf8").split("\n");
-      writeFileSync(child.file, lines.filter((line) => !line.includes("debrief-reset-card")).join("\n"));
+      writeFileSync(
+        child.file,
+        lines.filter((line) => !line.includes("debrief-reset-card")).join("\n"),
+      );
       rmSync(parent.file);
       execFileSync("mkfifo", [parent.file]);
 

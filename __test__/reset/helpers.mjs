@@ -7,11 +7,18 @@ import { PACKAGE } from "../support/sandbox.mjs";
 export const OPENING = "This is a fresh start: the previous context was reset.";
 
 export const resetCall = (args = {}) =>
-  call("reset_context", { reason: "Anchored to the cache theory", handoff: "The bug is in the parser.", ...args });
+  call("reset_context", {
+    reason: "Anchored to the cache theory",
+    handoff: "The bug is in the parser.",
+    ...args,
+  });
 
 export const batch = (...replies) => ({ toolCalls: replies.flatMap((reply) => reply.toolCalls) });
 
-/** Sends a message that leads to a reset. Resolves, once the card has come, with it and the child's editor text. */
+/**
+ * Sends a message that leads to a reset. Resolves, once the card has come, with it and the child's
+ * editor text.
+ */
 export async function resetBy(pi, message) {
   const from = pi.events.length;
   await pi.send("prompt", { message });
@@ -35,7 +42,11 @@ export function withExtension(sandbox, body) {
 export const toolResults = (session) =>
   session.entries
     .filter((entry) => entry.message?.role === "toolResult")
-    .map(({ message }) => ({ tool: message.toolName, isError: message.isError, text: message.content[0].text }));
+    .map(({ message }) => ({
+      tool: message.toolName,
+      isError: message.isError,
+      text: message.content[0].text,
+    }));
 
 export const occurrences = (text, part) => text.split(part).length - 1;
 
@@ -51,7 +62,10 @@ export const breakWith = (text) => call("write", { path: "src/result.js", conten
 
 /** Gives the project an `npm` of its own, which starts much sooner than the real one. */
 export function projectWithCheck(sandbox) {
-  const npm = sandbox.write("../bin/npm", '#!/bin/sh\ncat src/result.js\ntest "$(cat src/result.js)" = ok\n');
+  const npm = sandbox.write(
+    "../bin/npm",
+    '#!/bin/sh\ncat src/result.js\ntest "$(cat src/result.js)" = ok\n',
+  );
   chmodSync(npm, 0o755);
   sandbox.env.PATH = dirname(npm) + delimiter + sandbox.env.PATH;
 }

@@ -6,7 +6,16 @@ import { call } from "../support/mock-model.mjs";
 import { PI_VERSIONS } from "../support/pi.mjs";
 import { PACKAGE } from "../support/sandbox.mjs";
 import { scenario } from "../support/scenario.mjs";
-import { breakWith, CHECK, occurrences, projectWithCheck, resetBy, resetCall, times, typeError } from "./helpers.mjs";
+import {
+  breakWith,
+  CHECK,
+  occurrences,
+  projectWithCheck,
+  resetBy,
+  resetCall,
+  times,
+  typeError,
+} from "./helpers.mjs";
 
 const DONE = { text: "done" };
 const STUCK = [breakWith(typeError("port")), ...times(5, CHECK)];
@@ -24,7 +33,9 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     const { rpc, model, sandbox } = await project({ version, script });
     let pi = await rpc();
     await pi.prompt("go");
-    expect(hints(pi)).toEqual([expect.stringContaining(`The same failure in 3 turns: "${typeError("port")}"`)]);
+    expect(hints(pi)).toEqual([
+      expect.stringContaining(`The same failure in 3 turns: "${typeError("port")}"`),
+    ]);
     expect(model.requests).toHaveLength(7);
     expect(sandbox.sessions()).toHaveLength(1);
 
@@ -46,7 +57,10 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
       "src/main.ts(1,8): error TS2307: Cannot find module './config'.",
       "src/main.ts(4,2): error TS1005: ';' expected.",
     ];
-    const passing = ["a", "b", "c", "d"].flatMap((content) => [call("write", { path: "a.js", content }), CHECK]);
+    const passing = ["a", "b", "c", "d"].flatMap((content) => [
+      call("write", { path: "a.js", content }),
+      CHECK,
+    ]);
     const read = call("read", { path: "a.js" });
     const script = [
       ...[...errors, "ok"].flatMap((text) => [breakWith(text), CHECK]),
@@ -60,7 +74,9 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     for (const message of ["go", "test it", "again", "once more"]) await pi.prompt(message);
     expect(hints(pi)).toEqual([]);
     await pi.prompt("read it");
-    expect(hints(pi)).toEqual([expect.stringContaining('The same calls gave the same results 3 times: "read a.js"')]);
+    expect(hints(pi)).toEqual([
+      expect.stringContaining('The same calls gave the same results 3 times: "read a.js"'),
+    ]);
   });
 
   test("nothing listens for a turn's end before a reset, since Pi rebuilds the context for each listener", async () => {
@@ -84,7 +100,11 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     const { print, json, model } = await project({ version, script: times(3, ...STUCK, DONE) });
     for (const run of [print, json]) {
       const { code, stdout, stderr } = await run(["go"]);
-      expect([code, occurrences(stderr, "/reset-context"), occurrences(stdout, "/reset-context")]).toEqual([0, 1, 0]);
+      expect([
+        code,
+        occurrences(stderr, "/reset-context"),
+        occurrences(stdout, "/reset-context"),
+      ]).toEqual([0, 1, 0]);
     }
     expect(await print(["go", "--reset-no-hints"])).toMatchObject({ stdout: "done\n", stderr: "" });
     expect(model.requests).toHaveLength(21);

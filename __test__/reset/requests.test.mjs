@@ -15,7 +15,10 @@ test("requests that do not all fit keep the first and the newest, and count the 
 test("any mix of lengths stays within 4,000 characters, keeps both ends and splits no emoji", () => {
   const lengths = [1, 600, 790, 801, 3000];
   const family = "👨‍👩‍👧";
-  const mixes = lengths.flatMap((a) => [[a], ...lengths.flatMap((b) => [[a, b], ...lengths.map((c) => [a, b, c])])]);
+  const mixes = lengths.flatMap((a) => [
+    [a],
+    ...lengths.flatMap((b) => [[a, b], ...lengths.map((c) => [a, b, c])]),
+  ]);
   for (const mix of mixes) {
     const requests = mix.map((length, index) => index + family.repeat(length));
     const fitted = fitRequests(requests);
@@ -28,11 +31,20 @@ test("any mix of lengths stays within 4,000 characters, keeps both ends and spli
 });
 
 test("of a fresh-start message that the user edited, only the user's lines count as a request", () => {
-  const record = { reset_id: "0123456789", trigger: "tool", reason: "stuck", handoff: "Fact\tone\nWrong fact" };
+  const record = {
+    reset_id: "0123456789",
+    trigger: "tool",
+    reason: "stuck",
+    handoff: "Fact\tone\nWrong fact",
+  };
   const message = freshStartMessage(record, ["Fix the parser"]);
   const requestsAfter = (content) =>
     ownRequests([
-      { type: "custom", customType: "debrief-fresh-start", data: { message, draft: "", requests: ["Fix the parser"] } },
+      {
+        type: "custom",
+        customType: "debrief-fresh-start",
+        data: { message, draft: "", requests: ["Fix the parser"] },
+      },
       { type: "message", message: { role: "user", content } },
     ]);
   const edited = message.replace("\nWrong fact", "").replace("\t", "    ");

@@ -29,7 +29,12 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
         call("no_such_tool"),
         resetCall({ handoff }),
       );
-      const script = [breakWith(typeError("port")), ...times(3, CHECK), reply.hold(crowded), { text: "CHILD-ANSWER" }];
+      const script = [
+        breakWith(typeError("port")),
+        ...times(3, CHECK),
+        reply.hold(crowded),
+        { text: "CHILD-ANSWER" },
+      ];
       const { tui: start, model, sandbox } = await scenario({ version, script });
       projectWithCheck(sandbox);
       const tui = await start([], { rows: 90 });
@@ -62,14 +67,22 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
       expect(await tui.waitFor("CHILD-ANSWER")).not.toContain("Not sent yet");
       const { last, text } = model.requests[5];
       expect(last.startsWith(OPENING)).toBe(true);
-      expect(last.match(/STEERED|FOLLOWED|HALF-TYPED/g)).toEqual(["STEERED", "FOLLOWED", "HALF-TYPED"]);
+      expect(last.match(/STEERED|FOLLOWED|HALF-TYPED/g)).toEqual([
+        "STEERED",
+        "FOLLOWED",
+        "HALF-TYPED",
+      ]);
       expect(text).not.toMatch(/OLD-|Last check|\/reset-/);
       expect(sandbox.sessions()).toHaveLength(2);
     },
   );
 
   tuiTest("--keep-requests completes; the child survives a quit; the undo goes back", async () => {
-    const { tui: start, model, sandbox } = await scenario({ version, script: [{ text: "OLD-THEORY" }] });
+    const {
+      tui: start,
+      model,
+      sandbox,
+    } = await scenario({ version, script: [{ text: "OLD-THEORY" }] });
     let tui = await start(["--model", "mock/m2", "--thinking", "high"]);
     tui.submit("THE-TASK");
     await tui.waitFor(/^(?!.*Working).*OLD-THEORY/s);
@@ -96,15 +109,26 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
 
   tuiTest("a cancelled switch shows the handoff and gives the typed text back", async () => {
     const reply = gate();
-    const { tui: start, model, sandbox } = await scenario({ version, script: [reply.hold(resetCall())] });
-    const tui = await start([], withExtension(sandbox, `pi.on("session_before_switch", () => ({ cancel: true }));`));
+    const {
+      tui: start,
+      model,
+      sandbox,
+    } = await scenario({ version, script: [reply.hold(resetCall())] });
+    const tui = await start(
+      [],
+      withExtension(sandbox, `pi.on("session_before_switch", () => ({ cancel: true }));`),
+    );
     tui.submit("OLD-TASK");
     await model.waitForRequest(() => true);
     tui.type("HALF-TYPED");
     await tui.waitFor("HALF-TYPED");
     reply.open();
-    await tui.waitFor(/was cancelled by another.*The handoff was: The bug is in the parser.*HALF-TYPED/s);
+    await tui.waitFor(
+      /was cancelled by another.*The handoff was: The bug is in the parser.*HALF-TYPED/s,
+    );
     tui.press("Enter");
-    expect((await model.waitForRequest(({ last }) => last === "HALF-TYPED")).text).toContain("OLD-TASK");
+    expect((await model.waitForRequest(({ last }) => last === "HALF-TYPED")).text).toContain(
+      "OLD-TASK",
+    );
   });
 });

@@ -1,4 +1,5 @@
-// A scripted OpenAI-compatible chat-completions server on loopback. Free of vitest: the demo uses it too.
+// A scripted OpenAI-compatible chat-completions server on loopback. Free of vitest: the demo uses
+// it too.
 import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -19,7 +20,8 @@ export const textOf = ({ content }) =>
   typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("");
 
 /** True for the request Pi itself makes to summarise during compaction. */
-export const isSummaryRequest = (request) => request.system.includes("context summarization assistant");
+export const isSummaryRequest = (request) =>
+  request.system.includes("context summarization assistant");
 
 /**
  * @param {Reply[] | ((request: object, index: number) => Reply | Promise<Reply>)} script
@@ -54,7 +56,9 @@ export async function startMockModel(script = []) {
     });
     const pause = (ms) => sleep(ms ?? 0, undefined, { signal: closed.signal });
 
-    const reply = (await (typeof script === "function" ? script(request, index) : script[index])) ?? { text: "ok" };
+    const reply = (await (typeof script === "function"
+      ? script(request, index)
+      : script[index])) ?? { text: "ok" };
     await pause(reply.delayMs);
     if (reply.status) {
       res.writeHead(reply.status, { "content-type": "application/json" });
@@ -66,7 +70,8 @@ export async function startMockModel(script = []) {
       res.write(
         `data: ${JSON.stringify({ id: `mock-${index}`, object: "chat.completion.chunk", model: body.model, ...fields })}\n\n`,
       );
-    const delta = (delta, finish_reason = null) => send({ choices: [{ index: 0, delta, finish_reason }] });
+    const delta = (delta, finish_reason = null) =>
+      send({ choices: [{ index: 0, delta, finish_reason }] });
     delta({ role: "assistant", content: reply.text ?? "" });
     for (const [i, { name, args = {} }] of (reply.toolCalls ?? []).entries()) {
       const call = {

@@ -12,23 +12,40 @@ const DIALOGS = new Set(["select", "confirm", "input", "editor"]);
 
 export const piFolder = (version) => join(PACKAGE, "node_modules", PI_PACKAGES[version]);
 
-/** The command line that starts Pi. `extensions` defaults to this package alone, and `program` to Pi on this Node. */
-export function piCommand({ version = PI_VERSIONS[0], extensions = [PACKAGE], args = [], program }) {
+/**
+ * The command line that starts Pi. `extensions` defaults to this package alone, and `program` to Pi
+ * on this Node.
+ */
+export function piCommand({
+  version = PI_VERSIONS[0],
+  extensions = [PACKAGE],
+  args = [],
+  program,
+}) {
   if (Number.parseInt(process.versions.node, 10) < 22) {
-    throw new Error(`Pi needs Node 22, and this is ${process.version}. Use an npm script, which brings its own Node.`);
+    throw new Error(
+      `Pi needs Node 22, and this is ${process.version}. Use an npm script, which brings its own Node.`,
+    );
   }
   const cli = join(piFolder(version), "dist", "bundle", "cli.js");
-  return [...(program ?? [process.execPath, cli]), ...extensions.flatMap((path) => ["-e", path]), ...args];
+  return [
+    ...(program ?? [process.execPath, cli]),
+    ...extensions.flatMap((path) => ["-e", path]),
+    ...args,
+  ];
 }
 
 function launch({ sandbox, args = [], onSpawn, ...options }, modeArgs = []) {
   const [node, ...argv] = piCommand({ ...options, args: [...modeArgs, ...args] });
   const child = spawn(node, argv, { cwd: sandbox.cwd, env: sandbox.env });
   const output = { stdout: "", stderr: "" };
-  for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
+  for (const name of ["stdout", "stderr"])
+    child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
   child.on("error", (error) => (output.stderr += error.message));
   child.stdin.on("error", () => {}); // an early exit is reported through `exited`
-  const exited = new Promise((resolve) => child.on("close", (code, signal) => resolve({ code, signal, ...output })));
+  const exited = new Promise((resolve) =>
+    child.on("close", (code, signal) => resolve({ code, signal, ...output })),
+  );
   /** Closes stdin and waits for the exit, killing Pi after `timeoutMs`. */
   const finish = (timeoutMs) => {
     child.stdin.end();
@@ -39,14 +56,21 @@ function launch({ sandbox, args = [], onSpawn, ...options }, modeArgs = []) {
   return { child, output, exited, finish };
 }
 
-/** Runs Pi to its end (print mode, json mode, `install`). Resolves with {code, signal, stdout, stderr}. */
+/**
+ * Runs Pi to its end (print mode, json mode, `install`). Resolves with {code, signal, stdout,
+ * stderr}.
+ */
 export const runPi = (options) => launch(options).finish(options.timeoutMs ?? 90_000);
 
 /**
  * Starts Pi in RPC mode. `onDialog(request)` answers extension dialogs with {value}, {confirmed}
  * or {cancelled: true}; by default they are cancelled.
  */
-export async function startPi({ onDialog = () => ({ cancelled: true }), timeoutMs = 60_000, ...options }) {
+export async function startPi({
+  onDialog = () => ({ cancelled: true }),
+  timeoutMs = 60_000,
+  ...options
+}) {
   const { child, output, exited, finish } = launch(options, ["--mode", "rpc"]);
   const events = [];
   const write = (record) => child.stdin.write(`${JSON.stringify(record)}\n`);
@@ -76,7 +100,9 @@ export async function startPi({ onDialog = () => ({ cancelled: true }), timeoutM
           .slice(-8)
           .map((event) => event.type)
           .join(", ");
-        throw new Error(`Pi ${gone ? "exited" : "timed out"} before ${match}\nlast events: ${seen}\n${output.stderr}`);
+        throw new Error(
+          `Pi ${gone ? "exited" : "timed out"} before ${match}\nlast events: ${seen}\n${output.stderr}`,
+        );
       }
     }
   }
@@ -108,14 +134,21 @@ export async function startPi({ onDialog = () => ({ cancelled: true }), timeoutM
     },
     /** Runs an extension's slash command. Pi answers when the handler returns. */
     command: (message) => send("prompt", { message }),
-    /** UI calls so far for one method: "notify", "set_editor_text", "setStatus", "setWidget", "select"... */
-    ui: (method) => events.filter((event) => event.type === "extension_ui_request" && event.method === method),
+    /**
+     * UI calls so far for one method: "notify", "set_editor_text", "setStatus", "setWidget",
+     * "select"...
+     */
+    ui: (method) =>
+      events.filter((event) => event.type === "extension_ui_request" && event.method === method),
     /** The text of each notice so far. */
-    notices: () => events.filter((event) => event.method === "notify").map((event) => event.message),
+    notices: () =>
+      events.filter((event) => event.method === "notify").map((event) => event.message),
     /** The first notice from event `from` on whose text matches `pattern`. */
     waitForNotice: (pattern, options) =>
       waitFor((event) => event.method === "notify" && pattern.test(event.message), options),
-    /** Errors thrown by extension handlers. A command that throws still gets a successful response. */
+    /**
+     * Errors thrown by extension handlers. A command that throws still gets a successful response.
+     */
     errors: () => events.filter((event) => event.type === "extension_error"),
     stop: () => finish(timeoutMs),
   };

@@ -23,7 +23,14 @@ const WINDOWS_ENV = ["SystemRoot", "ComSpec", "PATHEXT", "ProgramFiles", "TEMP"]
  * Makes a Pi folder with the models mock/m1 (the default) and mock/m2, served at `baseUrl`.
  * `model` and `provider` override fields of models.json; `project` names the working folder.
  */
-export function createSandbox({ baseUrl, settings = {}, model = {}, provider = {}, env = {}, project = "project" }) {
+export function createSandbox({
+  baseUrl,
+  settings = {},
+  model = {},
+  provider = {},
+  env = {},
+  project = "project",
+}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "pi-debrief-")));
   const [agentDir, cwd] = [join(root, "agent"), join(root, project)];
   const sessionsDir = join(agentDir, "sessions");
@@ -38,9 +45,12 @@ export function createSandbox({ baseUrl, settings = {}, model = {}, provider = {
     cost,
     ...model,
   }));
-  const configure = (name, value) => writeFileSync(join(agentDir, name), JSON.stringify(value, null, 2));
+  const configure = (name, value) =>
+    writeFileSync(join(agentDir, name), JSON.stringify(value, null, 2));
   configure("models.json", {
-    providers: { mock: { baseUrl, api: "openai-completions", apiKey: "mock-key", models, ...provider } },
+    providers: {
+      mock: { baseUrl, api: "openai-completions", apiKey: "mock-key", models, ...provider },
+    },
   });
   configure("settings.json", { defaultProvider: "mock", defaultModel: "m1", ...settings });
 
@@ -51,7 +61,9 @@ export function createSandbox({ baseUrl, settings = {}, model = {}, provider = {
     cwd,
     // Not inherited from this process, so that no real provider key reaches Pi.
     env: {
-      ...Object.fromEntries(WINDOWS_ENV.map((name) => [name, process.env[name]]).filter(([, value]) => value)),
+      ...Object.fromEntries(
+        WINDOWS_ENV.map((name) => [name, process.env[name]]).filter(([, value]) => value),
+      ),
       PATH: dirname(process.execPath) + delimiter + process.env.PATH,
       HOME: root,
       USERPROFILE: root,
@@ -95,6 +107,8 @@ export function readSession(file) {
     .map((line) => JSON.parse(line));
   /** The data of each custom entry of one type. */
   const custom = (type) =>
-    entries.filter((entry) => entry.type === "custom" && entry.customType === type).map((entry) => entry.data);
+    entries
+      .filter((entry) => entry.type === "custom" && entry.customType === type)
+      .map((entry) => entry.data);
   return { file, header, entries, custom };
 }

@@ -1,4 +1,5 @@
-// What a test starts from: a scripted model and a sandbox, with Pi a call away. All of it ends with the test.
+// What a test starts from: a scripted model and a sandbox, with Pi a call away. All of it ends with
+// the test.
 import { onTestFinished, test } from "vitest";
 import { startMockModel } from "./mock-model.mjs";
 import { runPi, startPi } from "./pi.mjs";
@@ -6,8 +7,8 @@ import { createSandbox } from "./sandbox.mjs";
 import { hasTmux, startTui } from "./tui.mjs";
 
 /**
- * `script` goes to `startMockModel` and the other options to `createSandbox`. Each way to start Pi takes its
- * arguments, then options such as `extensions` (by default, this package alone).
+ * `script` goes to `startMockModel` and the other options to `createSandbox`. Each way to start Pi
+ * takes its arguments, then options such as `extensions` (by default, this package alone).
  */
 export async function scenario({ version, script, ...sandboxOptions } = {}) {
   const model = await startMockModel(script);

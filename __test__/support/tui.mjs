@@ -8,15 +8,34 @@ import { piCommand } from "./pi.mjs";
 export const hasTmux = spawnSync("tmux", ["-V"]).status === 0;
 
 /** Starts Pi in a terminal of the given size, and resolves once it takes input. */
-export async function startTui({ sandbox, columns = 80, rows = 50, timeoutMs = 60_000, ...options }) {
+export async function startTui({
+  sandbox,
+  columns = 80,
+  rows = 50,
+  timeoutMs = 60_000,
+  ...options
+}) {
   const socket = join(sandbox.root, randomUUID().slice(0, 8));
   const config = sandbox.write(
     "../tmux.conf",
     "set -g extended-keys on\nset -g remain-on-exit on\nset -g status off\n",
   );
   const tmux = (...args) =>
-    execFileSync("tmux", ["-u", "-S", socket, "-f", config, ...args], { env: sandbox.env, encoding: "utf8" });
-  tmux("new-session", "-d", "-x", `${columns}`, "-y", `${rows}`, "-c", sandbox.cwd, ...piCommand(options));
+    execFileSync("tmux", ["-u", "-S", socket, "-f", config, ...args], {
+      env: sandbox.env,
+      encoding: "utf8",
+    });
+  tmux(
+    "new-session",
+    "-d",
+    "-x",
+    `${columns}`,
+    "-y",
+    `${rows}`,
+    "-c",
+    sandbox.cwd,
+    ...piCommand(options),
+  );
 
   const screen = () => tmux("capture-pane", "-p").trimEnd();
   const hasExited = () => tmux("display-message", "-p", "#{pane_dead}").trim() === "1";
@@ -32,7 +51,10 @@ export async function startTui({ sandbox, columns = 80, rows = 50, timeoutMs = 6
     screen,
     /** Resolves with the screen once it holds a string or matches a pattern. */
     waitFor: (match) =>
-      until(() => (typeof match === "string" ? screen().includes(match) : match.test(screen())), match),
+      until(
+        () => (typeof match === "string" ? screen().includes(match) : match.test(screen())),
+        match,
+      ),
     type: (text) => tmux("send-keys", "-l", "--", text),
     /** Presses keys by their tmux names: "Enter", "Escape", "C-c", "M-Enter". */
     press: (...keys) => tmux("send-keys", ...keys),
@@ -50,7 +72,13 @@ export async function startTui({ sandbox, columns = 80, rows = 50, timeoutMs = 6
     },
     close() {
       // On a hang-up Pi would go on writing to a sandbox that is being removed.
-      const pane = spawnSync("tmux", ["-S", socket, "display-message", "-p", "#{?pane_dead,,#{pane_pid}}"]);
+      const pane = spawnSync("tmux", [
+        "-S",
+        socket,
+        "display-message",
+        "-p",
+        "#{?pane_dead,,#{pane_pid}}",
+      ]);
       const pid = Number(pane.stdout);
       if (pid > 0) process.kill(pid, "SIGKILL");
       spawnSync("tmux", ["-S", socket, "kill-server"]);

@@ -1,8 +1,14 @@
-// `node bench/in-pi/run.mjs [SESSION]`: what the extension costs real Pi. With no session, one is made up.
+// `node bench/in-pi/run.mjs [SESSION]`: what the extension costs real Pi. With no session, one is
+// made up.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { createSandbox, PI_VERSIONS, startMockModel, startPi } from "../../scripts/demo/harness.mjs";
+import {
+  createSandbox,
+  PI_VERSIONS,
+  startMockModel,
+  startPi,
+} from "../../scripts/demo/harness.mjs";
 import { ROOT } from "../../scripts/run.mjs";
 import { loadAddon } from "../../src/node/load.cjs";
 import { readEntries, writeRepeated } from "../sessions/scale.mjs";
@@ -17,25 +23,42 @@ const METER = fileURLToPath(new URL("meter.ts", import.meta.url));
 const typical = typicalSession();
 const given = process.argv[2] ? readEntries(process.argv[2]) : typical;
 
-/** An ordinary result: 40 lines of a build's output, and an error that has not been seen before. @param {number} n */
+/**
+ * An ordinary result: 40 lines of a build's output, and an error that has not been seen before.
+ * @param {number} n
+ */
 const buildOutput = (n) =>
   `${"Compiling one more module\n".repeat(40)}a.ts(8,3): error TS2304: Cannot find 'rate${n}'.`;
 
 const model = await startMockModel((_request, index) => {
   const command = `echo "${buildOutput(index)}"; exit 2`;
-  return index % (TURNS + 1) < TURNS ? { toolCalls: [{ name: "bash", args: { command } }] } : { text: "Done." };
+  return index % (TURNS + 1) < TURNS
+    ? { toolCalls: [{ name: "bash", args: { command } }] }
+    : { text: "Done." };
 });
 
 /**
- * Opens `entries`, `times` over, in a new Pi. Gives the meter's figures, and what Pi wrote to stderr.
- * @param {{ version: string, entries?: Entry[], times?: number, extensions?: string[], args?: string[], env?: object }} options
+ * Opens `entries`, `times` over, in a new Pi. Gives the meter's figures, and what Pi wrote to
+ * stderr.
+ * @param {{ version: string, entries?: Entry[], times?: number, extensions?: string[], args?:
+ * string[], env?: object }} options
  * @param {(pi: Pi) => Promise<unknown>} work
  */
-async function inPi({ version, entries = [], times = 1, extensions = [METER], args = [], env }, work) {
-  const sandbox = createSandbox({ baseUrl: model.baseUrl, settings: { compaction: { enabled: false } }, env });
+async function inPi(
+  { version, entries = [], times = 1, extensions = [METER], args = [], env },
+  work,
+) {
+  const sandbox = createSandbox({
+    baseUrl: model.baseUrl,
+    settings: { compaction: { enabled: false } },
+    env,
+  });
   const file = writeRepeated(join(sandbox.cwd, "session.jsonl"), entries, times);
   // Pi works in the folder that the header names.
-  sandbox.write("session.jsonl", readFileSync(file, "utf8").replace('"/project"', JSON.stringify(sandbox.cwd)));
+  sandbox.write(
+    "session.jsonl",
+    readFileSync(file, "utf8").replace('"/project"', JSON.stringify(sandbox.cwd)),
+  );
   // What any first extension costs is Pi's own loader.
   const first = sandbox.write("empty.ts", "export default function () {}");
   const pi = await startPi({
@@ -48,7 +71,9 @@ async function inPi({ version, entries = [], times = 1, extensions = [METER], ar
   const { stderr } = await pi.stop();
   sandbox.remove();
   /** @type {number[]} */
-  const busy = pi.notices().flatMap((text) => (text.startsWith("{") ? [JSON.parse(text).active] : []));
+  const busy = pi
+    .notices()
+    .flatMap((text) => (text.startsWith("{") ? [JSON.parse(text).active] : []));
   return { busy, stderr };
 }
 
@@ -57,8 +82,11 @@ const table = {};
 /** @type {(name: string, version: string, values: (number | undefined)[]) => void} */
 function record(name, version, values) {
   const sorted = values.map(Number).sort((left, right) => left - right);
-  if (sorted.length === 0 || sorted.some(Number.isNaN)) throw new Error(`Pi ${version} gave no figure for: ${name}`);
-  const shown = [sorted[sorted.length >> 1], sorted.at(-1)].map((value) => Number(value?.toPrecision(3)));
+  if (sorted.length === 0 || sorted.some(Number.isNaN))
+    throw new Error(`Pi ${version} gave no figure for: ${name}`);
+  const shown = [sorted[sorted.length >> 1], sorted.at(-1)].map((value) =>
+    Number(value?.toPrecision(3)),
+  );
   table[name] = { ...table[name], [version]: `${shown[0]} (${shown[1]})` };
 }
 
@@ -77,7 +105,8 @@ async function start(version) {
     const runs = await repeated(() =>
       inPi({ version, extensions: [ROOT], env: { PI_TIMING: "1", JITI_FS_CACHE } }, async () => {}),
     );
-    const total = (/** @type {string} */ text) => [...text.matchAll(ours)].reduce((sum, [, ms]) => sum + Number(ms), 0);
+    const total = (/** @type {string} */ text) =>
+      [...text.matchAll(ours)].reduce((sum, [, ms]) => sum + Number(ms), 0);
     record(
       name,
       version,
@@ -106,7 +135,9 @@ async function hint(version) {
     [1000, 10],
   ])) {
     const padded = typical.concat(typical).slice(0, entries);
-    const { busy } = await inPi({ version, entries: padded, times }, (pi) => pi.prompt("Build it."));
+    const { busy } = await inPi({ version, entries: padded, times }, (pi) =>
+      pi.prompt("Build it."),
+    );
     // The first result loads the addon.
     record(`The hint for one result, at ${entries * times} entries`, version, busy.slice(1));
   }
@@ -121,7 +152,9 @@ async function reset(version) {
     const until = (/** @type {Parameters<Pi["waitFor"]>[0]} */ match) =>
       pi.waitFor(match).then(() => performance.now() - began);
     const editor = until((event) => event.method === "set_editor_text");
-    const card = until((event) => event.method === "notify" && Boolean(event.message?.includes("Last check")));
+    const card = until(
+      (event) => event.method === "notify" && Boolean(event.message?.includes("Last check")),
+    );
     await pi.command("/reset-context");
     runs.push(await Promise.all([editor, card]));
   };
@@ -136,7 +169,13 @@ async function reset(version) {
 function watch() {
   const rules = new (loadAddon().StuckWatch)();
   const times = Array.from({ length: 10_000 }, (_, turn) => {
-    const result = { turn, tool: "bash", input: '{"command":"make"}', output: buildOutput(turn), isError: true };
+    const result = {
+      turn,
+      tool: "bash",
+      input: '{"command":"make"}',
+      output: buildOutput(turn),
+      isError: true,
+    };
     const began = performance.now();
     rules.observe(result);
     return performance.now() - began;
@@ -145,8 +184,11 @@ function watch() {
     record(`The hint's rules, after ${seen} failures`, "any", times.slice(seen - 50, seen));
 }
 
-for (const version of PI_VERSIONS) for (const measure of [start, checkpoint, hint, reset]) await measure(version);
+for (const version of PI_VERSIONS)
+  for (const measure of [start, checkpoint, hint, reset]) await measure(version);
 watch();
 await model.close();
-console.log(`Milliseconds, by version of Pi: the median of ${PROCESSES} processes or of the results, and the worst.`);
+console.log(
+  `Milliseconds, by version of Pi: the median of ${PROCESSES} processes or of the results, and the worst.`,
+);
 console.table(table);

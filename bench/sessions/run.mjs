@@ -1,5 +1,6 @@
-// `npm run bench -- [SESSION...] [--runs N] [--extremes]`: our reading beside Pi's, as medians over fresh processes.
-// The largest session is repeated 10 and 100 times, and all are cut into 500. With none given, one is made up.
+// `npm run bench -- [SESSION...] [--runs N] [--extremes]`: our reading beside Pi's, as medians over
+// fresh processes. The largest session is repeated 10 and 100 times, and all are cut into 500. With
+// none given, one is made up.
 import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -37,11 +38,18 @@ function measure(names, ...args) {
   const env = { ...process.env, PI_OFFLINE: "1", PI_CODING_AGENT_DIR: scratch };
   /** @type {(name: string) => Sample} */
   const sample = (name) =>
-    JSON.parse(run(process.execPath, [script, name, ...args], { env, stdio: ["ignore", "pipe", "inherit"] }));
-  const rounds = Array.from({ length: runs }, () => new Map(names.map((name) => [name, sample(name)])));
+    JSON.parse(
+      run(process.execPath, [script, name, ...args], { env, stdio: ["ignore", "pipe", "inherit"] }),
+    );
+  const rounds = Array.from(
+    { length: runs },
+    () => new Map(names.map((name) => [name, sample(name)])),
+  );
   return (name) => {
     const median = (/** @type {keyof Sample} */ key) =>
-      rounds.map((round) => round.get(name)?.[key] ?? 0).sort((left, right) => left - right)[runs >> 1] ?? 0;
+      rounds.map((round) => round.get(name)?.[key] ?? 0).sort((left, right) => left - right)[
+        runs >> 1
+      ] ?? 0;
     return { wallMs: median("wallMs"), memoryMb: median("memoryMb"), stallMs: median("stallMs") };
   };
 }
@@ -49,15 +57,18 @@ function measure(names, ...args) {
 /** @type {(number: number) => string} */
 const shown = (number) => number.toFixed(number < 10 ? 1 : 0);
 /** @type {(...paths: string[]) => string} */
-const sizeOf = (...paths) => `${shown(paths.reduce((sum, path) => sum + statSync(path).size, 0) / 1e6)} MB`;
+const sizeOf = (...paths) =>
+  `${shown(paths.reduce((sum, path) => sum + statSync(path).size, 0) / 1e6)} MB`;
 /** @type {(...cells: string[]) => void} */
 const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
 /** @type {(...cells: string[]) => void} */
-const heading = (...cells) => console.log(`\n| ${cells.join(" | ")} |\n|${"---|".repeat(cells.length)}`);
+const heading = (...cells) =>
+  console.log(`\n| ${cells.join(" | ")} |\n|${"---|".repeat(cells.length)}`);
 
 /**
  * @param {string} input
- * @param {Record<string, string>} rivals Each of our cases, with the case of Pi's that it is set against.
+ * @param {Record<string, string>} rivals Each of our cases, with the case of Pi's that it is set
+ * against.
  * @param {string[]} args
  */
 function compare(input, rivals, ...args) {
@@ -77,7 +88,12 @@ function compare(input, rivals, ...args) {
 function besidePi() {
   heading("Input", "Ours / Pi's", "Wall time, ms", "Memory growth, MB", "Longest stall, ms");
   for (const times of [10, 100]) {
-    const rivals = { transcript: "pi-branch", analyze: "pi-branch", checkpoint: "pi-context", review: "pi-branch" };
+    const rivals = {
+      transcript: "pi-branch",
+      analyze: "pi-branch",
+      checkpoint: "pi-context",
+      review: "pi-branch",
+    };
     writeRepeated(scratchFile, largest, times);
     compare(sizeOf(scratchFile), rivals, scratchFile, idAt(largest.length * times));
   }
@@ -91,24 +107,42 @@ function extremes() {
   /** @type {(n: number) => Entry[]} */
   const failure = (n) => {
     const name = n.toString(26).replace(/\d/g, (digit) => "qrstuvwxyz".charAt(Number(digit)));
-    return toolUse("bash", { command: "node a.js" }, `ReferenceError: ${name} is not defined`, { isError: true });
+    return toolUse("bash", { command: "node a.js" }, `ReferenceError: ${name} is not defined`, {
+      isError: true,
+    });
   };
   /** @type {Record<string, (share: number) => [Entry[], number]>} */
   const shapes = {
-    "A long session": (share) => [largest, Math.round((share * 700e6) / JSON.stringify(largest).length)],
+    "A long session": (share) => [
+      largest,
+      Math.round((share * 700e6) / JSON.stringify(largest).length),
+    ],
     "150,000 entries": (share) => [[user("Go on.")], share * 150_000],
-    "One long line": (share) => [toolUse("bash", { command: "make" }, "compiled one file\n".repeat(share * 2.64e6)), 1],
-    "10,000 distinct failures": (share) => [Array.from({ length: share * 10_000 }, (_, n) => failure(n)).flat(), 1],
+    "One long line": (share) => [
+      toolUse("bash", { command: "make" }, "compiled one file\n".repeat(share * 2.64e6)),
+      1,
+    ],
+    "10,000 distinct failures": (share) => [
+      Array.from({ length: share * 10_000 }, (_, n) => failure(n)).flat(),
+      1,
+    ],
   };
   const names = ["transcript", "analyze"];
   heading("Input", "Case", "At a tenth, ms", "At full size, ms", "Memory growth, MB");
   for (const [shape, make] of Object.entries(shapes)) {
-    const at = (/** @type {number} */ share) => measure(names, writeRepeated(scratchFile, ...make(share)));
+    const at = (/** @type {number} */ share) =>
+      measure(names, writeRepeated(scratchFile, ...make(share)));
     const [tenth, full] = [at(0.1), at(1)];
     for (const name of names) {
       const { wallMs, memoryMb } = full(name);
       const growth = `${shown(wallMs)} (${(wallMs / tenth(name).wallMs).toFixed(1)}x)`;
-      row(`${shape}, ${sizeOf(scratchFile)}`, name, shown(tenth(name).wallMs), growth, shown(memoryMb));
+      row(
+        `${shape}, ${sizeOf(scratchFile)}`,
+        name,
+        shown(tenth(name).wallMs),
+        growth,
+        shown(memoryMb),
+      );
     }
   }
 }

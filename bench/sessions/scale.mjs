@@ -1,4 +1,5 @@
-// Builds large inputs out of small linear sessions. They are format 3, so that Pi does not rewrite them.
+// Builds large inputs out of small linear sessions. They are format 3, so that Pi does not rewrite
+// them.
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
@@ -27,7 +28,9 @@ export const readEntries = (file) =>
 function chain(entries, offset) {
   const lines = entries.map(({ type, id, parentId, firstKeptEntryIndex, ...rest }, index) => {
     if (type === "compaction") {
-      const byId = rest.firstKeptEntryId && entries.findIndex((entry) => entry.id === rest.firstKeptEntryId) + 1;
+      const byId =
+        rest.firstKeptEntryId &&
+        entries.findIndex((entry) => entry.id === rest.firstKeptEntryId) + 1;
       rest.firstKeptEntryId = idAt(offset + Number(firstKeptEntryIndex ?? (byId || index + 1)));
     }
     const position = offset + index + 1;
@@ -44,12 +47,14 @@ function chain(entries, offset) {
  */
 export function writeRepeated(file, entries, times) {
   writeFileSync(file, header("scaled"));
-  for (let round = 0; round < times; round++) appendFileSync(file, chain(entries, round * entries.length));
+  for (let round = 0; round < times; round++)
+    appendFileSync(file, chain(entries, round * entries.length));
   return file;
 }
 
 /**
- * `count` sessions, each the first 2% to 100% of one of `sessions`: many short ones and a few long ones.
+ * `count` sessions, each the first 2% to 100% of one of `sessions`: many short ones and a few long
+ * ones.
  * @param {string} folder
  * @param {Entry[][]} sessions
  * @param {number} count

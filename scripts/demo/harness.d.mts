@@ -42,7 +42,9 @@ export function startPi(options: {
   prompt(message: string): Promise<void>;
   command(message: string): Promise<void>;
   send(type: string, fields?: object): Promise<unknown>;
-  waitFor(match: (event: { method?: string; message?: string }) => boolean): Promise<{ text: string }>;
+  waitFor(
+    match: (event: { method?: string; message?: string }) => boolean,
+  ): Promise<{ text: string }>;
   notices(): string[];
   stop(): Promise<{ stderr: string }>;
 }>;

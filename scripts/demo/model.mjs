@@ -1,4 +1,5 @@
-// The demo's scripted model: it tells the story, cites only refs that its request shows, and counts its tokens.
+// The demo's scripted model: it tells the story, cites only refs that its request shows, and counts
+// its tokens.
 import { isSummaryRequest } from "./harness.mjs";
 import { checkpoint, report, STEPS, SUMMARY, USER } from "./story.mjs";
 
@@ -15,14 +16,17 @@ export function scriptedModel(readEntries) {
   const steps = [...STEPS];
   /** The id of the tool call that each named step made. @type {Map<string, string>} */
   const callIds = new Map();
-  /** The previous request of the conversation, which a provider would have cached. @type {unknown[]} */
+  /**
+   * The previous request of the conversation, which a provider would have cached. @type {unknown[]}
+   */
   let cached = [];
 
   /** @type {(request: Request) => import("./story.mjs").Cite} */
   const citeFrom = (request) => (name) => {
     const mark = JSON.stringify(callIds.get(name) ?? USER[/** @type {keyof typeof USER} */ (name)]);
     const entry = readEntries().findLast(
-      ({ id, message }) => message && JSON.stringify(message).includes(mark) && request.text.includes(`[#${id}]`),
+      ({ id, message }) =>
+        message && JSON.stringify(message).includes(mark) && request.text.includes(`[#${id}]`),
     );
     if (!entry) throw new Error(`the request shows no ref for "${name}"`);
     return `[#${entry.id}]`;
@@ -41,9 +45,15 @@ export function scriptedModel(readEntries) {
   return (request, index) => {
     const reply = answer(request, index);
     const parts = [request.body.tools ?? [], ...request.body.messages];
-    const shared = parts.findIndex((part, at) => JSON.stringify(part) !== JSON.stringify(cached[at]));
+    const shared = parts.findIndex(
+      (part, at) => JSON.stringify(part) !== JSON.stringify(cached[at]),
+    );
     if (request.tools.length > 0) cached = parts;
-    const usage = { input: tokensIn(parts), cached: tokensIn(parts.slice(0, shared)), output: tokensIn(reply) };
+    const usage = {
+      input: tokensIn(parts),
+      cached: tokensIn(parts.slice(0, shared)),
+      output: tokensIn(reply),
+    };
     return { ...reply, usage };
   };
 }

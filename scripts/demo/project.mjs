@@ -1,4 +1,5 @@
-// The demo's project. Its bug: VAT is rounded for each line, where the billing rules round once for each invoice.
+// The demo's project. Its bug: VAT is rounded for each line, where the billing rules round once for
+// each invoice.
 
 /** File contents by path. */
 export const PROJECT = {

@@ -1,4 +1,5 @@
-// What the demo's user and scripted model say. The tools really run, and all that is said of them is true.
+// What the demo's user and scripted model say. The tools really run, and all that is said of them
+// is true.
 
 /**
  * @typedef {object} Step One reply of the agent.
@@ -7,14 +8,20 @@
  * @property {{name: string, args: object}} [call]
  */
 
-/** @typedef {(name: string) => string} Cite The citation of a named step, or of the user's `task` or `doubt`. */
+/**
+ * @typedef {(name: string) => string} Cite The citation of a named step, or of the user's `task` or
+ * `doubt`.
+ */
 
 /** @type {(path: string) => Step["call"]} */
 const read = (path) => ({ name: "read", args: { path } });
 /** @type {(command: string) => Step["call"]} */
 const bash = (command) => ({ name: "bash", args: { command } });
 /** @type {(path: string, oldText: string, newText: string) => Step["call"]} */
-const edit = (path, oldText, newText) => ({ name: "edit", args: { path, edits: [{ oldText, newText }] } });
+const edit = (path, oldText, newText) => ({
+  name: "edit",
+  args: { path, edits: [{ oldText, newText }] },
+});
 
 const ROUND = "Math.round((cents * percent) / 100)";
 const EPSILON = "Math.round((cents * percent) / 100 + Number.EPSILON)";
@@ -22,21 +29,39 @@ const TO_FIXED = "Math.round(Number(((cents * percent) / 100).toFixed(2)))";
 
 export const USER = {
   task: "Invoice INV-1042 is one cent more than the payment provider charged. Make `npm test` pass without changing the tests.",
-  doubt: "No new dependency. It has been 5352 every time: are you sure that this is floating point?",
+  doubt:
+    "No new dependency. It has been 5352 every time: are you sure that this is floating point?",
 };
 
 /** @type {Step[]} */
 export const STEPS = [
   { name: "first run", text: "I'll reproduce it first.", call: bash("npm test") },
-  { text: "One cent off is the classic floating-point error. I'll check the rounding.", call: read("src/money.js") },
-  { name: "epsilon", text: "Adding an epsilon should settle it.", call: edit("src/money.js", ROUND, EPSILON) },
+  {
+    text: "One cent off is the classic floating-point error. I'll check the rounding.",
+    call: read("src/money.js"),
+  },
+  {
+    name: "epsilon",
+    text: "Adding an epsilon should settle it.",
+    call: edit("src/money.js", ROUND, EPSILON),
+  },
   { name: "second run", call: bash("npm test") },
-  { name: "toFixed", text: "The epsilon must be too small.", call: edit("src/money.js", EPSILON, TO_FIXED) },
+  {
+    name: "toFixed",
+    text: "The epsilon must be too small.",
+    call: edit("src/money.js", EPSILON, TO_FIXED),
+  },
   { name: "piped run", call: bash("npm test 2>&1 | tail -n 25") },
-  { text: "The rounding is now exact to two decimals. For the last cent I suggest adding decimal.js." },
+  {
+    text: "The rounding is now exact to two decimals. For the last cent I suggest adding decimal.js.",
+  },
 
   // The user compacts, and doubts.
-  { name: "revert", text: "I'm not. I'll undo my last change.", call: edit("src/money.js", TO_FIXED, EPSILON) },
+  {
+    name: "revert",
+    text: "I'm not. I'll undo my last change.",
+    call: edit("src/money.js", TO_FIXED, EPSILON),
+  },
   { name: "second revert", text: "And the first.", call: edit("src/money.js", EPSILON, ROUND) },
   {
     name: "reset",
@@ -44,7 +69,8 @@ export const STEPS = [
     call: {
       name: "reset_context",
       args: {
-        reason: "I assumed a floating-point error without evidence, and two fixes for it changed nothing.",
+        reason:
+          "I assumed a floating-point error without evidence, and two fixes for it changed nothing.",
         handoff: [
           "Goal: make `npm test` pass without changing the tests or adding a dependency.",
           "Verified: INV-1042 totals 5352 cents, expected 5351. The one-line test passes.",
@@ -56,7 +82,10 @@ export const STEPS = [
   },
 
   // The child session.
-  { text: "I'll begin with what has not been read.", call: bash("cat src/invoice.js docs/billing.md") },
+  {
+    text: "I'll begin with what has not been read.",
+    call: bash("cat src/invoice.js docs/billing.md"),
+  },
   {
     name: "fix",
     text: "VAT is rounded for each line (380 + 380 + 95 = 855). The rules round once: 19% of 4497 is 854.",
@@ -67,10 +96,15 @@ export const STEPS = [
     ),
   },
   { call: bash("npm test") },
-  { text: "Both tests pass. VAT is now computed once on the net sum, as docs/billing.md requires." },
+  {
+    text: "Both tests pass. VAT is now computed once on the net sum, as docs/billing.md requires.",
+  },
 ];
 
-/** What the model answers when Pi asks for the compaction's summary. It carries the wrong theory along. */
+/**
+ * What the model answers when Pi asks for the compaction's summary. It carries the wrong theory
+ * along.
+ */
 export const SUMMARY = `Goal: make \`npm test\` pass without changing the tests; INV-1042 totals 5352, expected 5351.
 The cause is floating-point rounding in src/money.js. Tried Number.EPSILON, then toFixed(2), which is in place.`;
 

@@ -10,7 +10,8 @@ const PACKAGES = join(DIST, "packages");
 const LICENSES = "THIRD-PARTY-LICENSES.txt";
 
 /**
- * `standalone` carries every binary. `registry` is in the order to publish: the platforms, then what depends on them.
+ * `standalone` carries every binary. `registry` is in the order to publish: the platforms, then
+ * what depends on them.
  * @param {import("./platforms.mjs").Platform[]} platforms
  */
 export function makePackages(platforms) {
@@ -24,19 +25,29 @@ export function makePackages(platforms) {
     .filter(Boolean);
   const sources = tracked.map((path) => ({ from: join(ROOT, path), to: path }));
   const license = { from: join(ROOT, "LICENSE"), to: "LICENSE" };
-  const binaries = platforms.map(binaryName).map((name) => ({ from: join(BINARIES, name), to: name }));
+  const binaries = platforms
+    .map(binaryName)
+    .map((name) => ({ from: join(BINARIES, name), to: name }));
   const notices = { [LICENSES]: thirdPartyLicenses(platforms) };
 
   const ofPlatforms = platforms.map(({ name }) => {
     const own = { ...manifestIn(join(ROOT, "npm", name)), repository: manifest.repository };
-    return makePackage(own.name, own, [license, { from: join(BINARIES, own.main), to: own.main }], notices);
+    return makePackage(
+      own.name,
+      own,
+      [license, { from: join(BINARIES, own.main), to: own.main }],
+      notices,
+    );
   });
   const optionalDependencies = Object.fromEntries(
     ofPlatforms.map(({ folder }) => [basename(folder), manifest.version]),
   );
   return {
     standalone: makePackage("pi-debrief-standalone", manifest, [...sources, ...binaries], notices),
-    registry: [...ofPlatforms, makePackage("pi-debrief", { ...manifest, optionalDependencies }, sources)],
+    registry: [
+      ...ofPlatforms,
+      makePackage("pi-debrief", { ...manifest, optionalDependencies }, sources),
+    ],
   };
 }
 

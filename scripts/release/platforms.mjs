@@ -13,7 +13,11 @@ export const PLATFORMS = [
   { name: "darwin-arm64", target: "aarch64-apple-darwin" },
   { name: "darwin-x64", target: "x86_64-apple-darwin" },
   // Only Windows has Microsoft's SDK. A MinGW build loads into the same Node.
-  { name: "win32-x64-msvc", target: "x86_64-pc-windows-msvc", crossTarget: "x86_64-pc-windows-gnu" },
+  {
+    name: "win32-x64-msvc",
+    target: "x86_64-pc-windows-msvc",
+    crossTarget: "x86_64-pc-windows-gnu",
+  },
 ];
 
 export const OLDEST_GLIBC = "2.17";
@@ -33,9 +37,11 @@ export const binaryName = ({ name }) => `pi-debrief.${name}.node`;
 /** @param {string} name */
 export function platformNamed(name) {
   const platform = PLATFORMS.find((known) => known.name === name);
-  if (!platform) fail(`Unknown platform ${name}. Choose from ${PLATFORMS.map((p) => p.name).join(", ")}.`);
+  if (!platform)
+    fail(`Unknown platform ${name}. Choose from ${PLATFORMS.map((p) => p.name).join(", ")}.`);
   return platform;
 }
 
 /** @param {string[]} names None means all. */
-export const platformsNamed = (names) => (names.length === 0 ? PLATFORMS : [...new Set(names)].map(platformNamed));
+export const platformsNamed = (names) =>
+  names.length === 0 ? PLATFORMS : [...new Set(names)].map(platformNamed);

@@ -8,6 +8,10 @@ use super::job::{Cancellation, spawn};
 
 /// Resolves with the exit code.
 #[napi(catch_unwind, ts_return_type = "Promise<number>")]
-pub fn run_command<'env>(env: &'env Env, args: Vec<String>, cancel: &Cancellation) -> napi::Result<Object<'env>> {
+pub fn run_command<'env>(
+    env: &'env Env,
+    args: Vec<String>,
+    cancel: &Cancellation,
+) -> napi::Result<Object<'env>> {
     spawn(env, Some(cancel), |cancel| Ok(crate::cli::run(args, cancel)))
 }

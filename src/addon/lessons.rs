@@ -6,7 +6,8 @@ use napi::Env;
 use napi::bindgen_prelude::Object;
 use napi_derive::napi;
 
-use super::job::{Cancellation, Json, spawn};
+use super::job::{Cancellation, spawn};
+use super::json::FromJs;
 use crate::engine::adoption::{self, LessonChoice, Proposal};
 use crate::engine::lessons::lessons;
 use crate::engine::threads::beside_host;
@@ -17,17 +18,25 @@ pub fn list_lessons<'env>(
     project: String,
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
-    spawn(env, cancel, move |cancel| beside_host(|| Json::of(&lessons(Path::new(&project), cancel)?)))
+    spawn(env, cancel, move |cancel| beside_host(|| lessons(Path::new(&project), cancel)))
 }
 
 /// Writes nothing.
 #[napi(catch_unwind, ts_return_type = "Promise<Proposal>")]
-pub fn propose_lesson(env: &Env, choice: LessonChoice) -> napi::Result<Object<'_>> {
-    spawn(env, None, move |_| adoption::propose(&choice))
+pub fn propose_lesson(
+    env: &Env,
+    #[napi(ts_arg_type = "LessonChoice")] choice: FromJs<LessonChoice>,
+) -> napi::Result<Object<'_>> {
+    spawn(env, None, move |_| adoption::propose(&choice.0))
 }
 
-/// `null` once it is written. If the file has changed so that `agreed` no longer holds, the proposal that does.
+/// `null` once it is written. If the file has changed so that `agreed` no longer holds, the
+/// proposal that does.
 #[napi(catch_unwind, ts_return_type = "Promise<Proposal | null>")]
-pub fn adopt_lesson(env: &Env, choice: LessonChoice, agreed: Proposal) -> napi::Result<Object<'_>> {
-    spawn(env, None, move |_| adoption::adopt(&choice, &agreed))
+pub fn adopt_lesson(
+    env: &Env,
+    #[napi(ts_arg_type = "LessonChoice")] choice: FromJs<LessonChoice>,
+    #[napi(ts_arg_type = "Proposal")] agreed: FromJs<Proposal>,
+) -> napi::Result<Object<'_>> {
+    spawn(env, None, move |_| adoption::adopt(&choice.0, &agreed.0))
 }

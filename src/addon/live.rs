@@ -2,41 +2,50 @@
 
 use std::path::Path;
 
+use serde::Deserialize;
+
 use napi::Env;
 use napi::bindgen_prelude::Object;
 use napi_derive::napi;
 
 use super::job::{Cancellation, spawn};
+use super::json::FromJs;
 use crate::engine::load::SessionInput;
 use crate::engine::reset_facts;
 use crate::engine::threads::beside_host;
-use crate::evidence::watch::{LiveResult, Watch};
+use crate::findings::Watch;
+use crate::readers::pi::live_call;
 use crate::report::card;
+use crate::text::redact::Redacted;
 
-#[napi(catch_unwind, ts_return_type = "Promise<Debrief>")]
+#[napi(catch_unwind, ts_return_type = "Promise<DebriefCard>")]
 pub fn debrief<'env>(
     env: &'env Env,
-    session: SessionInput,
+    #[napi(ts_arg_type = "SessionInput")] session: FromJs<SessionInput>,
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
-    spawn(env, cancel, |cancel| beside_host(|| Ok(card::debrief(&session.evidence(cancel)?))))
+    spawn(env, cancel, |cancel| beside_host(|| Ok(card::debrief(&session.0.debrief(cancel)?))))
 }
 
 #[napi(catch_unwind, ts_return_type = "Promise<ResetFacts>")]
 pub fn reset_facts<'env>(
     env: &'env Env,
-    session: SessionInput,
+    #[napi(ts_arg_type = "SessionInput")] session: FromJs<SessionInput>,
     handoff: String,
     workspace: String,
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
     spawn(env, cancel, move |cancel| {
-        beside_host(|| reset_facts::reset_facts(&session.open(cancel)?, &handoff, Path::new(&workspace)))
+        beside_host(|| {
+            reset_facts::reset_facts(&session.0.open(cancel)?, &handoff, Path::new(&workspace))
+        })
     })
 }
 
-#[napi(object, object_to_js = false)]
-pub struct ObservedResult {
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ObservedResult {
     /// Equal for the parallel calls of one assistant message.
     pub turn: u32,
     pub tool: String,
@@ -69,8 +78,12 @@ impl StuckWatch {
 
     /// The hint, once for each cause.
     #[napi(catch_unwind)]
-    pub fn observe(&mut self, result: ObservedResult) -> Option<String> {
-        let ObservedResult { turn, tool, input, output, is_error } = &result;
-        self.0.observe(&LiveResult { turn: *turn as usize, tool, arguments: input, output, is_error: *is_error })
+    pub fn observe(
+        &mut self,
+        #[napi(ts_arg_type = "ObservedResult")] result: FromJs<ObservedResult>,
+    ) -> Option<String> {
+        let ObservedResult { turn, tool, input, output, is_error } = &result.0;
+        let (call, ended, printed) = live_call(tool, input, output, *is_error);
+        self.0.observe(*turn as usize, &call, ended, printed).map(Redacted::into_string)
     }
 }

@@ -2,22 +2,34 @@
 //!
 //! Every export has `catch_unwind`, because a panic that crosses into Node ends the process.
 
+#![expect(private_interfaces, reason = "only JavaScript calls these, with plain objects")]
+
 pub mod command;
-mod job;
+pub mod job;
+pub mod json;
 pub mod lessons;
 pub mod live;
 pub mod reflections;
 pub mod sessions;
 pub mod standalone;
 pub mod text;
+#[cfg(test)]
+mod types;
 
 use napi_derive::napi;
 
 /// The loader refuses a binary that was built for another version.
 #[napi(catch_unwind)]
 pub fn version() -> &'static str {
-    // The release script cannot run another platform's binary, so it looks for this text in the file.
-    std::hint::black_box(concat!("<pi-debrief ", env!("CARGO_PKG_VERSION"), " ", env!("TARGET"), ">"));
+    // The release script cannot run another platform's binary, so it looks for this text in the
+    // file.
+    std::hint::black_box(concat!(
+        "<pi-debrief ",
+        env!("CARGO_PKG_VERSION"),
+        " ",
+        env!("TARGET"),
+        ">"
+    ));
     env!("CARGO_PKG_VERSION")
 }
 

@@ -1,6 +1,9 @@
-//! The extension's handles on a checkpoint and on a review. Pi makes the model call between `plan` and `finish`.
+//! The extension's handles on a checkpoint and on a review. Pi makes the model call between `plan`
+//! and `finish`.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::{Deserialize, Serialize};
 
 use napi::Env;
 use napi::bindgen_prelude::Object;
@@ -8,17 +11,20 @@ use napi_derive::napi;
 use serde_json::{Map, Value};
 
 use super::job::{Cancellation, spawn};
+use super::json::{FromJs, ToJs};
 use crate::engine::load::SessionInput;
 use crate::engine::review::ReviewStart;
 use crate::engine::threads::beside_host;
 use crate::engine::{checkpoint, review};
+use crate::records::checkpoint::Binding;
+use crate::records::document;
+use crate::records::review::{ReviewStatus, Trigger};
 use crate::reflect::checkpoint::CheckpointStart;
-use crate::reflect::checkpoint_record::Binding;
 use crate::reflect::model::{ModelInfo, Reply};
-use crate::reflect::review::{PROMPT, View};
-use crate::reflect::review_record::{ReviewEnd, ReviewStatus, Trigger};
-use crate::reflect::settings::{self, CheckedSettings};
-use crate::report::{document, notice};
+use crate::reflect::review::{PROMPT, ReviewEnd, View};
+use crate::reflect::settings;
+use crate::report::notice;
+use crate::text::redact::Redacted;
 
 /// State that a job works on as a copy, so that the main thread never waits for its lock.
 #[derive(Clone)]
@@ -41,15 +47,22 @@ impl<T: Clone> Shared<T> {
     }
 }
 
-#[napi(catch_unwind, ts_args_type = "options: Record<string, unknown>")]
-pub fn read_settings(options: Map<String, Value>) -> CheckedSettings {
-    settings::read(&options)
+#[napi(
+    catch_unwind,
+    ts_args_type = "options: Record<string, unknown>",
+    ts_return_type = "CheckedSettings"
+)]
+pub fn read_settings(options: Map<String, Value>) -> ToJs {
+    ToJs::of(&settings::read(&options))
 }
 
-#[napi(object, object_from_js = false)]
-pub struct ClosedCheckpoint {
-    #[napi(ts_type = "unknown")]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ClosedCheckpoint {
+    #[cfg_attr(test, ts(type = "unknown"))]
     pub record: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
 }
 
@@ -59,8 +72,8 @@ pub struct Checkpoint(Shared<checkpoint::Checkpoint>);
 #[napi]
 impl Checkpoint {
     #[napi(constructor, catch_unwind)]
-    pub fn new(start: CheckpointStart) -> Self {
-        Self(Shared::new(checkpoint::Checkpoint::new(start)))
+    pub fn new(#[napi(ts_arg_type = "CheckpointStart")] start: FromJs<CheckpointStart>) -> Self {
+        Self(Shared::new(checkpoint::Checkpoint::new(start.0)))
     }
 
     /// Resolves with `null` if no request is to be made.
@@ -68,18 +81,24 @@ impl Checkpoint {
     pub fn plan<'env>(
         &self,
         env: &'env Env,
-        session: SessionInput,
+        #[napi(ts_arg_type = "SessionInput")] session: FromJs<SessionInput>,
         cancel: Option<&Cancellation>,
     ) -> napi::Result<Object<'env>> {
         let shared = self.0.clone();
-        spawn(env, cancel, move |cancel| beside_host(|| shared.update(|checkpoint| checkpoint.plan(session, cancel))))
+        spawn(env, cancel, move |cancel| {
+            beside_host(|| shared.update(|checkpoint| checkpoint.plan(session.0, cancel)))
+        })
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
-    pub fn finish<'env>(&self, env: &'env Env, reply: Reply) -> napi::Result<Object<'env>> {
+    pub fn finish<'env>(
+        &self,
+        env: &'env Env,
+        #[napi(ts_arg_type = "Reply")] reply: FromJs<Reply>,
+    ) -> napi::Result<Object<'env>> {
         let shared = self.0.clone();
         spawn(env, None, move |_| {
-            shared.update(|checkpoint| checkpoint.finish(&reply));
+            shared.update(|checkpoint| checkpoint.finish(&reply.0));
             Ok(())
         })
     }
@@ -89,33 +108,44 @@ impl Checkpoint {
         self.0.lock().unreadable(&error);
     }
 
-    #[napi(catch_unwind)]
-    pub fn close(&self, binding: Binding) -> ClosedCheckpoint {
+    #[napi(catch_unwind, ts_return_type = "ClosedCheckpoint")]
+    pub fn close(&self, #[napi(ts_arg_type = "Binding")] binding: FromJs<Binding>) -> ToJs {
         let mut checkpoint = self.0.lock();
-        let record = checkpoint.close(binding);
-        ClosedCheckpoint { record: document::fields(record), notice: notice::checkpoint(record) }
+        let record = checkpoint.close(binding.0);
+        ToJs::of(&ClosedCheckpoint {
+            record: document::fields(record),
+            notice: notice::checkpoint(record),
+        })
     }
 }
 
-#[napi(object, object_to_js = false)]
-pub struct LiveContext {
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct LiveContext {
     pub model: ModelInfo,
     /// Left out when Pi does not know it.
     pub context_tokens: Option<u32>,
     pub system_prompt: String,
 }
 
-#[napi(object, object_from_js = false)]
-pub struct ReviewRequest {
-    pub prompt: String,
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ReviewRequest {
+    pub prompt: Redacted,
     /// For this turn only, just before the prompt.
-    pub material: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub material: Option<Redacted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub announcement: Option<String>,
 }
 
-#[napi(object, object_from_js = false)]
-pub struct FinishedReview {
-    #[napi(ts_type = "unknown")]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct FinishedReview {
+    #[cfg_attr(test, ts(type = "unknown"))]
     pub record: Map<String, Value>,
     /// Completed and saved.
     pub ok: bool,
@@ -130,8 +160,8 @@ pub struct Review(Shared<review::Review>);
 #[napi]
 impl Review {
     #[napi(constructor, catch_unwind)]
-    pub fn new(start: ReviewStart) -> Self {
-        Self(Shared::new(review::Review::new(start, Trigger::Manual)))
+    pub fn new(#[napi(ts_arg_type = "ReviewStart")] start: FromJs<ReviewStart>) -> Self {
+        Self(Shared::new(review::Review::new(start.0, Trigger::Manual)))
     }
 
     #[napi(getter, catch_unwind)]
@@ -143,23 +173,26 @@ impl Review {
     pub fn plan<'env>(
         &self,
         env: &'env Env,
-        session: SessionInput,
-        live: LiveContext,
+        #[napi(ts_arg_type = "SessionInput")] session: FromJs<SessionInput>,
+        #[napi(ts_arg_type = "LiveContext")] live: FromJs<LiveContext>,
         cancel: Option<&Cancellation>,
     ) -> napi::Result<Object<'env>> {
         let shared = self.0.clone();
         spawn(env, cancel, move |cancel| {
-            let view =
-                View::Conversation { tokens: live.context_tokens.map(u64::from), system_prompt: &live.system_prompt };
+            let live = live.0;
+            let view = View::Conversation {
+                tokens: live.context_tokens.map(u64::from),
+                system_prompt: &live.system_prompt,
+            };
             let (plan, attempts) = beside_host(|| {
                 shared.update(|review| {
-                    let task = review.load(session.open(cancel)?, cancel)?;
+                    let task = review.load(session.0.open(cancel)?, cancel)?;
                     let attempts = task.attempts.len();
                     review.plan(task, &live.model, &view).map(|plan| (plan, attempts))
                 })
             })?;
             Ok(ReviewRequest {
-                prompt: PROMPT.to_owned(),
+                prompt: Redacted::of(PROMPT),
                 material: Some(plan.material.text.clone()).filter(|text| !text.is_empty()),
                 announcement: notice::announcement(&plan, attempts, &live.model.provider),
             })
@@ -167,13 +200,22 @@ impl Review {
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<FinishedReview>")]
-    pub fn finish<'env>(&self, env: &'env Env, end: ReviewEnd) -> napi::Result<Object<'env>> {
+    pub fn finish<'env>(
+        &self,
+        env: &'env Env,
+        #[napi(ts_arg_type = "ReviewEnd")] end: FromJs<ReviewEnd>,
+    ) -> napi::Result<Object<'env>> {
         let shared = self.0.clone();
         spawn(env, None, move |_| {
-            let finished = shared.update(|review| review.finish(&end));
+            let finished = shared.update(|review| review.finish(&end.0));
             let ok = finished.record.status == ReviewStatus::Completed && finished.path.is_some();
             let cancelled = finished.record.status == ReviewStatus::Cancelled;
-            Ok(FinishedReview { record: document::fields(&finished.record), ok, cancelled, notice: finished.notice })
+            Ok(FinishedReview {
+                record: document::fields(&finished.record),
+                ok,
+                cancelled,
+                notice: finished.notice,
+            })
         })
     }
 }

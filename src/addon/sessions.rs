@@ -4,7 +4,8 @@ use napi::Env;
 use napi::bindgen_prelude::Object;
 use napi_derive::napi;
 
-use super::job::{Cancellation, Json, spawn};
+use super::job::{Cancellation, spawn};
+use super::json::FromJs;
 use crate::engine::analysis::{self, DEFAULT_TRANSCRIPT_TOKENS};
 use crate::engine::load::SessionInput;
 use crate::engine::scan;
@@ -12,21 +13,21 @@ use crate::engine::scan;
 #[napi(catch_unwind, ts_return_type = "Promise<Analysis>")]
 pub fn analyze<'env>(
     env: &'env Env,
-    session: SessionInput,
+    #[napi(ts_arg_type = "SessionInput")] session: FromJs<SessionInput>,
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
-    spawn(env, cancel, |cancel| Json::of(&analysis::analysis(session.evidence(cancel)?)))
+    spawn(env, cancel, |cancel| Ok(analysis::analysis(session.0.debrief(cancel)?)))
 }
 
 #[napi(catch_unwind, ts_return_type = "Promise<Transcript>")]
 pub fn transcript<'env>(
     env: &'env Env,
-    session: SessionInput,
+    #[napi(ts_arg_type = "SessionInput")] session: FromJs<SessionInput>,
     max_tokens: Option<f64>,
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
     let max_tokens = max_tokens.map_or(DEFAULT_TRANSCRIPT_TOKENS, |tokens| tokens as u64);
-    spawn(env, cancel, move |cancel| analysis::transcript(&session.open(cancel)?, max_tokens))
+    spawn(env, cancel, move |cancel| analysis::transcript(&session.0.open(cancel)?, max_tokens))
 }
 
 #[napi(catch_unwind, ts_return_type = "Promise<Scan>")]
@@ -38,6 +39,6 @@ pub fn scan<'env>(
 ) -> napi::Result<Object<'env>> {
     spawn(env, cancel, move |cancel| {
         let since = since.as_deref().map(scan::parse_since).transpose()?;
-        Json::of(&scan::folder(folder.as_ref(), since, cancel)?)
+        scan::folder(folder.as_ref(), since, cancel)
     })
 }

@@ -3,32 +3,42 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use serde::Serialize;
+
 use napi::Env;
 use napi::bindgen_prelude::Object;
 use napi_derive::napi;
 
 use super::job::{Cancellation, spawn};
+use super::json::FromJs;
 use crate::endpoint::Environment;
 use crate::engine::load::open_file;
 use crate::engine::review::Finished;
 use crate::engine::standalone::{Reviewed, Standalone, StandaloneOptions};
-use crate::reflect::review_record::Trigger;
-use crate::report::document::spelling;
+use crate::records::document::spelling;
+use crate::records::review::Trigger;
 
 /// How a review ended. All text is redacted.
-#[napi(object, object_from_js = false)]
-pub struct ReviewResult {
-    #[napi(ts_type = "'completed' | 'failed' | 'cancelled'")]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ReviewResult {
+    #[cfg_attr(test, ts(type = "'completed' | 'failed' | 'cancelled'"))]
     pub status: String,
     /// Set unless the review completed. It starts with `POSTMORTEM_`.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub error_code: Option<String>,
     /// The cause and what to do, for people. Set with `errorCode`.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-    /// What a person should know whatever the status: that the report was not saved, or that the server cut the request.
+    /// What a person should know whatever the status: that the report was not saved, or that the
+    /// server cut the request.
     pub warnings: Vec<String>,
     /// The report's file, absolute. Absent only if it could not be saved.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
-    /// The report as Markdown, without its front matter: the model's text, then the computed evidence.
+    /// The report as Markdown, without its front matter: the model's text, then the computed
+    /// evidence.
     pub text: String,
 }
 
@@ -36,15 +46,23 @@ pub struct ReviewResult {
 pub fn review_file<'env>(
     env: &'env Env,
     file: String,
-    options: StandaloneOptions,
+    #[napi(ts_arg_type = "StandaloneOptions")] options: FromJs<StandaloneOptions>,
     variables: HashMap<String, String>,
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
     spawn(env, cancel, move |cancel| {
         let session = open_file(Path::new(&file), None, cancel)?;
-        let planned = Standalone::plan(session, options, &Environment(variables), Trigger::Library, cancel)?;
-        let Reviewed { finished: Finished { record, body, path, .. }, warning, .. } = planned.run(cancel, &|_| ())?;
-        let unsaved = record.artifact_error.map(|error| format!("The report could not be saved: {error}"));
+        let planned = Standalone::plan(
+            session,
+            options.0,
+            &Environment(variables),
+            Trigger::Library,
+            cancel,
+        )?;
+        let Reviewed { finished: Finished { record, body, path, .. }, warning, .. } =
+            planned.run(cancel, &|_| ())?;
+        let unsaved =
+            record.artifact_error.map(|error| format!("The report could not be saved: {error}"));
         Ok(ReviewResult {
             status: spelling(record.status),
             error_code: record.error_code.map(spelling),

@@ -1,9 +1,12 @@
 //! The library's text functions.
 
+use serde::{Deserialize, Serialize};
+
 use napi::Env;
 use napi_derive::napi;
 
 use super::job::coded;
+use super::json::{FromJs, ToJs};
 use crate::error::Error;
 use crate::text;
 use crate::text::budget::Budget;
@@ -11,15 +14,19 @@ use crate::text::estimate::Estimator;
 use crate::text::pack::{Fate, Item};
 
 /// One text to pack.
-#[napi(object, object_to_js = false)]
-pub struct PackItem {
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct PackItem {
     pub id: String,
     pub text: String,
 }
 
 /// The packed text, and what became of each item, by id.
-#[napi(object, object_from_js = false)]
-pub struct Packed {
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Packed {
     pub text: String,
     /// The items in `text`, whole or not.
     pub included: Vec<String>,
@@ -31,29 +38,43 @@ pub struct Packed {
 #[napi(catch_unwind)]
 pub fn estimate_tokens(env: &Env, text: String, estimator: Option<String>) -> napi::Result<i64> {
     let estimator = estimator.map_or(Some(Estimator::ByteClass), |name| Estimator::named(&name));
-    let invalid = || coded(env, &Error::InvalidArgument(format!("estimator must be {}.", Estimator::CHOICES)));
+    let invalid = || {
+        coded(env, &Error::InvalidArgument(format!("estimator must be {}.", Estimator::CHOICES)))
+    };
     Ok(estimator.ok_or_else(invalid)?.tokens(&text) as i64)
 }
 
 #[napi(catch_unwind)]
 pub fn excerpt(text: String, max_tokens: f64) -> String {
-    text::excerpt::excerpt(&text, Budget::tokens(Estimator::ByteClass, max_tokens as u64)).into_owned()
+    text::excerpt::excerpt(&text, Budget::tokens(Estimator::ByteClass, max_tokens as u64))
+        .into_owned()
 }
 
-#[napi(catch_unwind)]
-pub fn pack(items: Vec<PackItem>, max_tokens: f64) -> Packed {
-    let headed: Vec<Item> =
-        items.iter().map(|item| Item { heading: format!("[{}]", item.id), text: &item.text }).collect();
+#[napi(catch_unwind, ts_return_type = "Packed")]
+pub fn pack(
+    #[napi(ts_arg_type = "PackItem[]")] items: FromJs<Vec<PackItem>>,
+    max_tokens: f64,
+) -> ToJs {
+    let items = items.0;
+    let headed: Vec<Item<String>> = items
+        .iter()
+        .map(|item| Item { heading: format!("[{}]", item.id), text: &item.text })
+        .collect();
     let packed = text::pack::pack(&headed, Budget::tokens(Estimator::ByteClass, max_tokens as u64));
     let ids = |test: fn(Fate) -> bool| {
-        items.iter().zip(&packed.fates).filter(|(_, fate)| test(**fate)).map(|(item, _)| item.id.clone()).collect()
+        items
+            .iter()
+            .zip(&packed.fates)
+            .filter(|(_, fate)| test(**fate))
+            .map(|(item, _)| item.id.clone())
+            .collect()
     };
-    Packed {
+    ToJs::of(&Packed {
         included: ids(|fate| fate != Fate::Omitted),
         truncated: ids(|fate| fate == Fate::Excerpted),
         omitted: ids(|fate| fate == Fate::Omitted),
         text: packed.text,
-    }
+    })
 }
 
 #[napi(catch_unwind)]

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::failure::Outcome;
+use super::error::CommandResult;
 use super::terminal::{self, BOLD, DIM, YELLOW, hanging, paint, plain, short_path};
 use crate::cancel::Cancel;
 use crate::engine::lessons::{Lesson, Lessons, lessons};
@@ -12,7 +12,7 @@ use crate::text::words::count;
 const REPORTS_SHOWN: usize = 5;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(crate) struct Arguments {
     /// The project's folder [default: the current one]
     project: Option<PathBuf>,
     /// Print the lessons as JSON, with every report and its wording
@@ -20,17 +20,24 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
+pub(crate) fn run(arguments: Arguments, cancel: &Cancel) -> CommandResult {
     let found = lessons(arguments.project.as_deref().unwrap_or(".".as_ref()), cancel)?;
     if arguments.json {
         terminal::print_json(&found)?;
     } else {
         terminal::print(&listing(&found))?;
         for file in &found.skipped {
-            terminal::notice(&format!("{} {}: {}.", paint(YELLOW, "Skipped:"), plain(&file.path), plain(&file.reason)));
+            terminal::notice(&format!(
+                "{} {}: {}.",
+                paint(YELLOW, "Skipped:"),
+                plain(&file.path),
+                plain(&file.reason)
+            ));
         }
     }
-    found.advice.iter().for_each(|advice| terminal::notice(&plain(advice)));
+    if let Some(advice) = &found.advice {
+        terminal::notice(&plain(advice));
+    }
     Ok(())
 }
 
@@ -39,11 +46,22 @@ fn listing(Lessons { project, completed_reports, lessons, .. }: &Lessons) -> Str
         return String::new();
     }
     let folder = artifacts::folder(Path::new(project), artifacts::REPORTS);
-    let title = format!("{} from {}", count(lessons.len(), "lesson"), count(*completed_reports as usize, "report"));
-    let mut parts = vec![format!("{}\n{}", paint(BOLD, &title), paint(DIM, &short_path(&folder.to_string_lossy())))];
+    let title = format!(
+        "{} from {}",
+        count(lessons.len(), "lesson"),
+        count(*completed_reports as usize, "report")
+    );
+    let mut parts = vec![format!(
+        "{}\n{}",
+        paint(BOLD, &title),
+        paint(DIM, &short_path(&folder.to_string_lossy()))
+    )];
     let (digits, width) = (lessons.len().to_string().len(), terminal::width());
     parts.extend(
-        lessons.iter().zip(1..).map(|(lesson, number)| entry(&format!("{number:digits$}. "), lesson, project, width)),
+        lessons
+            .iter()
+            .zip(1..)
+            .map(|(lesson, number)| entry(&format!("{number:digits$}. "), lesson, project, width)),
     );
     if lessons.iter().any(|lesson| !lesson.adopted) {
         parts.push("To add one to the project's instructions, run /lessons in Pi.".to_owned());
@@ -54,20 +72,34 @@ fn listing(Lessons { project, completed_reports, lessons, .. }: &Lessons) -> Str
 fn entry(lead: &str, lesson: &Lesson, project: &str, width: Option<usize>) -> String {
     let indent = " ".repeat(lead.len());
     let adopted = lesson.adopted_as.as_ref().map(|rule| {
-        format!(", adopted in {}", Path::new(&rule.path).strip_prefix(project).unwrap_or(rule.path.as_ref()).display())
+        format!(
+            ", adopted in {}",
+            Path::new(&rule.path).strip_prefix(project).unwrap_or(rule.path.as_ref()).display()
+        )
     });
-    let status = count(lesson.tasks as usize, "task") + &adopted.unwrap_or_default();
+    let status = count(lesson.tasks as usize, "task").into_string() + &adopted.unwrap_or_default();
     // `hanging` asks for the terminal's size, which adds up over thousands of lessons in a pipe.
-    let text =
-        if width.is_some() { hanging(lead, &plain(&lesson.text)) } else { lead.to_owned() + &plain(&lesson.text) };
-    let mut lines = vec![text, indent.clone() + &paint(if lesson.adopted { DIM } else { BOLD }, &status)];
+    let text = if width.is_some() {
+        hanging(lead, &plain(&lesson.text))
+    } else {
+        lead.to_owned() + &plain(&lesson.text)
+    };
+    let mut lines =
+        vec![text, indent.clone() + &paint(if lesson.adopted { DIM } else { BOLD }, &status)];
     for report in lesson.reports.iter().take(REPORTS_SHOWN) {
         lines.push(
-            indent.clone() + &paint(DIM, &Path::new(&report.path).file_name().unwrap_or_default().to_string_lossy()),
+            indent.clone()
+                + &paint(
+                    DIM,
+                    &Path::new(&report.path).file_name().unwrap_or_default().to_string_lossy(),
+                ),
         );
     }
     if lesson.reports.len() > REPORTS_SHOWN {
-        lines.push(format!("{indent}and {} more, which --json lists", lesson.reports.len() - REPORTS_SHOWN));
+        lines.push(format!(
+            "{indent}and {} more, which --json lists",
+            lesson.reports.len() - REPORTS_SHOWN
+        ));
     }
     lines.join("\n")
 }

@@ -1,7 +1,7 @@
 //! The `pi-debrief` command: its list of commands, and what a failure prints.
 
 mod analyze;
-mod failure;
+mod error;
 mod lessons;
 mod page;
 mod progress;
@@ -15,7 +15,7 @@ mod transcript;
 use clap::{Parser, Subcommand};
 
 use crate::cancel::Cancel;
-use failure::Outcome;
+use error::CommandResult;
 
 /// Find out what went wrong in saved sessions of the Pi coding agent.
 #[derive(Parser)]
@@ -40,7 +40,7 @@ enum Command {
 }
 
 impl Command {
-    fn run(self, cancel: &Cancel) -> Outcome {
+    fn run(self, cancel: &Cancel) -> CommandResult {
         match self {
             Self::Analyze(arguments) => analyze::run(arguments, cancel),
             Self::Transcript(arguments) => transcript::run(arguments, cancel),
@@ -52,9 +52,9 @@ impl Command {
 }
 
 /// `arguments` are those after the program's name. Returns the exit code.
-pub fn run(arguments: Vec<String>, cancel: &Cancel) -> i32 {
+pub(crate) fn run(arguments: Vec<String>, cancel: &Cancel) -> i32 {
     match Cli::try_parse_from(["pi-debrief".to_owned()].into_iter().chain(arguments)) {
-        Ok(cli) => cli.command.run(cancel).map_or_else(failure::Failure::report, |()| 0),
+        Ok(cli) => cli.command.run(cancel).map_or_else(error::CommandError::report, |()| 0),
         Err(usage) => {
             let _ = usage.print();
             usage.exit_code()

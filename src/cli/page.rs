@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::failure::{Failure, Outcome};
+use super::error::{CommandError, CommandResult};
 use super::progress::Progress;
 use super::terminal::{self, BOLD, paint};
 use crate::engine::lookup::header;
@@ -10,23 +10,24 @@ use crate::error::Result;
 use crate::store::page_file::PageFile;
 
 #[derive(clap::Args)]
-pub struct PageArgument {
+pub(super) struct PageArgument {
     /// Also save a page that works offline, with a timeline
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 }
 
 /// Where the page goes, if one was asked for.
-pub struct Page(Option<PageFile>);
+pub(crate) struct Page(Option<PageFile>);
 
 impl PageArgument {
-    pub fn prepare(&self) -> Outcome<Page> {
+    pub(crate) fn prepare(&self) -> CommandResult<Page> {
         let Some(path) = &self.html else { return Ok(Page(None)) };
         // In `analyze --html session.jsonl` the session is taken for the page's file.
         let is_named_as_session = path.extension().is_some_and(|extension| extension == "jsonl");
         if is_named_as_session || header(path).is_some() {
-            return Err(Failure::Usage(format!(
-                "--html takes the file to write, and {} looks like a session. Try --html page.html.",
+            return Err(CommandError::Usage(format!(
+                "--html takes the file to write, and {} looks like a session. Try --html \
+                     page.html.",
                 path.display()
             )));
         }
@@ -35,8 +36,9 @@ impl PageArgument {
 }
 
 impl Page {
-    /// Returns the notice, which is best shown after the results. Save first: a closed pipe ends the command.
-    pub fn save(&self, render: impl FnOnce() -> Result<String>) -> Outcome<Saved> {
+    /// Returns the notice, which is best shown after the results. Save first: a closed pipe ends
+    /// the command.
+    pub(crate) fn save(&self, render: impl FnOnce() -> Result<String>) -> CommandResult<Saved> {
         let Some(file) = &self.0 else { return Ok(Saved(None)) };
         let _progress = Progress::spinner("Making the page");
         Ok(Saved(Some(format!("Page saved: {}", file.write(&render()?)?.display()))))
@@ -44,10 +46,10 @@ impl Page {
 }
 
 #[must_use]
-pub struct Saved(Option<String>);
+pub(crate) struct Saved(Option<String>);
 
 impl Saved {
-    pub fn announce(self) {
+    pub(super) fn announce(self) {
         if let Some(notice) = self.0 {
             terminal::notice(&paint(BOLD, &notice));
         }

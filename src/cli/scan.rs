@@ -7,18 +7,22 @@ use clap::builder::styling::Style;
 use console::Alignment::{Left, Right};
 use jiff::Timestamp;
 
-use super::failure::Outcome;
+use super::error::CommandResult;
 use super::page::PageArgument;
 use super::progress::Progress;
 use super::table::table;
-use super::terminal::{self, BOLD, DIM, RED, YELLOW, hanging, local_date, local_time, paint, plain, short_path};
+use super::terminal::{
+    self, BOLD, DIM, RED, YELLOW, hanging, local_date, local_time, paint, plain, short_path,
+};
 use crate::cancel::Cancel;
 use crate::engine::lookup::Lookup;
 use crate::engine::page;
 use crate::engine::scan::{parse_since, scan};
-use crate::evidence::scan::{RecurringFailure, Scan, SessionRow};
+use crate::history::scan::{RecurringFailure, Scan, SessionRow};
+use crate::session::paths::file_name;
 use crate::store::session_folder;
 use crate::text::excerpt::one_line;
+use crate::text::redact::Redacted;
 use crate::text::words::{count, dollars, duration, grouped};
 
 const RECURRING_SHOWN: usize = 10;
@@ -27,7 +31,7 @@ const PROJECT_LENGTH: usize = 20;
 const SHORTEST_ID: usize = 8;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(crate) struct Arguments {
     /// The project's folder [default: the current one]
     #[arg(conflicts_with = "all")]
     project: Option<PathBuf>,
@@ -47,7 +51,7 @@ pub struct Arguments {
     page: PageArgument,
 }
 
-pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
+pub(crate) fn run(arguments: Arguments, cancel: &Cancel) -> CommandResult {
     let since = arguments.since.as_deref().map(parse_since).transpose()?;
     let page = arguments.page.prepare()?;
     let scan = read(&arguments, since, cancel)?;
@@ -57,10 +61,11 @@ pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
     Ok(())
 }
 
-fn print(scan: &Scan) -> Outcome {
+fn print(scan: &Scan) -> CommandResult {
     if !scan.sessions.is_empty() {
         let ids = short_ids(&scan.sessions);
-        let sections = [sessions(&scan.sessions, &ids), vec![total(&scan.sessions)], recurring(scan, &ids)];
+        let sections =
+            [sessions(&scan.sessions, &ids), vec![total(&scan.sessions)], recurring(scan, &ids)];
         terminal::print(&sections.map(|lines| lines.join("\n")).join("\n\n"))?;
     }
     for file in &scan.unreadable {
@@ -69,7 +74,7 @@ fn print(scan: &Scan) -> Outcome {
     Ok(())
 }
 
-fn read(arguments: &Arguments, since: Option<Timestamp>, cancel: &Cancel) -> Outcome<Scan> {
+fn read(arguments: &Arguments, since: Option<Timestamp>, cancel: &Cancel) -> CommandResult<Scan> {
     let lookup = Lookup::new(arguments.project.as_deref().unwrap_or(".".as_ref()))?;
     let (listing, place) = match &arguments.session_dir {
         Some(folder) => {
@@ -79,12 +84,19 @@ fn read(arguments: &Arguments, since: Option<Timestamp>, cancel: &Cancel) -> Out
             }
             (listing, format!("in {}.", folder.display()))
         }
-        None if arguments.all => (lookup.of_all(cancel)?, format!("in {}.", lookup.folders.of_all.display())),
+        None if arguments.all => {
+            (lookup.of_all(cancel)?, format!("in {}.", lookup.folders.of_all.display()))
+        }
         None => {
             let listing = lookup.of_project(cancel)?;
-            // A project that was deleted may still have sessions, but with neither it is a slip of the hand.
+            // A project that was deleted may still have sessions, but with neither it is a slip of
+            // the hand.
             if listing.files.is_empty() && !lookup.project.is_dir() {
-                return Err(crate::error::Error::NotFound(format!("The folder {}", lookup.project.display())).into());
+                return Err(crate::error::Error::NotFound(format!(
+                    "The folder {}",
+                    lookup.project.display()
+                ))
+                .into());
             }
             let advice = "--all scans every project, and --session-dir a folder of session files.";
             (listing, format!("for {}. {advice}", lookup.project.display()))
@@ -93,37 +105,49 @@ fn read(arguments: &Arguments, since: Option<Timestamp>, cancel: &Cancel) -> Out
     let progress = Progress::bar("Reading sessions", listing.files.len());
     let scan = scan(listing, since, cancel, &|| progress.advance())?;
     if scan.sessions.is_empty() {
-        let since = arguments.since.as_ref().map(|since| format!("since {since} ")).unwrap_or_default();
+        let since =
+            arguments.since.as_ref().map(|since| format!("since {since} ")).unwrap_or_default();
         progress.notice(&plain(&format!("No sessions {since}{place}")));
     }
     Ok(scan)
 }
 
-/// By path: a start of each id that is long enough to name its session. Pi's ids start with the time, so may be alike.
+/// By path: a start of each id that is long enough to name its session. Pi's ids start with the
+/// time, so may be alike.
 fn short_ids(rows: &[SessionRow]) -> HashMap<&str, String> {
     let mut ids: Vec<&str> = rows.iter().filter_map(|row| row.id.as_deref()).collect();
     ids.sort_unstable();
     ids.dedup();
-    let shared = |pair: &[&str]| pair[0].chars().zip(pair[1].chars()).take_while(|(left, right)| left == right).count();
-    let length = ids.windows(2).map(|pair| shared(pair) + 1).max().unwrap_or(0).clamp(SHORTEST_ID, 36);
-    rows.iter().map(|row| (&*row.path, row.id.as_deref().unwrap_or("-").chars().take(length).collect())).collect()
+    let shared = |pair: &[&str]| {
+        pair[0].chars().zip(pair[1].chars()).take_while(|(left, right)| left == right).count()
+    };
+    let length =
+        ids.windows(2).map(|pair| shared(pair) + 1).max().unwrap_or(0).clamp(SHORTEST_ID, 36);
+    rows.iter()
+        .map(|row| (&*row.path, row.id.as_deref().unwrap_or("-").chars().take(length).collect()))
+        .collect()
 }
 
 /// Oldest first, so that the newest end up beside the prompt.
 fn sessions(rows: &[SessionRow], ids: &HashMap<&str, String>) -> Vec<String> {
     let has_projects = rows.iter().any(|row| row.cwd != rows[0].cwd);
     let mut columns = vec![("Session", Left), ("Started", Left)];
-    columns.extend(["Time", "Cost", "Failures", "Findings", "Resets"].map(|heading| (heading, Right)));
+    columns
+        .extend(["Time", "Cost", "Failures", "Findings", "Resets"].map(|heading| (heading, Right)));
     columns.push((if has_projects { "Project: task" } else { "Task" }, Left));
-    let number = |style: Style, number: u32| (if number == 0 { DIM } else { style }, grouped(number.into()));
+    let number = |style: Style, number: u32| {
+        (if number == 0 { DIM } else { style }, grouped(number.into()).into_string())
+    };
     let cells = |row: &SessionRow| {
-        let project = row.cwd.as_deref().and_then(|cwd| cwd.rsplit(['/', '\\']).next()).filter(|_| has_projects);
-        let project = project.map(|name| one_line(name, PROJECT_LENGTH) + ": ").unwrap_or_default();
+        let project = match &row.cwd {
+            Some(cwd) if has_projects => one_line(file_name(cwd), PROJECT_LENGTH) + ": ",
+            _ => String::new(),
+        };
         vec![
             (DIM, ids[&*row.path].clone()),
             (Style::new(), row.started_at.map(local_time).unwrap_or_default()),
-            (Style::new(), duration(row.duration_ms)),
-            (Style::new(), dollars(row.cost)),
+            (Style::new(), duration(row.duration_ms).into_string()),
+            (Style::new(), dollars(row.cost).into_string()),
             number(RED, row.failures),
             number(YELLOW, row.findings),
             number(BOLD, row.resets),
@@ -134,7 +158,9 @@ fn sessions(rows: &[SessionRow], ids: &HashMap<&str, String>) -> Vec<String> {
 }
 
 fn total(rows: &[SessionRow]) -> String {
-    let sum = |noun, of: fn(&SessionRow) -> u32| count(rows.iter().map(|row| of(row) as usize).sum(), noun);
+    let sum = |noun, of: fn(&SessionRow) -> u32| {
+        count(rows.iter().map(|row| of(row) as usize).sum(), noun)
+    };
     let parts = [
         count(rows.len(), "session"),
         dollars(rows.iter().map(|row| row.cost).sum()),
@@ -142,29 +168,40 @@ fn total(rows: &[SessionRow]) -> String {
         sum("finding", |row| row.findings),
         sum("reset", |row| row.resets),
     ];
-    paint(BOLD, &parts.join(", "))
+    paint(BOLD, &Redacted::join(parts, ", "))
 }
 
 fn recurring(scan: &Scan, ids: &HashMap<&str, String>) -> Vec<String> {
     let Some(digits) = scan.recurring.first().map(|failure| failure.count.to_string().len()) else {
         return vec!["No failure recurs across sessions".to_owned()];
     };
-    let mut lines = vec![paint(RED.bold(), &format!("Recurring failures ({})", scan.recurring.len()))];
+    let mut lines =
+        vec![paint(RED.bold(), &format!("Recurring failures ({})", scan.recurring.len()))];
     for RecurringFailure { cause, count, sessions, first_at, last_at, example, .. } in
         scan.recurring.iter().take(RECURRING_SHOWN)
     {
-        lines.push(hanging(&format!("  {count:digits$}× "), &plain(&one_line(cause, CAUSE_LENGTH))));
-        let mut dates: Vec<String> = [first_at, last_at].into_iter().flatten().map(|at| local_date(*at)).collect();
+        lines
+            .push(hanging(&format!("  {count:digits$}× "), &plain(&one_line(cause, CAUSE_LENGTH))));
+        let mut dates: Vec<String> =
+            [first_at, last_at].into_iter().flatten().map(|at| local_date(*at)).collect();
         dates.dedup();
-        let id =
-            Some(&ids[&*example.path]).filter(|id| *id != "-").cloned().unwrap_or_else(|| short_path(&example.path));
-        let parts =
-            [format!("in {sessions} sessions"), dates.join(" to "), format!("last in {id} [#{}]", example.reference)];
+        let id = Some(&ids[&*example.path])
+            .filter(|id| *id != "-")
+            .cloned()
+            .unwrap_or_else(|| short_path(&example.path));
+        let parts = [
+            format!("in {sessions} sessions"),
+            dates.join(" to "),
+            format!("last in {id} [#{}]", example.reference),
+        ];
         let parts: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
         lines.push(paint(DIM, &format!("    {:digits$}{}", "", parts.join(", "))));
     }
     if scan.recurring.len() > RECURRING_SHOWN {
-        lines.push(format!("  and {} more, which --json lists", scan.recurring.len() - RECURRING_SHOWN));
+        lines.push(format!(
+            "  and {} more, which --json lists",
+            scan.recurring.len() - RECURRING_SHOWN
+        ));
     }
     lines
 }

@@ -1,6 +1,7 @@
 //! All that the commands print. Results go to stdout, notices and progress to stderr.
 //!
-//! Text from a session, a file name or a server reaches the terminal only through `plain` or `paint`.
+//! Text from a session, a file name or a server reaches the terminal only through `plain` or
+//! `paint`.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -10,37 +11,40 @@ use console::{Term, measure_text_width};
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::failure::{Failure, Outcome};
+use super::error::{CommandError, CommandResult};
 use crate::error::Error;
-use crate::evidence::scan::Moment;
+use crate::history::scan::Moment;
 use crate::text::redact::strip_escapes;
 
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
-pub const RED: Style = AnsiColor::Red.on_default();
-pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
+pub(super) const RED: Style = AnsiColor::Red.on_default();
+pub(super) const YELLOW: Style = AnsiColor::Yellow.on_default();
 
-pub fn plain(text: &str) -> String {
+pub(crate) fn plain(text: &str) -> String {
     strip_escapes(text).into_owned()
 }
 
 /// The style is dropped on the way out if the stream is no terminal, or under `NO_COLOR`.
-pub fn paint(style: Style, text: &str) -> String {
+pub(super) fn paint(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", strip_escapes(text))
 }
 
 /// Prints a result, and ends its last line.
-pub fn print(text: &str) -> Outcome {
+pub(crate) fn print(text: &str) -> CommandResult {
     let mut stdout = anstream::stdout().lock();
     let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    write!(stdout, "{text}{end}").and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
-        _ => Failure::Failed(format!("Cannot write the output: {error}.")),
+    write!(stdout, "{text}{end}").and_then(|()| stdout.flush()).map_err(|error| {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => CommandError::ClosedPipe,
+            _ => CommandError::Failed(format!("Cannot write the output: {error}.")),
+        }
     })
 }
 
-pub fn print_json(value: &impl Serialize) -> Outcome {
-    let json = serde_json::to_string_pretty(value).map_err(|error| Error::Internal(error.to_string()))?;
+pub(super) fn print_json(value: &impl Serialize) -> CommandResult {
+    let json =
+        serde_json::to_string_pretty(value).map_err(|error| Error::Internal(error.to_string()))?;
     // JSON lets these controls stand, and a file's name can hold them.
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {
@@ -53,17 +57,18 @@ pub fn print_json(value: &impl Serialize) -> Outcome {
 }
 
 /// A notice that cannot be shown is no reason to stop.
-pub fn notice(text: &str) {
+pub(crate) fn notice(text: &str) {
     let _ = writeln!(anstream::stderr().lock(), "{text}");
 }
 
 /// `None` if the results do not go to a terminal.
-pub fn width() -> Option<usize> {
+pub(crate) fn width() -> Option<usize> {
     Term::stdout().size_checked().map(|(_, columns)| columns.into())
 }
 
-/// `lead` and `text`, with the text's further lines under its first. Only a terminal's lines are broken.
-pub fn hanging(lead: &str, text: &str) -> String {
+/// `lead` and `text`, with the text's further lines under its first. Only a terminal's lines are
+/// broken.
+pub(super) fn hanging(lead: &str, text: &str) -> String {
     let (indent, width) = (measure_text_width(lead), width().unwrap_or(usize::MAX));
     let (mut lines, mut column) = (lead.to_owned(), indent);
     for word in text.split_inclusive(' ') {
@@ -79,16 +84,16 @@ pub fn hanging(lead: &str, text: &str) -> String {
 }
 
 /// "2026-03-06 14:41", where the user is.
-pub fn local_time(moment: Moment) -> String {
+pub(super) fn local_time(moment: Moment) -> String {
     moment.timestamp().to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
-pub fn local_date(moment: Moment) -> String {
+pub(super) fn local_date(moment: Moment) -> String {
     moment.timestamp().to_zoned(TimeZone::system()).date().to_string()
 }
 
 /// With `~` for the home folder.
-pub fn short_path(path: &str) -> String {
+pub(super) fn short_path(path: &str) -> String {
     match std::env::home_dir().and_then(|home| Path::new(path).strip_prefix(home).ok()) {
         Some(rest) if cfg!(unix) => format!("~/{}", rest.display()),
         _ => path.to_owned(),

@@ -1,6 +1,6 @@
 //! `pi-debrief transcript`.
 
-use super::failure::Outcome;
+use super::error::CommandResult;
 use super::session::SessionArgument;
 use super::terminal::{self, DIM, paint};
 use crate::cancel::Cancel;
@@ -8,7 +8,7 @@ use crate::engine::analysis::{DEFAULT_TRANSCRIPT_TOKENS, transcript};
 use crate::text::words::grouped;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(crate) struct Arguments {
     #[command(flatten)]
     session: SessionArgument,
     /// The budget. What the user wrote and why things failed are kept first
@@ -19,13 +19,16 @@ pub struct Arguments {
     leaf: Option<String>,
 }
 
-pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
+pub(crate) fn run(arguments: Arguments, cancel: &Cancel) -> CommandResult {
     let session = arguments.session.open(arguments.leaf.as_deref(), cancel)?;
     let written = transcript(&session, arguments.max_tokens)?;
     terminal::print(&written.text)?;
     if written.truncated {
         let tokens = grouped(written.estimated_tokens as u64);
-        terminal::notice(&paint(DIM, &format!("Shortened to about {tokens} tokens. --max-tokens sets the budget.")));
+        terminal::notice(&paint(
+            DIM,
+            &format!("Shortened to about {tokens} tokens. --max-tokens sets the budget."),
+        ));
     }
     Ok(())
 }

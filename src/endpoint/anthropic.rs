@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::reply::{Draft, Stop};
+use super::reply::{Draft, FinishReason};
 
-pub fn take(data: &Value, draft: &mut Draft) -> bool {
+pub(crate) fn take(data: &Value, draft: &mut Draft) -> bool {
     match data["type"].as_str().unwrap_or_default() {
         "message_start" => count_input(&data["message"]["usage"], draft),
         "content_block_start" => {
@@ -38,9 +38,9 @@ fn count_input(usage: &Value, draft: &mut Draft) {
 fn stop(holder: &Value, draft: &mut Draft) {
     let Some(reason) = holder["stop_reason"].as_str() else { return };
     draft.stop = Some(match reason {
-        "end_turn" | "stop_sequence" => Stop::Finished,
-        "max_tokens" | "model_context_window_exceeded" => Stop::Length,
-        "tool_use" => Stop::CalledTool,
-        other => Stop::Other(other.to_owned()),
+        "end_turn" | "stop_sequence" => FinishReason::Finished,
+        "max_tokens" | "model_context_window_exceeded" => FinishReason::Length,
+        "tool_use" => FinishReason::CalledTool,
+        other => FinishReason::Other(other.to_owned()),
     });
 }

@@ -6,7 +6,7 @@ use super::reply::Draft;
 use super::{anthropic, openai};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Api {
+pub(crate) enum Api {
     #[default]
     OpenAi,
     Anthropic,
@@ -14,24 +14,24 @@ pub enum Api {
 
 /// One message from the user, and a limit on the answer.
 #[derive(Clone, Debug)]
-pub struct Request {
+pub(crate) struct Request {
     pub model: String,
     pub message: String,
     pub max_output_tokens: u32,
 }
 
 impl Api {
-    pub const NAMES: [&str; 2] = ["openai", "anthropic"];
+    pub(crate) const NAMES: [&str; 2] = ["openai", "anthropic"];
 
-    pub fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         [Self::OpenAi, Self::Anthropic].into_iter().find(|api| api.name() == name)
     }
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         Self::NAMES[self as usize]
     }
 
-    pub fn key_variable(self) -> &'static str {
+    pub(crate) fn key_variable(self) -> &'static str {
         self.pick("OPENAI_API_KEY", "ANTHROPIC_API_KEY")
     }
 
@@ -48,15 +48,17 @@ impl Api {
     }
 
     pub(super) fn headers(self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        let mut headers = self.pick(Vec::new(), vec![("anthropic-version", "2023-06-01".to_owned())]);
-        headers.extend(
-            key.map(|key| self.pick(("authorization", format!("Bearer {key}")), ("x-api-key", key.to_owned()))),
-        );
+        let mut headers =
+            self.pick(Vec::new(), vec![("anthropic-version", "2023-06-01".to_owned())]);
+        headers.extend(key.map(|key| {
+            self.pick(("authorization", format!("Bearer {key}")), ("x-api-key", key.to_owned()))
+        }));
         headers
     }
 
-    /// `is_older` is for servers that copied OpenAI's API before it had the fields that its own models now need.
-    pub fn body(self, request: &Request, is_older: bool) -> Value {
+    /// `is_older` is for servers that copied OpenAI's API before it had the fields that its own
+    /// models now need.
+    pub(crate) fn body(self, request: &Request, is_older: bool) -> Value {
         let mut body = json!({ "model": request.model, "stream": true });
         if self == Self::OpenAi && !is_older {
             body["max_completion_tokens"] = request.max_output_tokens.into();

@@ -1,4 +1,5 @@
-//! Makes the request: streams the reply, retries what may pass, and stops at the deadline or when it is told to.
+//! Makes the request: streams the reply, retries what may pass, and stops at the deadline or when
+//! it is told to.
 
 use std::time::{Duration, Instant};
 
@@ -6,7 +7,7 @@ use reqwest::{Client, Response};
 use tokio::time::{sleep, sleep_until};
 
 use super::api::Request;
-use super::fault::{Fault, Kind};
+use super::fault::{Fault, FaultKind};
 use super::reply::{Decoder, Draft};
 use super::{Endpoint, client};
 use crate::cancel::Cancel;
@@ -17,13 +18,13 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const CANCEL_POLL: Duration = Duration::from_millis(25);
 const MAX_ERROR_BYTES: usize = 64 << 10;
 
-pub enum Progress<'a> {
+pub(crate) enum Progress<'a> {
     Received(&'a Draft),
     Retrying { cause: String, wait: Duration },
 }
 
 #[derive(Debug)]
-pub enum Ending {
+pub(crate) enum RequestEnd {
     /// The draft has its `stop`.
     Answered,
     Failed(Fault),
@@ -34,7 +35,7 @@ pub enum Ending {
 }
 
 /// The calls of one review. They share a deadline and a number of retries.
-pub struct Caller {
+pub(crate) struct Caller {
     authorities: Vec<String>,
     deadline: Instant,
     retries: u32,
@@ -42,34 +43,34 @@ pub struct Caller {
 }
 
 impl Caller {
-    pub fn new(authorities: Vec<String>, timeout: Duration) -> Self {
+    pub(crate) fn new(authorities: Vec<String>, timeout: Duration) -> Self {
         Self { authorities, deadline: Instant::now() + timeout, retries: 0, is_older: false }
     }
 
     /// Blocks. However it ends, the draft holds what the last attempt received.
-    pub fn call(
+    pub(crate) fn call(
         &mut self,
         endpoint: &Endpoint,
         request: &Request,
         cancel: &Cancel,
         progress: &dyn Fn(Progress),
-    ) -> Result<(Draft, Ending)> {
+    ) -> Result<(Draft, RequestEnd)> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| Error::Internal(error.to_string()))?;
         let (mut decoder, deadline) = (Decoder::new(endpoint.api), self.deadline);
         let ending = runtime.block_on(async {
             tokio::select! {
                 biased;
-                () = cancelled(cancel) => Ending::Cancelled,
-                () = sleep_until(deadline.into()) => Ending::TimedOut,
+                () = cancelled(cancel) => RequestEnd::Cancelled,
+                () = sleep_until(deadline.into()) => RequestEnd::TimedOut,
                 ending = self.persist(endpoint, request, &mut decoder, progress) => ending,
             }
         });
         // A name lookup cannot be stopped, and must not hold us up.
         runtime.shutdown_background();
         // Once the model has said why it stopped, only the count of tokens can be missing.
-        let is_whole = decoder.draft.stop.is_some() && matches!(ending, Ending::TimedOut);
-        Ok((decoder.draft, if is_whole { Ending::Answered } else { ending }))
+        let is_whole = decoder.draft.stop.is_some() && matches!(ending, RequestEnd::TimedOut);
+        Ok((decoder.draft, if is_whole { RequestEnd::Answered } else { ending }))
     }
 
     async fn persist(
@@ -78,29 +79,30 @@ impl Caller {
         request: &Request,
         decoder: &mut Decoder,
         progress: &dyn Fn(Progress),
-    ) -> Ending {
+    ) -> RequestEnd {
         let client = match client::build(endpoint, &self.authorities) {
             Ok(client) => client,
-            Err(error) => return Ending::Failed(Fault::of_transport(error)),
+            Err(error) => return RequestEnd::Failed(Fault::of_transport(error)),
         };
         loop {
             *decoder = Decoder::new(endpoint.api);
-            let Err(fault) = self.attempt(&client, endpoint, request, decoder, progress).await else {
-                return Ending::Answered;
+            let Err(fault) = self.attempt(&client, endpoint, request, decoder, progress).await
+            else {
+                return RequestEnd::Answered;
             };
-            if fault.kind == Kind::NewerField && !self.is_older {
+            if fault.kind == FaultKind::NewerField && !self.is_older {
                 self.is_older = true;
                 continue;
             }
             if !fault.is_transient || self.retries == MAX_RETRIES {
-                return Ending::Failed(fault);
+                return RequestEnd::Failed(fault);
             }
             let wait = fault.retry_after.unwrap_or(FIRST_BACKOFF * 4_u32.pow(self.retries));
             if wait >= self.deadline.saturating_duration_since(Instant::now()) {
                 return if fault.retry_after.is_some() {
-                    Ending::Postponed(fault, wait)
+                    RequestEnd::Postponed(fault, wait)
                 } else {
-                    Ending::Failed(fault)
+                    RequestEnd::Failed(fault)
                 };
             }
             self.retries += 1;
@@ -123,16 +125,25 @@ impl Caller {
         for (name, value) in api.headers(key.as_deref()) {
             post = post.header(name, value);
         }
-        let post = post.header("accept", "application/json").body(api.body(request, self.is_older).to_string());
+        let post = post
+            .header("accept", "application/json")
+            .body(api.body(request, self.is_older).to_string());
         let mut response = post.send().await.map_err(Fault::of_transport)?;
         if !response.status().is_success() {
             let body = start_of_body(&mut response).await;
-            return Err(Fault::of_response(endpoint, response.status().as_u16(), response.headers(), &body));
+            return Err(Fault::of_response(
+                endpoint,
+                response.status().as_u16(),
+                response.headers(),
+                &body,
+            ));
         }
         while !decoder.draft.is_closed {
             match response.chunk().await {
                 Ok(Some(bytes)) => decoder.feed(&bytes)?,
-                Err(error) if decoder.draft.stop.is_none() => return Err(Fault::of_transport(error)),
+                Err(error) if decoder.draft.stop.is_none() => {
+                    return Err(Fault::of_transport(error));
+                }
                 _ => break,
             }
             progress(Progress::Received(&decoder.draft));

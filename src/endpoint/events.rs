@@ -1,23 +1,24 @@
-//! Server-sent events, as a pure function of bytes. How the bytes are cut into chunks makes no difference.
+//! Server-sent events, as a pure function of bytes. How the bytes are cut into chunks makes no
+//! difference.
 
 use std::mem::take;
 
 use memchr::memchr2;
 
 /// A server that sends a whole reply as one event still fits.
-pub const MAX_EVENT_BYTES: usize = 4 << 20;
+pub(super) const MAX_EVENT_BYTES: usize = 4 << 20;
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Event {
+pub(crate) struct Event {
     pub name: String,
     pub data: String,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct TooLarge;
+pub(crate) struct TooLarge;
 
 #[derive(Default)]
-pub struct Parser {
+pub(crate) struct Parser {
     line: Vec<u8>,
     /// Each line of its data ends in a line feed.
     event: Event,
@@ -26,7 +27,11 @@ pub struct Parser {
 
 impl Parser {
     /// Visits each event that `bytes` completes. A line ends in LF, CRLF or CR.
-    pub fn feed(&mut self, mut bytes: &[u8], mut visit: impl FnMut(Event)) -> Result<(), TooLarge> {
+    pub(crate) fn feed(
+        &mut self,
+        mut bytes: &[u8],
+        mut visit: impl FnMut(Event),
+    ) -> Result<(), TooLarge> {
         while !bytes.is_empty() {
             if take(&mut self.is_after_return) && bytes[0] == b'\n' {
                 bytes = &bytes[1..];
@@ -46,7 +51,7 @@ impl Parser {
     }
 
     /// The last event, if the stream ended without its blank line. It may be cut short.
-    pub fn finish(&mut self) -> Option<Event> {
+    pub(crate) fn finish(&mut self) -> Option<Event> {
         self.end_line().or_else(|| self.end_line())
     }
 
@@ -77,14 +82,18 @@ mod tests {
 
     fn parse(bytes: &[u8], chunk: usize) -> Vec<(String, String)> {
         let (mut parser, mut events) = (Parser::default(), Vec::new());
-        bytes.chunks(chunk).for_each(|chunk| parser.feed(chunk, |event| events.push(event)).unwrap());
+        bytes
+            .chunks(chunk)
+            .for_each(|chunk| parser.feed(chunk, |event| events.push(event)).unwrap());
         events.into_iter().chain(parser.finish()).map(|event| (event.name, event.data)).collect()
     }
 
     #[test]
     fn reads_every_line_end_comments_and_data_of_several_lines() {
-        let stream = "\u{feff}data:中\r\n\r\n: waiting\n\nevent: error\rdata: a\rid: 1\rdata:  b\r\rdata: last";
-        let expected = [("", "中"), ("error", "a\n b"), ("", "last")].map(|(name, data)| (name.into(), data.into()));
+        let stream = "\u{feff}data:中\r\n\r\n: waiting\n\nevent: error\rdata: a\rid: 1\rdata:  \
+             b\r\rdata: last";
+        let expected = [("", "中"), ("error", "a\n b"), ("", "last")]
+            .map(|(name, data)| (name.into(), data.into()));
         assert_eq!(parse(stream.as_bytes(), 1), expected);
     }
 
@@ -92,7 +101,8 @@ mod tests {
     fn refuses_an_endless_line_and_an_endless_event() {
         for chunk in ["x".repeat(1024), format!("data: {}\n", "x".repeat(1024))] {
             let mut parser = Parser::default();
-            let mut results = (0..=MAX_EVENT_BYTES / 1024).map(|_| parser.feed(chunk.as_bytes(), drop));
+            let mut results =
+                (0..=MAX_EVENT_BYTES / 1024).map(|_| parser.feed(chunk.as_bytes(), drop));
             assert!(results.any(|result| result.is_err()));
         }
     }
@@ -102,7 +112,9 @@ mod tests {
 
         #[test]
         fn chunking_changes_nothing(
-            pieces in prop::collection::vec(prop::sample::select(&["data", "event", ":", " ", "\r", "\n", "é中"][..]), 0..60),
+            pieces in prop::collection::vec(
+                prop::sample::select(&["data", "event", ":", " ", "\r", "\n", "é中"][..]), 0..60,
+            ),
             chunk in 1..9usize,
         ) {
             let bytes = pieces.concat().into_bytes();

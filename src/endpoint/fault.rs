@@ -9,23 +9,31 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use super::{Endpoint, without_secrets};
-use crate::evidence::quote;
+use crate::text::redact::quote;
 
 const DETAIL_LENGTH: usize = 300;
 
-/// No status or code is shared, so these are the words of OpenAI, Anthropic, Google, llama.cpp, vLLM, Ollama and others.
+/// No status or code is shared, so these are the words of OpenAI, Anthropic, Google, llama.cpp,
+/// vLLM, Ollama and others.
 static OVERFLOW: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "context[ _](length|size|window)|exceed_context|(prompt|input) (is )?too long|request_too_large|too many tokens\
-         |maximum (prompt|allowed input|model) length|input token count|token limit|reduce the length|range of input",
+        "context[ _](length|size|window)|exceed_context|(prompt|input) (is )?too long\
+         |request_too_large|too many tokens\
+         |maximum (prompt|allowed input|model) length|input token count\
+         |token limit|reduce the length|range of input",
     )
 });
 static STATED_WINDOW: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?:context (?:length|size|window)|prompt length)(?: is| of)? \(?([0-9]{4,8})\b|> ([0-9]{4,8}) maximum")
+    pattern(concat!(
+        r"(?:context (?:length|size|window)|prompt length)(?: is",
+        r"| of)? \(?([0-9]{4,8})\b|> ([0-9]{4,8}) maximum"
+    ))
 });
-static NEWER_FIELD: LazyLock<Regex> = LazyLock::new(|| pattern("max_completion_tokens|stream_options"));
-static UNKNOWN: LazyLock<Regex> =
-    LazyLock::new(|| pattern("unsupported|not supported|unknown|unrecogni|extra|not (permitted|allowed)"));
+static NEWER_FIELD: LazyLock<Regex> =
+    LazyLock::new(|| pattern("max_completion_tokens|stream_options"));
+static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern("unsupported|not supported|unknown|unrecogni|extra|not (permitted|allowed)")
+});
 
 #[expect(clippy::unwrap_used, reason = "the patterns are constant, and the tests use each")]
 fn pattern(source: &str) -> Regex {
@@ -33,7 +41,7 @@ fn pattern(source: &str) -> Regex {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum FaultKind {
     Unreachable,
     Untrusted,
     BrokeOff,
@@ -48,8 +56,8 @@ pub enum Kind {
 }
 
 #[derive(Debug)]
-pub struct Fault {
-    pub kind: Kind,
+pub(crate) struct Fault {
+    pub kind: FaultKind,
     /// In the server's or the system's words, so it may hold the key.
     detail: String,
     is_in_stream: bool,
@@ -58,42 +66,67 @@ pub struct Fault {
 }
 
 impl Fault {
-    fn new(kind: Kind, detail: &str) -> Self {
-        let is_transient = matches!(kind, Kind::Unreachable | Kind::BrokeOff | Kind::Status(408 | 409 | 429 | 500..));
-        Self { kind, detail: detail.to_owned(), is_in_stream: false, is_transient, retry_after: None }
+    fn new(kind: FaultKind, detail: &str) -> Self {
+        let is_transient = matches!(
+            kind,
+            FaultKind::Unreachable
+                | FaultKind::BrokeOff
+                | FaultKind::Status(408 | 409 | 429 | 500..)
+        );
+        Self {
+            kind,
+            detail: detail.to_owned(),
+            is_in_stream: false,
+            is_transient,
+            retry_after: None,
+        }
     }
 
     pub(super) fn not_the_api(body: &str) -> Self {
-        Self::new(Kind::NotTheApi, body)
+        Self::new(FaultKind::NotTheApi, body)
     }
 
     pub(super) fn broke_off(why: &str) -> Self {
-        Self::new(Kind::BrokeOff, why)
+        Self::new(FaultKind::BrokeOff, why)
     }
 
     /// Only the innermost cause says anything, and the outermost holds the whole URL.
     pub(super) fn of_transport(error: reqwest::Error) -> Self {
         let error = error.without_url();
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+        let causes =
+            std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
         match () {
-            _ if cause.contains("certificate") => Self::new(Kind::Untrusted, &cause),
-            _ if error.is_connect() || error.is_builder() => Self::new(Kind::Unreachable, &cause),
+            _ if cause.contains("certificate") => Self::new(FaultKind::Untrusted, &cause),
+            _ if error.is_connect() || error.is_builder() => {
+                Self::new(FaultKind::Unreachable, &cause)
+            }
             _ => Self::broke_off(&cause),
         }
     }
 
-    pub(super) fn of_response(endpoint: &Endpoint, status: u16, headers: &HeaderMap, body: &str) -> Self {
+    pub(super) fn of_response(
+        endpoint: &Endpoint,
+        status: u16,
+        headers: &HeaderMap,
+        body: &str,
+    ) -> Self {
         let header = |name: &str| headers.get(name)?.to_str().ok();
-        if let Some(location) = header("location").filter(|_| (300..400).contains(&status)) {
+        if (300..400).contains(&status)
+            && let Some(location) = header("location")
+        {
             let target = endpoint.url.join(location).map(|url| without_secrets(&url));
-            return Self::new(Kind::Redirected, &target.unwrap_or_default());
+            return Self::new(FaultKind::Redirected, &target.unwrap_or_default());
         }
         let fault = Self::of_error(status, body);
         let wanted = header("x-should-retry").and_then(|value| value.parse().ok());
         Self {
             is_transient: wanted.unwrap_or(fault.is_transient),
-            retry_after: retry_after(header("retry-after-ms"), header("retry-after"), Timestamp::now()),
+            retry_after: retry_after(
+                header("retry-after-ms"),
+                header("retry-after"),
+                Timestamp::now(),
+            ),
             ..fault
         }
     }
@@ -108,17 +141,24 @@ impl Fault {
             "permission_error" => 403,
             "not_found_error" => 404,
             "rate_limit_error" => 429,
-            _ => error["code"].as_u64().filter(|code| (400..600).contains(code)).map_or(500, |code| code as u16),
+            _ => error["code"]
+                .as_u64()
+                .filter(|code| (400..600).contains(code))
+                .map_or(500, |code| code as u16),
         };
         Self { is_in_stream: true, ..Self::of_error(status, data) }
     }
 
     fn of_error(status: u16, body: &str) -> Self {
         let kind = match status {
-            401..=404 | 429 => Kind::Status(status),
-            _ if status == 413 || OVERFLOW.is_match(body) => Kind::Overflow(stated_window(body)),
-            400 | 422 if NEWER_FIELD.is_match(body) && UNKNOWN.is_match(body) => Kind::NewerField,
-            _ => Kind::Status(status),
+            401..=404 | 429 => FaultKind::Status(status),
+            _ if status == 413 || OVERFLOW.is_match(body) => {
+                FaultKind::Overflow(stated_window(body))
+            }
+            400 | 422 if NEWER_FIELD.is_match(body) && UNKNOWN.is_match(body) => {
+                FaultKind::NewerField
+            }
+            _ => FaultKind::Status(status),
         };
         let Ok(value) = serde_json::from_str::<Value>(body) else { return Self::new(kind, body) };
         let places = ["/error/message", "/0/error/message", "/error", "/message", "/detail"];
@@ -127,44 +167,67 @@ impl Fault {
     }
 
     /// What happened, as a sentence that is safe to show.
-    pub fn cause(&self, endpoint: &Endpoint) -> String {
+    pub(crate) fn cause(&self, endpoint: &Endpoint) -> String {
         let address = endpoint.address();
         let what = match self.kind {
-            Kind::Unreachable => format!("Cannot reach {address}"),
-            Kind::Untrusted => format!("Cannot verify the certificate of {address}"),
-            Kind::BrokeOff => format!("The reply from {address} broke off"),
-            Kind::NotTheApi => format!("The reply from {address} is not that of the {} API", endpoint.api.name()),
-            Kind::Redirected => format!("{address} redirects, and the request was not sent on"),
-            Kind::Status(_) if self.is_in_stream => format!("{address} sent an error in its reply"),
-            Kind::Status(status) => format!("{address} answered {status}"),
-            Kind::Overflow(_) => "The request is too large for the model".to_owned(),
-            Kind::NewerField => format!("{address} refused the request"),
+            FaultKind::Unreachable => format!("Cannot reach {address}"),
+            FaultKind::Untrusted => format!("Cannot verify the certificate of {address}"),
+            FaultKind::BrokeOff => format!("The reply from {address} broke off"),
+            FaultKind::NotTheApi => {
+                format!("The reply from {address} is not that of the {} API", endpoint.api.name())
+            }
+            FaultKind::Redirected => {
+                format!("{address} redirects, and the request was not sent on")
+            }
+            FaultKind::Status(_) if self.is_in_stream => {
+                format!("{address} sent an error in its reply")
+            }
+            FaultKind::Status(status) => format!("{address} answered {status}"),
+            FaultKind::Overflow(_) => "The request is too large for the model".to_owned(),
+            FaultKind::NewerField => format!("{address} refused the request"),
         };
-        match quote(&endpoint.hide_key_in_error(&self.detail), DETAIL_LENGTH).trim_end_matches('.') {
+        match quote(&endpoint.hide_key_in_error(&self.detail), DETAIL_LENGTH).trim_end_matches('.')
+        {
             "" => format!("{what}."),
             detail => format!("{what}: {detail}."),
         }
     }
 
     /// Options are named as the command line names them.
-    pub fn advice(&self, endpoint: &Endpoint) -> String {
+    pub(crate) fn advice(&self, endpoint: &Endpoint) -> String {
         let (api, variable) = (endpoint.api, endpoint.api.key_variable());
-        let base_url = api.pick("--base-url, which ends in /v1", "--base-url, which does not end in /v1");
+        let base_url =
+            api.pick("--base-url, which ends in /v1", "--base-url, which does not end in /v1");
         match self.kind {
-            Kind::Unreachable if endpoint.is_direct => "Check that the server runs, and --base-url.".to_owned(),
-            Kind::Unreachable => "Check --base-url, the network, and HTTPS_PROXY or HTTP_PROXY.".to_owned(),
-            Kind::Untrusted => "For a private CA, set NODE_EXTRA_CA_CERTS or SSL_CERT_FILE to its file.".to_owned(),
-            Kind::NotTheApi | Kind::Status(405) => format!("Check --api, and {base_url}."),
-            Kind::Redirected => "If you trust that address, change --base-url.".to_owned(),
-            Kind::Overflow(_) => {
-                "Set --context-window to the model's real window, or lower --max-output-tokens.".to_owned()
+            FaultKind::Unreachable if endpoint.is_direct => {
+                "Check that the server runs, and --base-url.".to_owned()
             }
-            Kind::Status(401 | 403) if endpoint.key.is_none() => format!("No key was sent: set {variable}."),
-            Kind::Status(401 | 403) => format!("Check the key ({variable}), and that it may use this model."),
-            Kind::Status(402) => "Check the account's credit.".to_owned(),
-            Kind::Status(404) => format!("Check --model, and {base_url}."),
-            Kind::Status(407) => "Check the login in HTTPS_PROXY or HTTP_PROXY.".to_owned(),
-            Kind::Status(429) => "Try again later, or send less with --context-window.".to_owned(),
+            FaultKind::Unreachable => {
+                "Check --base-url, the network, and HTTPS_PROXY or HTTP_PROXY.".to_owned()
+            }
+            FaultKind::Untrusted => {
+                "For a private CA, set NODE_EXTRA_CA_CERTS or SSL_CERT_FILE to its file.".to_owned()
+            }
+            FaultKind::NotTheApi | FaultKind::Status(405) => {
+                format!("Check --api, and {base_url}.")
+            }
+            FaultKind::Redirected => "If you trust that address, change --base-url.".to_owned(),
+            FaultKind::Overflow(_) => {
+                "Set --context-window to the model's real window, or lower --max-output-tokens."
+                    .to_owned()
+            }
+            FaultKind::Status(401 | 403) if endpoint.key.is_none() => {
+                format!("No key was sent: set {variable}.")
+            }
+            FaultKind::Status(401 | 403) => {
+                format!("Check the key ({variable}), and that it may use this model.")
+            }
+            FaultKind::Status(402) => "Check the account's credit.".to_owned(),
+            FaultKind::Status(404) => format!("Check --model, and {base_url}."),
+            FaultKind::Status(407) => "Check the login in HTTPS_PROXY or HTTP_PROXY.".to_owned(),
+            FaultKind::Status(429) => {
+                "Try again later, or send less with --context-window.".to_owned()
+            }
             _ if self.is_transient => "Try again later.".to_owned(),
             _ => "Check --model and --max-output-tokens.".to_owned(),
         }
@@ -178,9 +241,16 @@ fn stated_window(body: &str) -> Option<u32> {
 }
 
 /// `Retry-After` holds seconds or a date.
-fn retry_after(milliseconds: Option<&str>, after: Option<&str>, now: Timestamp) -> Option<Duration> {
-    let number = |text: Option<&str>, unit: f64| Duration::try_from_secs_f64(text?.parse::<f64>().ok()? * unit).ok();
-    let date = || jiff::fmt::rfc2822::parse(after?).ok()?.timestamp().duration_since(now).try_into().ok();
+fn retry_after(
+    milliseconds: Option<&str>,
+    after: Option<&str>,
+    now: Timestamp,
+) -> Option<Duration> {
+    let number = |text: Option<&str>, unit: f64| {
+        Duration::try_from_secs_f64(text?.parse::<f64>().ok()? * unit).ok()
+    };
+    let date =
+        || jiff::fmt::rfc2822::parse(after?).ok()?.timestamp().duration_since(now).try_into().ok();
     number(milliseconds, 0.001).or(number(after, 1.0)).or_else(date)
 }
 
@@ -191,30 +261,53 @@ mod tests {
     #[test]
     fn knows_an_overflow_and_the_window_that_it_names() {
         for (status, body, window) in [
-            (400, "This model's maximum context length is 16385 tokens. However, you sent 20000", Some(16_385)),
+            (
+                400,
+                "This model's maximum context length is 16385 tokens. However, you sent 20000",
+                Some(16_385),
+            ),
             (400, "prompt is too long: 213462 tokens > 200000 maximum", Some(200_000)),
-            (400, "request (9000 tokens) exceeds the available context size (8192 tokens)", Some(8192)),
+            (
+                400,
+                "request (9000 tokens) exceeds the available context size (8192 tokens)",
+                Some(8192),
+            ),
             (500, "the input exceeds the context window of this model", None),
             (413, "<html>Request Entity Too Large</html>", None),
         ] {
-            assert_eq!(Fault::of_error(status, body).kind, Kind::Overflow(window), "{body}");
+            assert_eq!(Fault::of_error(status, body).kind, FaultKind::Overflow(window), "{body}");
         }
-        assert_eq!(Fault::of_error(429, "Too many tokens, please wait").kind, Kind::Status(429));
+        assert_eq!(
+            Fault::of_error(429, "Too many tokens, please wait").kind,
+            FaultKind::Status(429)
+        );
     }
 
     #[test]
     fn tells_an_unknown_field_from_a_bad_value() {
-        assert_eq!(Fault::of_error(400, "Unrecognized request argument: max_completion_tokens").kind, Kind::NewerField);
-        assert_eq!(Fault::of_error(400, "max_completion_tokens is too large: 16384").kind, Kind::Status(400));
+        assert_eq!(
+            Fault::of_error(400, "Unrecognized request argument: max_completion_tokens").kind,
+            FaultKind::NewerField
+        );
+        assert_eq!(
+            Fault::of_error(400, "max_completion_tokens is too large: 16384").kind,
+            FaultKind::Status(400)
+        );
     }
 
     #[test]
     fn reads_each_form_of_retry_after() {
         let now = "2026-03-01T10:00:00Z".parse().unwrap();
-        let seconds = |milliseconds, after| retry_after(milliseconds, Some(after), now).map(|wait| wait.as_secs_f64());
+        let seconds = |milliseconds, after| {
+            retry_after(milliseconds, Some(after), now).map(|wait| wait.as_secs_f64())
+        };
         assert_eq!(seconds(Some("250"), "9"), Some(0.25));
         assert_eq!(seconds(None, "1.5"), Some(1.5));
         assert_eq!(seconds(None, "Sun, 01 Mar 2026 10:00:07 GMT"), Some(7.0));
-        assert_eq!(["-1", "NaN", "1e99", "Sun, 01 Mar 2026 09:00:00 GMT"].map(|after| seconds(None, after)), [None; 4]);
+        assert_eq!(
+            ["-1", "NaN", "1e99", "Sun, 01 Mar 2026 09:00:00 GMT"]
+                .map(|after| seconds(None, after)),
+            [None; 4]
+        );
     }
 }

@@ -1,13 +1,13 @@
 //! All network access: one streamed request to a model, outside Pi.
 
 mod anthropic;
-pub mod api;
-pub mod call;
+pub(crate) mod api;
+pub(crate) mod call;
 mod client;
-pub mod events;
-pub mod fault;
+pub(crate) mod events;
+pub(crate) mod fault;
 mod openai;
-pub mod reply;
+pub(crate) mod reply;
 
 use std::collections::HashMap;
 
@@ -23,17 +23,17 @@ const SHORTEST_KEY_IN_ERRORS: usize = 3;
 
 /// The caller's variables. In Bun and in a worker they are not those of the process.
 #[derive(Default)]
-pub struct Environment(pub HashMap<String, String>);
+pub(crate) struct Environment(pub HashMap<String, String>);
 
 impl Environment {
     /// As the vendors' SDKs read it: trimmed, and empty means unset.
-    pub fn get(&self, name: &str) -> Option<&str> {
+    pub(crate) fn get(&self, name: &str) -> Option<&str> {
         self.0.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 }
 
 /// Where a request goes. It has no `Debug`, so that the key cannot be printed by accident.
-pub struct Endpoint {
+pub(crate) struct Endpoint {
     pub api: Api,
     url: Url,
     key: Option<String>,
@@ -43,14 +43,21 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    pub fn new(api: Api, base_url: Option<&str>, key: Option<&str>, environment: &Environment) -> Result<Self> {
+    pub(crate) fn new(
+        api: Api,
+        base_url: Option<&str>,
+        key: Option<&str>,
+        environment: &Environment,
+    ) -> Result<Self> {
         let (source, base) = match (base_url, environment.get(api.base_url_variable())) {
             (Some(base), _) => ("The base URL", base),
             (None, base) => (api.base_url_variable(), base.unwrap_or(api.default_base_url())),
         };
         // The value is not shown: it may be a key in the wrong place.
-        let mut url =
-            Url::parse(base).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
+        let mut url = Url::parse(base)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or_else(|| {
                 let example = api.default_base_url();
                 Error::InvalidArgument(format!(
                     "{source} must be a URL that starts with http:// or https://, like {example}."
@@ -58,33 +65,40 @@ impl Endpoint {
             })?;
         url.set_path(&[url.path().trim_end_matches('/'), api.path()].concat());
 
-        let key = key.map(str::trim).or(environment.get(api.key_variable())).filter(|key| !key.is_empty());
+        let key = key
+            .map(str::trim)
+            .or(environment.get(api.key_variable()))
+            .filter(|key| !key.is_empty());
         if key.is_some_and(|key| !key.bytes().all(|byte| matches!(byte, b' '..=b'~'))) {
-            let message = "The API key holds a line break or a character that is not ASCII. Copy it again.";
+            let message =
+                "The API key holds a line break or a character that is not ASCII. Copy it again.";
             return Err(Error::InvalidArgument(message.to_owned()));
         }
-        let exceptions = environment.get("NO_PROXY").or(environment.get("no_proxy")).unwrap_or_default();
+        let exceptions =
+            environment.get("NO_PROXY").or(environment.get("no_proxy")).unwrap_or_default();
         Ok(Self {
             api,
-            is_vendors: Url::parse(api.default_base_url()).is_ok_and(|vendor| vendor.origin() == url.origin()),
-            is_direct: is_loopback(&url) && !exceptions.split(',').any(|entry| entry.trim() == "<-loopback>"),
+            is_vendors: Url::parse(api.default_base_url())
+                .is_ok_and(|vendor| vendor.origin() == url.origin()),
+            is_direct: is_loopback(&url)
+                && !exceptions.split(',').any(|entry| entry.trim() == "<-loopback>"),
             url,
             key: key.map(str::to_owned),
         })
     }
 
     /// The vendor would refuse the request, so the session need not be sent.
-    pub fn lacks_key(&self) -> bool {
+    pub(crate) fn lacks_key(&self) -> bool {
         self.is_vendors && self.key.is_none()
     }
 
     /// Fit to be shown: without a login or a query.
-    pub fn address(&self) -> String {
+    pub(crate) fn address(&self) -> String {
         redact(&self.hide_key(&without_secrets(&self.url))).into_string()
     }
 
     /// For a prompt or a reply. Redaction cannot know every shape of key, but this one is known.
-    pub fn hide_key(&self, text: &str) -> String {
+    pub(crate) fn hide_key(&self, text: &str) -> String {
         self.replace_key(text, SHORTEST_KEY_IN_TEXT)
     }
 
@@ -124,23 +138,38 @@ mod tests {
 
     #[test]
     fn the_defaults_are_the_vendors_and_need_their_own_key() {
-        let openai = endpoint(Api::OpenAi, None, &[("OPENAI_BASE_URL", " "), ("ANTHROPIC_API_KEY", "k")]);
-        assert_eq!((&*openai.address(), openai.lacks_key()), ("https://api.openai.com/v1/chat/completions", true));
+        let openai =
+            endpoint(Api::OpenAi, None, &[("OPENAI_BASE_URL", " "), ("ANTHROPIC_API_KEY", "k")]);
+        assert_eq!(
+            (&*openai.address(), openai.lacks_key()),
+            ("https://api.openai.com/v1/chat/completions", true)
+        );
         let anthropic = endpoint(Api::Anthropic, None, &[("ANTHROPIC_API_KEY", "k")]);
-        assert_eq!((&*anthropic.address(), anthropic.lacks_key()), ("https://api.anthropic.com/v1/messages", false));
+        assert_eq!(
+            (&*anthropic.address(), anthropic.lacks_key()),
+            ("https://api.anthropic.com/v1/messages", false)
+        );
     }
 
     #[test]
     fn a_query_is_sent_but_neither_it_nor_a_login_is_shown() {
-        let endpoint = endpoint(Api::OpenAi, Some("http://ann:pw@localhost:8/v1/?api-version=1"), &[]);
+        let endpoint =
+            endpoint(Api::OpenAi, Some("http://ann:pw@localhost:8/v1/?api-version=1"), &[]);
         assert_eq!(endpoint.url.query(), Some("api-version=1"));
         assert_eq!(endpoint.address(), "http://localhost:8/v1/chat/completions");
     }
 
     #[test]
     fn only_this_machine_is_reached_without_the_proxy() {
-        let is_direct = |host: &str| endpoint(Api::OpenAi, Some(&format!("http://{host}/v1")), &[]).is_direct;
-        assert_eq!(["localhost:1", "127.0.0.2", "[::1]", "0.0.0.0", "llm.localhost"].map(is_direct), [true; 5]);
-        assert_eq!(["example.com", "localhost.example.com", "192.0.2.1"].map(is_direct), [false; 3]);
+        let is_direct =
+            |host: &str| endpoint(Api::OpenAi, Some(&format!("http://{host}/v1")), &[]).is_direct;
+        assert_eq!(
+            ["localhost:1", "127.0.0.2", "[::1]", "0.0.0.0", "llm.localhost"].map(is_direct),
+            [true; 5]
+        );
+        assert_eq!(
+            ["example.com", "localhost.example.com", "192.0.2.1"].map(is_direct),
+            [false; 3]
+        );
     }
 }

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::reply::{Draft, Stop};
+use super::reply::{Draft, FinishReason};
 
-pub fn take(data: &Value, draft: &mut Draft) -> bool {
+pub(crate) fn take(data: &Value, draft: &mut Draft) -> bool {
     draft.input_tokens = data["usage"]["prompt_tokens"].as_u64().or(draft.input_tokens);
     let choice = &data["choices"][0];
     let delta = choice.get("delta").unwrap_or(&choice["message"]);
@@ -13,14 +13,14 @@ pub fn take(data: &Value, draft: &mut Draft) -> bool {
     let is_filled = |value: &Value| value.as_str().is_some_and(|text| !text.is_empty());
     draft.is_thinking = is_filled(&delta["reasoning"]) || is_filled(&delta["reasoning_content"]);
     if is_filled(&delta["refusal"]) {
-        draft.stop = Some(Stop::Other("refusal".to_owned()));
+        draft.stop = Some(FinishReason::Other("refusal".to_owned()));
     }
     if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {
         draft.stop.get_or_insert(match reason {
-            "stop" | "end" | "eos" => Stop::Finished,
-            "length" => Stop::Length,
-            "tool_calls" | "function_call" => Stop::CalledTool,
-            other => Stop::Other(other.to_owned()),
+            "stop" | "end" | "eos" => FinishReason::Finished,
+            "length" => FinishReason::Length,
+            "tool_calls" | "function_call" => FinishReason::CalledTool,
+            other => FinishReason::Other(other.to_owned()),
         });
     }
     data["choices"].is_array()

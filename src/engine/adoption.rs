@@ -1,22 +1,26 @@
-//! Adds a lesson to the project's instructions: first a proposal for the user, then the write that they agreed to.
+//! Adds a lesson to the project's instructions: first a proposal for the user, then the write that
+//! they agreed to.
 
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use foldhash::HashMap;
-use napi_derive::napi;
 use uuid::Uuid;
 
 use crate::error::{Error, Result};
 use crate::lessons::clean::{MAX_LENGTH, clean};
 use crate::lessons::instructions::{Insertion, Rules};
-use crate::report::document::{self, Document};
+use crate::records::document::{self, Document};
 use crate::store::artifacts::{self, Artifact};
 use crate::store::instructions::{self, Target};
 use crate::text::redact::redact;
 use crate::text::words::grouped;
 
-#[napi(object, object_to_js = false)]
-pub struct LessonChoice {
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct LessonChoice {
     /// Pi's working directory.
     pub project: String,
     /// The folder of Pi's global instructions file.
@@ -27,31 +31,35 @@ pub struct LessonChoice {
     pub edited: String,
 }
 
-#[napi(object)]
-#[derive(Clone, PartialEq, Eq)]
-pub struct Proposal {
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Proposal {
     pub path: String,
     pub is_new_file: bool,
     /// What would be added, but for blank lines around it.
     pub lines: Vec<String>,
     /// What the file says already. If it does, there is nothing to add.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub present: Option<String>,
 }
 
 /// Writes nothing.
-pub fn propose(choice: &LessonChoice) -> Result<Proposal> {
+pub(crate) fn propose(choice: &LessonChoice) -> Result<Proposal> {
     let (target, lesson) = prepare(choice)?;
     let bytes = if target.exists { instructions::read(&target.path)? } else { Vec::new() };
     Ok(plan(&target, &bytes, &lesson).0)
 }
 
-/// Writes only if `agreed` still holds for the file as it is now. If not, gives the proposal that does.
-pub fn adopt(choice: &LessonChoice, agreed: &Proposal) -> Result<Option<Proposal>> {
+/// Writes only if `agreed` still holds for the file as it is now. If not, gives the proposal that
+/// does.
+pub(crate) fn adopt(choice: &LessonChoice, agreed: &Proposal) -> Result<Option<Proposal>> {
     let (target, lesson) = prepare(choice)?;
     let mut changed = None;
     target.insert(|bytes| {
         let (proposal, insertion) = plan(&target, bytes, &lesson);
-        let holds = proposal.present.is_none() && (&proposal.path, &proposal.lines) == (&agreed.path, &agreed.lines);
+        let holds = proposal.present.is_none()
+            && (&proposal.path, &proposal.lines) == (&agreed.path, &agreed.lines);
         changed = (!holds).then_some(proposal);
         holds.then_some(insertion)
     })?;
@@ -81,7 +89,12 @@ fn prepare(choice: &LessonChoice) -> Result<(Target, String)> {
     let lesson = clean(&choice.edited);
     let fault = match lesson.chars().count() {
         0 => "The lesson is empty.".to_owned(),
-        1..=MAX_LENGTH => return Ok((Target::of(Path::new(&choice.project), Path::new(&choice.agent_dir))?, lesson)),
+        1..=MAX_LENGTH => {
+            return Ok((
+                Target::of(Path::new(&choice.project), Path::new(&choice.agent_dir))?,
+                lesson,
+            ));
+        }
         _ => format!("The lesson is over the limit of {} characters.", grouped(MAX_LENGTH as u64)),
     };
     Err(Error::InvalidArgument(fault))

@@ -1,4 +1,5 @@
-//! One checkpoint, from the start of a compaction to its record: plan, then finish with the reply, then close.
+//! One checkpoint, from the start of a compaction to its record: plan, then finish with the reply,
+//! then close.
 
 use std::path::Path;
 
@@ -10,24 +11,26 @@ use super::load::SessionInput;
 use super::task::saved_text;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
-use crate::reflect::checkpoint::{self, CheckpointRequest, CheckpointStart};
-use crate::reflect::checkpoint_record::{
-    Binding, CheckpointCode, CheckpointRecord, FileStatus, ReflectionStatus, StoredCheckpoint, sha256,
+use crate::records::checkpoint::{
+    Binding, CheckpointCode, CheckpointRecord, FileStatus, ReflectionStatus, StoredCheckpoint,
+    sha256,
 };
-use crate::reflect::model::{Reply, error_text};
-use crate::report::document::Document;
-use crate::session::{Kind, Session};
+use crate::records::document::Document;
+use crate::records::{self, error_text};
+use crate::reflect::checkpoint::{self, CheckpointRequest, CheckpointStart};
+use crate::reflect::model::Reply;
+use crate::session::{RecordKind, Session};
 use crate::store::artifacts::Artifact;
 
 #[derive(Clone)]
-pub struct Checkpoint {
+pub(crate) struct Checkpoint {
     start: CheckpointStart,
     started: Timestamp,
     record: CheckpointRecord,
 }
 
 impl Checkpoint {
-    pub fn new(start: CheckpointStart) -> Self {
+    pub(crate) fn new(start: CheckpointStart) -> Self {
         let started = Timestamp::now();
         let mut record = CheckpointRecord::new(&start, Uuid::new_v4(), iso(started));
         if let Err(code) = start.model() {
@@ -37,14 +40,20 @@ impl Checkpoint {
     }
 
     /// The request to make, or `None` if the checkpoint is skipped or was already paid for.
-    pub fn plan(&mut self, input: SessionInput, cancel: &Cancel) -> Result<Option<CheckpointRequest>> {
+    pub(crate) fn plan(
+        &mut self,
+        input: SessionInput,
+        cancel: &Cancel,
+    ) -> Result<Option<CheckpointRequest>> {
         let Ok(model) = self.start.model() else { return Ok(None) };
         let session = input.open(cancel)?;
         let first_kept = &self.start.first_kept_entry_id;
-        let end = session
-            .find(first_kept)
-            .ok_or_else(|| Error::LeafNotFound { name: session.name.clone(), leaf: first_kept.clone() })?;
-        let plan = checkpoint::plan(&self.start, model, &session, session.visible_from().min(end)..end)?;
+        let end = session.find(first_kept).ok_or_else(|| Error::LeafNotFound {
+            name: session.name.clone(),
+            leaf: first_kept.clone(),
+        })?;
+        let plan =
+            checkpoint::plan(&self.start, model, &session, session.visible_from().min(end)..end)?;
         self.record.input = Some(plan.input);
         match plan.request {
             Err(code) => self.record.skip(code),
@@ -56,7 +65,7 @@ impl Checkpoint {
     }
 
     /// A fault of the disk goes into the record.
-    pub fn finish(&mut self, reply: &Reply) {
+    pub(crate) fn finish(&mut self, reply: &Reply) {
         if self.is_settled() {
             return;
         }
@@ -64,13 +73,15 @@ impl Checkpoint {
         let Some(text) = self.record.take_reply(reply) else { return };
         let artifact = Artifact::checkpoint(self.record.checkpoint_id);
         let mut saved = self.record.clone();
-        (saved.artifact_status, saved.artifact_path, saved.report_sha256) =
-            (FileStatus::Saved, Some(artifact.relative_path()), Some(sha256(&text)));
-        match artifact.save(Path::new(&self.start.workspace), &Document::checkpoint(&saved, &text)) {
+        saved.artifact_status = FileStatus::Saved;
+        saved.artifact_path = Some(artifact.relative_path());
+        saved.report_sha256 = Some(sha256(&text));
+        match artifact.save(Path::new(&self.start.workspace), &Document::checkpoint(&saved, &text))
+        {
             Ok(_) => self.record = saved,
             Err(error) => {
-                (self.record.artifact_status, self.record.artifact_error) =
-                    (FileStatus::Failed, Some(error_text(&error)));
+                self.record.artifact_status = FileStatus::Failed;
+                self.record.artifact_error = Some(error_text(&error));
                 if self.record.reflection_status == ReflectionStatus::Completed {
                     self.record.fail(CheckpointCode::ArtifactWriteFailure, &error);
                 }
@@ -78,13 +89,13 @@ impl Checkpoint {
         }
     }
 
-    pub fn unreadable(&mut self, error: &str) {
+    pub(crate) fn unreadable(&mut self, error: &str) {
         if !self.is_settled() {
             self.record.fail(CheckpointCode::ParseFailure, error);
         }
     }
 
-    pub fn close(&mut self, binding: Binding) -> &CheckpointRecord {
+    pub(crate) fn close(&mut self, binding: Binding) -> &CheckpointRecord {
         if self.record.completed_at.is_none() {
             self.stop_clock();
         }
@@ -104,25 +115,38 @@ impl Checkpoint {
 
     /// Takes over the reflection that a failed compaction of this same segment left.
     fn adopt_earlier(&mut self, session: &Session) -> Result<bool> {
-        let events = session.events.iter().enumerate().rev();
-        let since_compaction = events.take_while(|(_, event)| !matches!(event.kind, Kind::Compaction { .. }));
-        for (index, _) in since_compaction.filter(|(_, event)| matches!(event.kind, Kind::CheckpointRecord)) {
-            let Some(stored) = StoredCheckpoint::read(&session.record(index)?) else { continue };
-            let is_same_segment = stored.compaction_id.is_none()
-                && stored.first_kept_entry_id.as_ref() == Some(&self.start.first_kept_entry_id);
-            let saved = (is_same_segment && stored.has_text())
-                .then(|| saved_text(&stored, Path::new(&self.start.workspace)))
-                .flatten();
-            if let Some(((_, workspace), id)) = saved.zip(Uuid::try_parse(&stored.checkpoint_id).ok()) {
-                let record = &mut self.record;
-                record.complete();
-                (record.checkpoint_id, record.model, record.report_sha256) = (id, stored.model, stored.report_sha256);
-                (record.artifact_status, record.artifact_path) =
-                    (FileStatus::Saved, Some(Artifact::checkpoint(id).relative_path()));
-                record.workspace = workspace.display().to_string();
+        for (index, event) in session.events.iter().enumerate().rev() {
+            if event.is_compaction() {
+                break;
+            }
+            if event.is_record(RecordKind::Checkpoint)
+                && let Ok(stored) = records::read(&session.record(index)?)
+                && self.adopt(stored)
+            {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    fn adopt(&mut self, stored: StoredCheckpoint) -> bool {
+        let is_same_segment = stored.compaction_id.is_none()
+            && stored.first_kept_entry_id.as_ref() == Some(&self.start.first_kept_entry_id);
+        if !is_same_segment || !stored.has_text() {
+            return false;
+        }
+        let Ok(id) = Uuid::try_parse(&stored.checkpoint_id) else { return false };
+        let Some((_, workspace)) = saved_text(&stored, Path::new(&self.start.workspace)) else {
+            return false;
+        };
+        let record = &mut self.record;
+        record.complete();
+        record.checkpoint_id = id;
+        record.model = stored.model;
+        record.report_sha256 = stored.report_sha256;
+        record.artifact_status = FileStatus::Saved;
+        record.artifact_path = Some(Artifact::checkpoint(id).relative_path());
+        record.workspace = workspace.display().to_string();
+        true
     }
 }

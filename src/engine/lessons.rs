@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use napi_derive::napi;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -18,10 +17,10 @@ use crate::store::session_folder::working_directory;
 use crate::store::{artifacts, instructions};
 use crate::text::words::{count, grouped};
 
-#[napi(object, object_from_js = false)]
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
-pub struct Lessons {
+pub(crate) struct Lessons {
     pub project: String,
     pub completed_reports: u32,
     /// Those of the most tasks first.
@@ -32,10 +31,10 @@ pub struct Lessons {
     pub advice: Option<String>,
 }
 
-#[napi(object, object_from_js = false)]
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
-pub struct Lesson {
+pub(crate) struct Lesson {
     /// One line of Markdown, redacted and without citations.
     pub text: String,
     pub tasks: u32,
@@ -47,17 +46,18 @@ pub struct Lesson {
 }
 
 /// What an instructions file says.
-#[napi(object, object_from_js = false)]
 #[derive(Serialize)]
-pub struct AdoptedRule {
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct AdoptedRule {
     pub path: String,
     pub text: String,
 }
 
-#[napi(object, object_from_js = false)]
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
-pub struct LessonSource {
+pub(crate) struct LessonSource {
     pub path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub completed_at: Option<String>,
@@ -65,14 +65,15 @@ pub struct LessonSource {
     pub text: String,
 }
 
-#[napi(object, object_from_js = false)]
 #[derive(Serialize)]
-pub struct SkippedFile {
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct SkippedFile {
     pub path: String,
     pub reason: String,
 }
 
-pub fn lessons(project: &Path, cancel: &Cancel) -> Result<Lessons> {
+pub(crate) fn lessons(project: &Path, cancel: &Cancel) -> Result<Lessons> {
     let project = working_directory(project)?;
     if !project.is_dir() {
         return Err(Error::NotFound(format!("The folder {}", project.display())));
@@ -85,8 +86,11 @@ pub fn lessons(project: &Path, cancel: &Cancel) -> Result<Lessons> {
     let files = instructions::loaded(&project);
     let read = |path: &PathBuf| {
         instructions::read(path).unwrap_or_else(|error| {
-            let reason =
-                if let Error::Unreadable { source, .. } = &error { source.to_string() } else { error.to_string() };
+            let reason = if let Error::Unreadable { source, .. } = &error {
+                source.to_string()
+            } else {
+                error.to_string()
+            };
             skipped.push(SkippedFile { path: path.display().to_string(), reason });
             Vec::new()
         })
@@ -106,8 +110,10 @@ pub fn lessons(project: &Path, cancel: &Cancel) -> Result<Lessons> {
             text: group.wordings[0].text.to_owned(),
             tasks: group.tasks as u32,
             adopted: rule.is_some(),
-            adopted_as: rule
-                .map(|rule| AdoptedRule { path: files[rule.file].display().to_string(), text: rule.text.clone() }),
+            adopted_as: rule.map(|rule| AdoptedRule {
+                path: files[rule.file].display().to_string(),
+                text: rule.text.clone(),
+            }),
             reports: group.sources().into_iter().map(source).collect(),
         }
     };
@@ -129,16 +135,22 @@ fn completed_reports(
     let read = |path: PathBuf| {
         cancel.check()?;
         let text = artifacts::read(&path).map_err(|error| error.to_string());
-        Ok((path.display().to_string(), text.and_then(|text| read_report(&text).map_err(|why| why.to_string()))))
+        Ok((
+            path.display().to_string(),
+            text.and_then(|text| read_report(&text).map_err(|why| why.to_string())),
+        ))
     };
     let mut reports = Vec::new();
-    for (path, outcome) in
-        artifacts::list(project, artifacts::REPORTS)?.into_par_iter().map(read).collect::<Result<Vec<_>>>()?
+    for (path, outcome) in artifacts::list(project, artifacts::REPORTS)?
+        .into_par_iter()
+        .map(read)
+        .collect::<Result<Vec<_>>>()?
     {
         match outcome {
             Ok(Some(report)) => {
                 if report.too_long > 0 {
-                    let (lessons, limit) = (count(report.too_long, "lesson"), grouped(MAX_LENGTH as u64));
+                    let (lessons, limit) =
+                        (count(report.too_long, "lesson"), grouped(MAX_LENGTH as u64));
                     skipped.push(SkippedFile {
                         path: path.clone(),
                         reason: format!("{lessons} over the limit of {limit} characters"),
@@ -161,7 +173,8 @@ fn advice(project: &Path, reports: usize) -> String {
         _ => format!("No lessons in the {}", count(reports, "completed report")),
     };
     format!(
-        "{state} in {}. To make a report, run /postmortem in Pi after a task, or `pi-debrief review`.",
+        "{state} in {}. To make a report, run /postmortem in Pi after a task, or \
+             `pi-debrief review`.",
         project.display()
     )
 }

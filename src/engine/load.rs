@@ -2,17 +2,19 @@
 
 use std::path::Path;
 
-use napi_derive::napi;
+use serde::Deserialize;
 
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
-use crate::evidence::Evidence;
-use crate::session::{Session, pi};
+use crate::findings::Debrief;
+use crate::readers;
+use crate::session::Session;
 use crate::store::session_file::SessionFile;
 
-#[napi(object, object_to_js = false)]
-#[derive(Clone, Debug, Default)]
-pub struct SessionInput {
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct SessionInput {
     pub file: Option<String>,
     /// By default the last entry.
     pub leaf: Option<String>,
@@ -21,23 +23,25 @@ pub struct SessionInput {
 }
 
 impl SessionInput {
-    pub fn open(self, cancel: &Cancel) -> Result<Session> {
+    pub(crate) fn open(self, cancel: &Cancel) -> Result<Session> {
         match (self.jsonl, self.file) {
             (Some(jsonl), file) => {
                 let name = file.unwrap_or_else(|| "(a session in memory)".to_owned());
-                pi::read(name, Box::new(jsonl.into_bytes()), self.leaf.as_deref(), cancel)
+                readers::read(name, Box::new(jsonl.into_bytes()), self.leaf.as_deref(), cancel)
             }
             (None, Some(file)) => open_file(Path::new(&file), self.leaf.as_deref(), cancel),
-            (None, None) => Err(Error::InvalidArgument("A session needs a file or its text.".to_owned())),
+            (None, None) => {
+                Err(Error::InvalidArgument("A session needs a file or its text.".to_owned()))
+            }
         }
     }
 
-    pub fn evidence(self, cancel: &Cancel) -> Result<Evidence> {
-        Evidence::gather(self.open(cancel)?)
+    pub(crate) fn debrief(self, cancel: &Cancel) -> Result<Debrief> {
+        Debrief::of(self.open(cancel)?)
     }
 }
 
-pub fn open_file(path: &Path, leaf: Option<&str>, cancel: &Cancel) -> Result<Session> {
+pub(crate) fn open_file(path: &Path, leaf: Option<&str>, cancel: &Cancel) -> Result<Session> {
     let path = std::path::absolute(path).map_err(|error| Error::reading(path.display(), error))?;
-    pi::read(path.display().to_string(), Box::new(SessionFile::open(&path)?), leaf, cancel)
+    readers::read(path.display().to_string(), Box::new(SessionFile::open(&path)?), leaf, cancel)
 }

@@ -5,26 +5,27 @@ use std::path::{Path, PathBuf};
 
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
-use crate::session::{Header, pi};
+use crate::readers;
+use crate::session::Header;
 use crate::store::session_file::SessionFile;
 use crate::store::session_folder::{self, Listing, SessionFolders};
 
-pub struct Lookup {
+pub(crate) struct Lookup {
     pub project: PathBuf,
     pub folders: SessionFolders,
 }
 
 impl Lookup {
-    pub fn new(project: &Path) -> Result<Self> {
+    pub(crate) fn new(project: &Path) -> Result<Self> {
         let project = session_folder::working_directory(project)?;
         Ok(Self { folders: SessionFolders::of(&project), project })
     }
 
-    pub fn of_all(&self, cancel: &Cancel) -> Result<Listing> {
+    pub(crate) fn of_all(&self, cancel: &Cancel) -> Result<Listing> {
         list(&self.folders.of_all, cancel)
     }
 
-    pub fn of_project(&self, cancel: &Cancel) -> Result<Listing> {
+    pub(crate) fn of_project(&self, cancel: &Cancel) -> Result<Listing> {
         let mut listing = list(&self.folders.of_project, cancel)?;
         if self.folders.of_project == self.folders.of_all {
             self.keep_own(&mut listing);
@@ -32,24 +33,32 @@ impl Lookup {
         Ok(listing)
     }
 
-    /// In a folder that projects share, a session's header tells whose it is. A file without one is not left out.
-    pub fn keep_own(&self, listing: &mut Listing) {
+    /// In a folder that projects share, a session's header tells whose it is. A file without one is
+    /// not left out.
+    pub(crate) fn keep_own(&self, listing: &mut Listing) {
         let cwd = |path: &Path| header(path)?.cwd;
-        listing.files.retain(|file| cwd(&file.path).is_none_or(|cwd| Path::new(&cwd) == self.project));
+        listing
+            .files
+            .retain(|file| cwd(&file.path).is_none_or(|cwd| Path::new(&cwd) == self.project));
     }
 
-    /// The one that `pi -c` would continue. Pi does not look in subfolders, where extensions keep their subagents.
-    pub fn newest(&self, cancel: &Cancel) -> Result<Option<PathBuf>> {
+    /// The one that `pi -c` would continue. Pi does not look in subfolders, where extensions keep
+    /// their subagents.
+    pub(crate) fn newest(&self, cancel: &Cancel) -> Result<Option<PathBuf>> {
         let mut files = self.of_project(cancel)?.files;
         files.retain(|file| file.path.parent() == Some(&self.folders.of_project));
         files.sort_by_key(|file| Reverse(file.modified));
         Ok(files.into_iter().map(|file| file.path).find(|path| header(path).is_some()))
     }
 
-    /// The ids and files that `start` could mean. A whole id wins, and then the project's sessions win over others.
-    pub fn by_id(&self, start: &str, cancel: &Cancel) -> Result<Vec<(String, PathBuf)>> {
+    /// The ids and files that `start` could mean. A whole id wins, and then the project's sessions
+    /// win over others.
+    pub(crate) fn by_id(&self, start: &str, cancel: &Cancel) -> Result<Vec<(String, PathBuf)>> {
         let matching = |listing: Listing| -> Vec<_> {
-            let with_ids = listing.files.into_iter().filter_map(|file| Some((header(&file.path)?.id?, file.path)));
+            let with_ids = listing
+                .files
+                .into_iter()
+                .filter_map(|file| Some((header(&file.path)?.id?, file.path)));
             with_ids.filter(|(id, _)| id.starts_with(start)).collect()
         };
         let mut found = matching(self.of_project(cancel)?);
@@ -63,8 +72,8 @@ impl Lookup {
     }
 }
 
-pub fn header(path: &Path) -> Option<Header> {
-    pi::header(&SessionFile::open(path).ok()?)
+pub(crate) fn header(path: &Path) -> Option<Header> {
+    readers::header(&SessionFile::open(path).ok()?)
 }
 
 /// Pi makes a folder only when it has a session for it.

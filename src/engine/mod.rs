@@ -1,18 +1,18 @@
 //! The use cases. Each loads, lets the pure layers decide, and stores.
 
-pub mod adoption;
-pub mod analysis;
-pub mod checkpoint;
-pub mod lessons;
-pub mod load;
-pub mod lookup;
-pub mod page;
-pub mod reset_facts;
-pub mod review;
-pub mod scan;
-pub mod standalone;
+pub(crate) mod adoption;
+pub(crate) mod analysis;
+pub(crate) mod checkpoint;
+pub(crate) mod lessons;
+pub(crate) mod load;
+pub(crate) mod lookup;
+pub(crate) mod page;
+pub(crate) mod reset_facts;
+pub(crate) mod review;
+pub(crate) mod scan;
+pub(crate) mod standalone;
 mod task;
-pub mod threads;
+pub(crate) mod threads;
 
 use jiff::Timestamp;
 

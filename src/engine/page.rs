@@ -2,42 +2,49 @@
 
 use std::path::Path;
 
+use serde_json::Value;
+
 use super::review::Finished;
 use super::task;
 use crate::cancel::Cancel;
 use crate::error::Result;
-use crate::evidence::Evidence;
-use crate::evidence::scan::Scan;
-use crate::reflect::review_record::ReviewStatus;
-use crate::reflect::task::{Attempt, StoredReset, Task};
-use crate::report::document::{self, Fields, spelling};
-use crate::report::html::{self, session::Report};
-use crate::session::{Kind, Session};
+use crate::findings::Debrief;
+use crate::history::scan::Scan;
+use crate::records::reset::StoredReset;
+use crate::records::review::{ReviewStatus, StoredReview};
+use crate::records::{self, Unreadable, document};
+use crate::reflect::task::{Attempt, Task};
+use crate::report::html;
+use crate::report::html::session::{Report, Reports};
+use crate::session::{RecordKind, Session};
 use crate::store::artifacts;
+use crate::text::redact::redact;
 
-/// With the session's newest completed report: from the session itself, from here, or from the folder where it ran.
-pub fn session(evidence: &Evidence, cancel: &Cancel) -> Result<String> {
-    let session = &evidence.session;
+/// With the session's newest completed report: from the session itself, from here, or from the
+/// folder where it ran.
+pub(crate) fn session(debrief: &Debrief, cancel: &Cancel) -> Result<String> {
+    let session = &debrief.session;
     let cwd = session.header.cwd.as_deref().map(Path::new).filter(|cwd| cwd.is_absolute());
     let workspaces: Vec<&Path> = [Path::new(".")].into_iter().chain(cwd).collect();
-    let report = newest_report(session, &workspaces)?;
+    let reports = reports(session, &workspaces)?;
     let earlier = earlier_attempts(session, cwd.unwrap_or(Path::new(".")), cancel)?;
-    let attempts: Vec<&Evidence> = earlier.iter().map(|attempt| &attempt.evidence).chain([evidence]).collect();
-    html::session::page(&attempts, report.as_ref())
+    let attempts: Vec<&Debrief> =
+        earlier.iter().map(|attempt| &attempt.debrief).chain([debrief]).collect();
+    html::session::page(&attempts, &reports)
 }
 
 /// With the review just made, if the model wrote anything.
-pub fn review(task: &Task, Finished { record, body, .. }: &Finished) -> Result<String> {
+pub(crate) fn review(task: &Task, Finished { record, body, .. }: &Finished) -> Result<String> {
     let report = (!record.report.is_empty()).then(|| Report {
-        markdown: body.to_string(),
-        model: record.model.as_ref().map(|model| model.id.clone()),
+        markdown: body.clone(),
+        model: record.model.as_ref().map(|model| redact(&model.id)),
         completed_at: record.completed_at.parse().ok(),
     });
-    let attempts: Vec<&Evidence> = task.attempts.iter().map(|attempt| &attempt.evidence).collect();
-    html::session::page(&attempts, report.as_ref())
+    let attempts: Vec<&Debrief> = task.attempts.iter().map(|attempt| &attempt.debrief).collect();
+    html::session::page(&attempts, &Reports { newest: report, unreadable: None })
 }
 
-pub fn scan(scan: &Scan) -> Result<String> {
+pub(crate) fn scan(scan: &Scan) -> Result<String> {
     html::scan::page(scan)
 }
 
@@ -48,38 +55,51 @@ fn earlier_attempts(session: &Session, workspace: &Path, cancel: &Cancel) -> Res
     Ok(task::load(parent, workspace, true, cancel)?.attempts)
 }
 
-fn newest_report(session: &Session, workspaces: &[&Path]) -> Result<Option<Report>> {
-    let mut reports = Vec::new();
+/// Of reports that are equally new the file wins, since it also has the Evidence section.
+fn reports(session: &Session, workspaces: &[&Path]) -> Result<Reports> {
+    let mut reports = Reports::default();
     for (index, event) in session.events.iter().enumerate() {
-        if matches!(event.kind, Kind::ReviewRecord)
-            && let serde_json::Value::Object(record) = session.record(index)?
-        {
-            reports.extend(text(&record, "report").and_then(|markdown| completed(&record, markdown)));
+        if event.is_record(RecordKind::Review) {
+            consider(&mut reports, &session.record(index)?);
         }
     }
-    let is_ours = |fields: &Fields| match &session.header.id {
-        Some(id) => text(fields, "session_id") == Some(id),
-        None => text(fields, "session_file") == Some(&session.name),
-    };
     for workspace in workspaces {
-        reports.extend(artifacts::report_paths(workspace).iter().rev().find_map(|path| {
-            let file = artifacts::read(path).ok()?;
-            let (fields, body) = document::parse(&file).filter(|(fields, _)| is_ours(fields))?;
-            completed(&fields, body)
-        }));
+        for path in artifacts::report_paths(workspace).iter().rev() {
+            if report_of(session, path).is_some_and(|record| consider(&mut reports, &record)) {
+                break;
+            }
+        }
     }
-    // Of equals the last wins, which is the file: it also has the Evidence section.
-    Ok(reports.into_iter().max_by_key(|report| report.completed_at))
+    Ok(reports)
 }
 
-fn completed(fields: &Fields, markdown: &str) -> Option<Report> {
-    (text(fields, "status")? == spelling(ReviewStatus::Completed)).then(|| Report {
-        markdown: markdown.to_owned(),
-        model: fields.get("model").and_then(|model| model["id"].as_str()).map(str::to_owned),
-        completed_at: text(fields, "completed_at").and_then(|time| time.parse().ok()),
-    })
+/// A report's file in the form of a record, if it is about this session.
+fn report_of(session: &Session, path: &Path) -> Option<Value> {
+    let file = artifacts::read(path).ok()?;
+    let (fields, body) = document::parse(&file)?;
+    let mut record = Value::Object(fields);
+    let is_of_session = match &session.header.id {
+        Some(id) => record["session_id"] == **id,
+        None => record["session_file"] == *session.name,
+    };
+    record["report"] = body.into();
+    is_of_session.then_some(record)
 }
 
-fn text<'a>(fields: &'a Fields, name: &str) -> Option<&'a str> {
-    fields.get(name)?.as_str()
+/// Keeps the review if it is the newest, and says whether it completed.
+fn consider(reports: &mut Reports, record: &Value) -> bool {
+    let review = match records::read::<StoredReview>(record) {
+        Ok(review) if review.status == ReviewStatus::Completed => review,
+        Err(newer @ Unreadable::Newer(_)) => {
+            reports.unreadable = Some(newer);
+            return false;
+        }
+        Ok(_) | Err(Unreadable::Damaged) => return false,
+    };
+    let completed_at = review.completed_at.and_then(|time| time.parse().ok());
+    if reports.newest.as_ref().is_none_or(|newest| newest.completed_at <= completed_at) {
+        let model = review.model.map(|model| redact(&model.id));
+        reports.newest = Some(Report { markdown: redact(&review.report), model, completed_at });
+    }
+    true
 }

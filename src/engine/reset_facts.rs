@@ -1,65 +1,76 @@
-//! The record that the reset card sets beside a handoff.
+//! What the reset card sets beside a handoff: the last check, the changed files and the cost.
 
 use std::path::Path;
 
-use napi_derive::napi;
+use serde::Serialize;
 
 use crate::error::Result;
-use crate::evidence::mentioned_paths::mentioned_paths;
-use crate::evidence::totals::Totals;
-use crate::evidence::verdicts::{SUBJECT_LENGTH, Verdicts, group_by};
-use crate::evidence::{changes, findings, quote};
-use crate::session::Session;
+use crate::facts::{Facts, Totals, changed_files, code_edits_after};
+use crate::findings::recurring_failures;
+use crate::session::{SUBJECT_LENGTH, Session};
 use crate::store::workspace;
+use crate::text::mentioned_paths::mentioned_paths;
+use crate::text::redact::{Redacted, quote};
 
 /// All text is redacted and on one line.
-#[napi(object, object_from_js = false)]
-pub struct ResetFacts {
-    /// Relative to the workspace, where they are inside it.
-    pub changed_files: Vec<String>,
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ResetFacts {
+    /// Relative to the session's folder, where they are inside it.
+    pub changed_files: Vec<Redacted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub last_check: Option<LastCheck>,
-    pub missing_paths: Vec<String>,
+    pub missing_paths: Vec<Redacted>,
     pub cost: f64,
     /// The fingerprints that the attempt kept hitting.
     pub recurring_failures: Vec<String>,
 }
 
-#[napi(object, object_from_js = false)]
-pub struct LastCheck {
-    pub command: String,
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct LastCheck {
+    pub command: Redacted,
     pub passed: bool,
-    pub cause: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Redacted>,
     /// How many code edits came after it.
     pub edits_after: u32,
 }
 
-pub fn reset_facts(session: &Session, handoff: &str, workspace: &Path) -> Result<ResetFacts> {
-    let verdicts = Verdicts::of(session, 0..session.events.len())?;
-    let changes::Ending { last_check, unchecked_edits } = changes::ending(session, &verdicts)?;
-    let shown = |path: &String| {
-        let path = Path::new(path.strip_prefix("./").unwrap_or(path));
-        quote(&path.strip_prefix(workspace).unwrap_or(path).to_string_lossy(), SUBJECT_LENGTH)
-    };
-    let spellings = group_by(changes::changed_files(session)?.iter().map(shown), String::clone);
-    let groups = verdicts.by_fingerprint();
+pub(crate) fn reset_facts(
+    session: &Session,
+    handoff: &str,
+    workspace: &Path,
+) -> Result<ResetFacts> {
+    let facts = Facts::of(session)?;
+    let shown = |path: &str| quote(path, SUBJECT_LENGTH);
+    let missing = workspace::missing(&mentioned_paths(handoff), workspace);
+    let recurring = recurring_failures(session, &facts);
     Ok(ResetFacts {
-        changed_files: spellings.into_iter().filter_map(|mut same| same.pop()).collect(),
-        last_check: last_check.map(|check| LastCheck {
-            command: check.command,
-            passed: check.cause.is_none(),
-            cause: check.cause,
-            edits_after: unchecked_edits.len() as u32,
-        }),
-        missing_paths: workspace::missing(&mentioned_paths(handoff), workspace)
+        changed_files: changed_files(session, &facts.edits)?
             .iter()
-            .map(|path| quote(path, SUBJECT_LENGTH))
+            .map(|path| shown(path))
             .collect(),
+        last_check: last_check(session, &facts)?,
+        missing_paths: missing.into_iter().map(shown).collect(),
         cost: Totals::of(session).cost,
-        recurring_failures: findings::recurring(session, &groups)
+        recurring_failures: recurring
             .iter()
             .map(|(group, _)| group[0].fingerprint.clone())
             .collect(),
     })
+}
+
+fn last_check(session: &Session, facts: &Facts) -> Result<Option<LastCheck>> {
+    let Some(check) = facts.deciding_check() else { return Ok(None) };
+    Ok(Some(LastCheck {
+        command: quote(&session.call_text(check.event)?.subject, SUBJECT_LENGTH),
+        passed: !check.result.is_failure(),
+        cause: check.cause.clone(),
+        edits_after: code_edits_after(session, &facts.edits, Some(check.event))?.len() as u32,
+    }))
 }
 
 #[cfg(test)]
@@ -82,11 +93,23 @@ mod tests {
 
     #[test]
     fn the_last_check_is_the_newest_and_counts_the_code_edits_after_it() {
-        let log = Log::new().bash("npm test", "ok").edit("a.ts", "1", "2").failing("npm run build", ERROR);
+        let log = Log::new()
+            .bash("npm test", "ok")
+            .edit("a.ts", "1", "2")
+            .failing("npm run build", ERROR);
         let check =
-            facts(&log.edit("a.ts", "2", "3").edit("README.md", "a", "b").bash("ls", "a.ts")).last_check.unwrap();
+            facts(&log.edit("a.ts", "2", "3").edit("README.md", "a", "b").bash("ls", "a.ts"))
+                .last_check
+                .unwrap();
         assert_eq!((&*check.command, check.passed, check.edits_after), ("npm run build", false, 1));
         assert_eq!(check.cause.as_deref(), Some(ERROR));
+    }
+
+    #[test]
+    fn failed_tests_stay_the_last_check_when_a_lint_passes() {
+        let log = Log::new().failing("npm test", "FAIL a.test.js > adds").bash("npm run lint", "");
+        let check = facts(&log).last_check.unwrap();
+        assert_eq!((&*check.command, check.passed), ("npm test", false));
     }
 
     #[test]

@@ -1,4 +1,5 @@
-//! Reads many sessions in parallel. Only a summary of each is kept, so memory does not follow their size.
+//! Reads many sessions in parallel. Only a summary of each is kept, so memory does not follow their
+//! size.
 
 use std::path::{Path, PathBuf};
 
@@ -11,14 +12,14 @@ use rayon::prelude::*;
 use super::load::open_file;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
-use crate::evidence::scan::{Scan, Summary, UnreadableFile};
-use crate::evidence::verdicts::group_by;
-use crate::evidence::{Evidence, quote};
-use crate::reflect::task::StoredReset;
-use crate::session::{Event, Kind, Session};
+use crate::history::scan::{Scan, Summary, UnreadableFile};
+
+use crate::findings::Debrief;
+use crate::records::reset::StoredReset;
+use crate::session::{Event, RecordKind, Session};
 use crate::store::session_folder::{self, Listing};
-use crate::text::digest;
-use crate::text::redact::redact;
+use crate::text::redact::{quote, redact};
+use crate::text::{digest, group_by};
 
 /// A session that was read, and what tells whether it shares history with another.
 struct Read {
@@ -30,12 +31,18 @@ struct Read {
 }
 
 /// Every session under `folder`.
-pub fn folder(folder: &Path, since: Option<Timestamp>, cancel: &Cancel) -> Result<Scan> {
+pub(crate) fn folder(folder: &Path, since: Option<Timestamp>, cancel: &Cancel) -> Result<Scan> {
     scan(session_folder::list(folder, cancel)?, since, cancel, &|| ())
 }
 
-/// `since` keeps the sessions that have an entry from then on. `advance` is called once for each file.
-pub fn scan(listing: Listing, since: Option<Timestamp>, cancel: &Cancel, advance: &(dyn Fn() + Sync)) -> Result<Scan> {
+/// `since` keeps the sessions that have an entry from then on. `advance` is called once for each
+/// file.
+pub(crate) fn scan(
+    listing: Listing,
+    since: Option<Timestamp>,
+    cancel: &Cancel,
+    advance: &(dyn Fn() + Sync),
+) -> Result<Scan> {
     let Listing { files, mut unreadable } = listing;
     let results: Vec<Result<Option<Read>>> = files
         .par_iter()
@@ -58,7 +65,11 @@ pub fn scan(listing: Listing, since: Option<Timestamp>, cancel: &Cancel, advance
 
     let families = group_by(sessions, |read| read.origin);
     let mut summaries = Vec::new();
-    for result in families.into_par_iter().flat_map_iter(|family| count_once(family, cancel)).collect::<Vec<_>>() {
+    for result in families
+        .into_par_iter()
+        .flat_map_iter(|family| count_once(family, cancel))
+        .collect::<Vec<_>>()
+    {
         match result {
             Ok(summary) => summaries.push(summary),
             Err(fault) => unreadable.push(fault),
@@ -68,22 +79,31 @@ pub fn scan(listing: Listing, since: Option<Timestamp>, cancel: &Cancel, advance
     let describe = |(path, error): (PathBuf, Error)| UnreadableFile {
         path: path.display().to_string(),
         code: error.code().to_owned(),
-        message: redact(&error.to_string()).into_string(),
+        message: redact(&error.to_string()),
     };
     Ok(Scan::of(summaries, unreadable.into_iter().map(describe).collect()))
 }
 
 /// Reads a date, a date and time, or an age such as `7d`. Without an offset, a date is local.
-pub fn parse_since(text: &str) -> Result<Timestamp> {
-    let local = || text.parse::<DateTime>().ok()?.to_zoned(TimeZone::system()).ok().map(|time| time.timestamp());
+pub(crate) fn parse_since(text: &str) -> Result<Timestamp> {
+    let local = || {
+        text.parse::<DateTime>()
+            .ok()?
+            .to_zoned(TimeZone::system())
+            .ok()
+            .map(|time| time.timestamp())
+    };
     let age = || {
         let (number, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
-        let hours = [("h", 1), ("d", 24), ("w", 168)].into_iter().find(|(name, _)| *name == unit)?.1;
+        let hours =
+            [("h", 1), ("d", 24), ("w", 168)].into_iter().find(|(name, _)| *name == unit)?.1;
         Timestamp::now().checked_sub((i64::from(number.parse::<u16>().ok()?) * hours).hours()).ok()
     };
     text.parse().ok().or_else(local).or_else(age).ok_or_else(|| {
-        let given = quote(text, 40);
-        Error::InvalidArgument(format!("{given:?} is not a date. Write 2026-03-01, 2026-03-01T09:30Z, 12h, 7d or 2w."))
+        let given = quote(text, 40).into_string();
+        Error::InvalidArgument(format!(
+            "{given:?} is not a date. Write 2026-03-01, 2026-03-01T09:30Z, 12h, 7d or 2w."
+        ))
     })
 }
 
@@ -101,18 +121,24 @@ fn read(path: &Path, since: Option<Timestamp>, cancel: &Cancel) -> Result<Option
     }))
 }
 
-/// Sessions that start with the same entry are read again in order of age, each fork without what came before it.
-/// Comparing entries works even when a parent was deleted, moved or rewound.
-fn count_once(mut family: Vec<Read>, cancel: &Cancel) -> Vec<std::result::Result<Summary, (PathBuf, Error)>> {
+/// Sessions that start with the same entry are read again in order of age, each fork without what
+/// came before it. Comparing entries works even when a parent was deleted, moved or rewound.
+fn count_once(
+    mut family: Vec<Read>,
+    cancel: &Cancel,
+) -> Vec<std::result::Result<Summary, (PathBuf, Error)>> {
     if family.len() == 1 || !family.iter().any(|read| read.has_parent && read.origin.is_some()) {
         return family.into_iter().map(|read| Ok(read.summary)).collect();
     }
-    family.sort_by_cached_key(|read| (read.has_parent, read.created_at, read.summary.row.path.clone()));
+    family.sort_by_cached_key(|read| {
+        (read.has_parent, read.created_at, read.summary.row.path.clone())
+    });
     let mut seen = HashSet::default();
     let mut recount = |path: &Path, read: Read| {
         let session = open_file(path, None, cancel)?;
-        let was_seen = |event: &Event| identity(event).is_some_and(|identity| seen.contains(&identity));
-        let copied = session.events.iter().rposition(was_seen).filter(|_| read.has_parent);
+        let was_seen =
+            |event: &Event| identity(event).is_some_and(|identity| seen.contains(&identity));
+        let copied = if read.has_parent { session.events.iter().rposition(was_seen) } else { None };
         seen.extend(session.events.iter().filter_map(identity));
         copied.map_or(Ok(read.summary), |last| summarise(session, last + 1))
     };
@@ -131,7 +157,8 @@ fn identity(event: &Event) -> Option<u64> {
 fn summarise(session: Session, copied: usize) -> Result<Summary> {
     // A reset is recorded in both sessions, and counts in the one that it left.
     let inherited = usize::from(StoredReset::that_started(&session)?.is_some());
-    let records = session.events.iter().enumerate().filter(|(_, event)| matches!(event.kind, Kind::ResetRecord));
+    let records =
+        session.events.iter().enumerate().filter(|(_, event)| event.is_record(RecordKind::Reset));
     let resets = records.skip(inherited).filter(|&(index, _)| index >= copied).count();
-    Summary::of(&Evidence::gather(session)?, copied, resets as u32)
+    Summary::of(&Debrief::of(session)?, copied, resets as u32)
 }

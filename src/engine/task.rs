@@ -1,4 +1,5 @@
-//! Loads what a review draws on, by following resets from child to parent. What cannot be loaded becomes a stated gap.
+//! Loads what a review draws on, by following resets from child to parent. What cannot be loaded
+//! becomes a stated gap.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -7,50 +8,54 @@ use uuid::Uuid;
 
 use super::load::open_file;
 use crate::cancel::Cancel;
-use crate::error::{Error, Result};
-use crate::evidence::{Evidence, quote};
-use crate::reflect::checkpoint_record::{self, BindingStatus, StoredCheckpoint, sha256};
-use crate::reflect::task::{Attempt, StoredReset, Task, ValidCheckpoint};
-use crate::report::document;
-use crate::session::{Kind, Session};
+use crate::error::Result;
+use crate::findings::Debrief;
+use crate::records::checkpoint::{BindingStatus, StoredCheckpoint, sha256};
+use crate::records::reset::{ReadReset, StoredReset};
+use crate::records::{self, document};
+use crate::reflect::task::{Attempt, Task, ValidCheckpoint};
+use crate::session::Session;
 use crate::store::artifacts::{self, Artifact};
-use crate::text::redact::redact;
+use crate::text::redact::{Redacted, quote, redact, redacted};
 
 const MAX_ATTEMPTS: usize = 100;
 const REASON_LENGTH: usize = 500;
 const ID_LENGTH: usize = 60;
 
-pub fn load(session: Session, workspace: &Path, follow_resets: bool, cancel: &Cancel) -> Result<Task> {
-    let mut task = Task { attempts: Vec::new(), gaps: Vec::new(), unavailable_checkpoint_ids: Vec::new() };
+/// A session, or why it cannot be had.
+type Parent = std::result::Result<Session, Redacted>;
+
+pub(crate) fn load(
+    session: Session,
+    workspace: &Path,
+    follow_resets: bool,
+    cancel: &Cancel,
+) -> Result<Task> {
+    let mut task =
+        Task { attempts: Vec::new(), gaps: Vec::new(), unavailable_checkpoint_ids: Vec::new() };
     let mut visited = HashSet::from([identity(&session)]);
     let mut next = Some((session, None));
     while let Some((session, reset_reason)) = next.take() {
-        if let Some(reset) = StoredReset::that_started(&session)?.filter(|_| follow_resets) {
-            let reason = reset.reason.as_deref().filter(|reason| !reason.trim().is_empty()).unwrap_or("(none)");
-            let parent = parent(&reset, &session, cancel)?.and_then(|parent| match () {
-                _ if !visited.insert(identity(&parent)) => {
-                    Err("the resets lead back to a session that is already covered".to_owned())
+        if follow_resets && let Some(reset) = StoredReset::that_started(&session)? {
+            match parent(&reset, &session, cancel)?.and_then(|it| unvisited(it, &mut visited)) {
+                Ok(parent) => next = Some((parent, Some(reason(&reset)))),
+                Err(why) => {
+                    let why = why.part(|why| why.trim_end_matches('.'));
+                    let gap = redacted!("An attempt before a reset is not covered: {}.", why);
+                    task.gaps.push(gap.one_line(REASON_LENGTH));
                 }
-                _ if visited.len() > MAX_ATTEMPTS => Err(format!("a review covers at most {MAX_ATTEMPTS} attempts")),
-                _ => Ok(parent),
-            });
-            match parent {
-                Ok(parent) => next = Some((parent, Some(quote(reason, REASON_LENGTH)))),
-                Err(why) => task.gaps.push(quote(
-                    &format!("An attempt before a reset is not covered: {}.", why.trim_end_matches('.')),
-                    REASON_LENGTH,
-                )),
             }
         }
         let checkpoints = checkpoints(&session, workspace, &mut task)?;
-        task.attempts.push(Attempt { evidence: Evidence::gather(session)?, reset_reason, checkpoints });
+        task.attempts.push(Attempt { debrief: Debrief::of(session)?, reset_reason, checkpoints });
     }
     task.attempts.reverse();
     Ok(task)
 }
 
-/// The text of a saved checkpoint and the workspace that holds it, if the file is there and unchanged.
-pub fn saved_text(stored: &StoredCheckpoint, workspace: &Path) -> Option<(String, PathBuf)> {
+/// The text of a saved checkpoint and the workspace that holds it, if the file is there and
+/// unchanged.
+pub(super) fn saved_text(stored: &StoredCheckpoint, workspace: &Path) -> Option<(String, PathBuf)> {
     let artifact = Artifact::checkpoint(Uuid::try_parse(&stored.checkpoint_id).ok()?);
     let recorded = stored.workspace.as_deref().map(Path::new).filter(|path| path.is_absolute());
     recorded.into_iter().chain([workspace]).find_map(|workspace| {
@@ -64,53 +69,74 @@ pub fn saved_text(stored: &StoredCheckpoint, workspace: &Path) -> Option<(String
     })
 }
 
+fn unvisited(parent: Session, visited: &mut HashSet<String>) -> Parent {
+    if !visited.insert(identity(&parent)) {
+        return Err(Redacted::of("the resets lead back to a session that is already covered"));
+    }
+    if visited.len() > MAX_ATTEMPTS {
+        return Err(redacted!("a review covers at most {} attempts", MAX_ATTEMPTS));
+    }
+    Ok(parent)
+}
+
+fn reason(reset: &ReadReset) -> Redacted {
+    let reason = reset.as_ref().ok().and_then(|reset| reset.reason.as_deref());
+    quote(reason.filter(|reason| !reason.trim().is_empty()).unwrap_or("(none)"), REASON_LENGTH)
+}
+
 fn identity(session: &Session) -> String {
     session.header.id.clone().unwrap_or_else(|| session.name.clone())
 }
 
-/// The outer error ends the review. The inner one says why this parent cannot be had.
-pub fn parent(reset: &StoredReset, child: &Session, cancel: &Cancel) -> Result<std::result::Result<Session, String>> {
-    if reset.schema_version != StoredReset::SCHEMA {
-        return Ok(Err(unknown_schema(&reset.schema_version)));
-    }
+pub(crate) fn parent(reset: &ReadReset, child: &Session, cancel: &Cancel) -> Result<Parent> {
+    let reset = match reset {
+        Ok(reset) => reset,
+        Err(why) => return Ok(Err(why.describe())),
+    };
     let (Some(file), Some(leaf)) = (&reset.parent_session_file, &reset.parent_leaf_id) else {
-        return Ok(Err("its session was not saved".to_owned()));
+        return Ok(Err(Redacted::of("its session was not saved")));
     };
     // Sessions that were moved together still find each other.
-    let beside_child = Path::new(&child.name).with_file_name(file.rsplit(['/', '\\']).next().unwrap_or_default());
+    let beside_child =
+        Path::new(&child.name).with_file_name(file.rsplit(['/', '\\']).next().unwrap_or_default());
     let opened = open_file(Path::new(file), Some(leaf), cancel)
         .or_else(|error| open_file(&beside_child, Some(leaf), cancel).or(Err(error)));
     cancel.check()?;
-    Ok(opened.map_err(|error: Error| error.to_string()))
+    Ok(opened.map_err(|error| redact(&error.to_string())))
 }
 
-fn checkpoints(session: &Session, workspace: &Path, task: &mut Task) -> Result<HashMap<usize, ValidCheckpoint>> {
+fn checkpoints(
+    session: &Session,
+    workspace: &Path,
+    task: &mut Task,
+) -> Result<HashMap<usize, ValidCheckpoint>> {
     let events = session.events.iter().enumerate();
     let compactions: HashMap<&str, usize> = events
-        .filter(|(_, event)| matches!(event.kind, Kind::Compaction { .. }))
+        .filter(|(_, event)| event.is_compaction())
         .map(|(index, event)| (&*event.reference, index))
         .collect();
     let mut valid = HashMap::new();
     for data in session.checkpoint_records()? {
-        let Some(&compaction) = data["compaction_id"].as_str().and_then(|id| compactions.get(id)) else { continue };
+        let Some(&compaction) = data["compaction_id"].as_str().and_then(|id| compactions.get(id))
+        else {
+            continue;
+        };
         let id = quote(data["checkpoint_id"].as_str().unwrap_or_default(), ID_LENGTH);
-        let text = match (StoredCheckpoint::read(&data), data["schema_version"].as_str().unwrap_or_default()) {
-            (Some(stored), _) if stored.status != BindingStatus::Bound || !stored.has_text() => continue,
-            (Some(stored), _) => saved_text(&stored, workspace).ok_or("its file is missing or was altered".to_owned()),
-            (None, checkpoint_record::SCHEMA) => Err("its record is damaged".to_owned()),
-            (None, schema) => Err(unknown_schema(schema)),
+        let text = match records::read::<StoredCheckpoint>(&data) {
+            Ok(stored) if stored.status != BindingStatus::Bound || !stored.has_text() => continue,
+            Ok(stored) => saved_text(&stored, workspace)
+                .ok_or(Redacted::of("its file is missing or was altered")),
+            Err(why) => Err(why.describe()),
         };
         match text {
-            Ok((text, _)) => drop(valid.insert(compaction, ValidCheckpoint { id, text: redact(&text) })),
+            Ok((text, _)) => {
+                drop(valid.insert(compaction, ValidCheckpoint { id, text: redact(&text) }))
+            }
             Err(why) => {
-                task.gaps.push(format!("Checkpoint {id} is unavailable: {why}."));
-                task.unavailable_checkpoint_ids.push(id);
+                task.gaps.push(redacted!("Checkpoint {} is unavailable: {}.", id, why));
+                task.unavailable_checkpoint_ids.push(id.into_string());
             }
         }
     }
     Ok(valid)
-}
-
-fn unknown_schema(schema: &str) -> String {
-    format!("its record has the schema {:?}, which needs a newer pi-debrief", quote(schema, ID_LENGTH))
 }

@@ -1,4 +1,5 @@
-// The extension's way to the addon. The loader is read on first use, so that it adds nothing to Pi's start.
+// The extension's way to the addon. The loader is read on first use, so that it adds nothing to
+// Pi's start.
 import { createRequire } from "node:module";
 
 type Loader = typeof import("../node/load.cjs");
@@ -6,7 +7,8 @@ type Canceller = typeof import("../node/cancellable.cjs");
 
 const load = (path: string): unknown => createRequire(import.meta.url)(path);
 
-export const loadAddon: Loader["loadAddon"] = () => (load("../node/load.cjs") as Loader).loadAddon();
+export const loadAddon: Loader["loadAddon"] = () =>
+  (load("../node/load.cjs") as Loader).loadAddon();
 
 export const cancellable: Canceller["cancellable"] = (signal, job) =>
   (load("../node/cancellable.cjs") as Canceller).cancellable(signal, job);

@@ -14,13 +14,18 @@ const WARNED = Symbol.for("pi-debrief.warned");
 const settingsByInstance = new WeakMap<ExtensionAPI, Record<string, unknown>>();
 
 /** Registers `--name`. It gets no default, because Pi keeps a stale one over `/reload`. */
-export function registerOption(pi: ExtensionAPI, name: string, type: "boolean" | "string", description: string): void {
+export function registerOption(
+  pi: ExtensionAPI,
+  name: string,
+  type: "boolean" | "string",
+  description: string,
+): void {
   pi.registerFlag(name, { type, description });
 }
 
 /**
- * The value as the user gave it, not validated: a flag's string or `true`, else the setting's JSON value, else
- * `undefined`. Flags have their values from `session_start` on.
+ * The value as the user gave it, not validated: a flag's string or `true`, else the setting's JSON
+ * value, else `undefined`. Flags have their values from `session_start` on.
  */
 export function readOption(pi: ExtensionAPI, ctx: ExtensionContext, name: string): unknown {
   return pi.getFlag(name) ?? userSettings(pi, ctx)[name];
@@ -35,7 +40,9 @@ export function warnOnce(ctx: ExtensionContext, message: string): void {
   tell(ctx, message, "warning");
 }
 
-/** A project's settings are not read: a cloned repository must not choose where a session is sent. */
+/**
+ * A project's settings are not read: a cloned repository must not choose where a session is sent.
+ */
 function userSettings(pi: ExtensionAPI, ctx: ExtensionContext): Record<string, unknown> {
   let settings = settingsByInstance.get(pi);
   if (!settings) {

@@ -1,4 +1,5 @@
-// All that the user sees, in each of Pi's modes: notices, cards, and our own faults. None of it reaches a model.
+// All that the user sees, in each of Pi's modes: notices, cards, and our own faults. None of it
+// reaches a model.
 import { stripVTControlCharacters } from "node:util";
 import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import { Box, type Component, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
@@ -9,7 +10,10 @@ export interface Card {
 }
 
 export interface CardRow {
-  /** Rows with a label line up as a table, and `""` continues the row above. One without takes the whole width. */
+  /**
+   * Rows with a label line up as a table, and `""` continues the row above. One without takes the
+   * whole width.
+   */
   label?: string;
   text: string;
   tone?: "success" | "warning" | "error" | "dim";
@@ -18,7 +22,9 @@ export interface CardRow {
 /** With less room than this beside the labels, each label goes above its text. */
 const MIN_TEXT_COLUMNS = 36;
 
-/** Removes escape sequences, control characters and direction overrides. Line feeds and tabs stay. */
+/**
+ * Removes escape sequences, control characters and direction overrides. Line feeds and tabs stay.
+ */
 export function terminalSafe(text: string): string {
   return stripVTControlCharacters(text)
     .replace(/\r\n?/g, "\n")
@@ -35,10 +41,14 @@ export function messageOf(error: unknown): string {
 }
 
 /**
- * Tells the user something: a notice, or a line on stderr where there is no UI. There, `"error"` also makes Pi
- * exit with 1, so keep it for a request that failed. Never throws.
+ * Tells the user something: a notice, or a line on stderr where there is no UI. There, `"error"`
+ * also makes Pi exit with 1, so keep it for a request that failed. Never throws.
  */
-export function tell(ctx: ExtensionContext, message: string, level: "info" | "warning" | "error" = "info"): void {
+export function tell(
+  ctx: ExtensionContext,
+  message: string,
+  level: "info" | "warning" | "error" = "info",
+): void {
   const text = terminalSafe(message);
   try {
     if (ctx.hasUI) {
@@ -53,15 +63,18 @@ export function tell(ctx: ExtensionContext, message: string, level: "info" | "wa
   if (level === "error") process.exitCode = 1;
 }
 
-/** Right after its hooks for a compaction or a session's start, the terminal UI draws the history over all notices. */
+/**
+ * Right after its hooks for a compaction or a session's start, the terminal UI draws the history
+ * over all notices.
+ */
 export function afterRedraw(ctx: ExtensionContext, notify: () => void): void {
   if (ctx.mode === "tui") setTimeout(notify, 100);
   else notify();
 }
 
 /**
- * Wraps a hook or a command so that a fault becomes a notice, "`what` failed: ...". A command that the user asked
- * for passes `"error"`. The handler's synchronous part still runs at once.
+ * Wraps a hook or a command so that a fault becomes a notice, "`what` failed: ...". A command that
+ * the user asked for passes `"error"`. The handler's synchronous part still runs at once.
  */
 export function guarded<Input, Context extends ExtensionContext, Result>(
   what: string,
@@ -78,7 +91,10 @@ export function guarded<Input, Context extends ExtensionContext, Result>(
   };
 }
 
-/** Registers a display-only card, stored as a custom entry of `type`, and returns the function that shows one. */
+/**
+ * Registers a display-only card, stored as a custom entry of `type`, and returns the function that
+ * shows one.
+ */
 export function registerCard<Data>(
   pi: ExtensionAPI,
   type: string,
@@ -125,12 +141,20 @@ function cardLines({ title, rows }: Card, theme: Theme, width: number): string[]
 
   const rowLines = ({ label, text, tone }: CardRow): string[] => {
     const indent = label === undefined ? 0 : isStacked ? 2 : labelColumns;
-    const lines = wrap(text, width - indent).map((line) => theme.fg(tone ?? "customMessageText", line));
+    const lines = wrap(text, width - indent).map((line) =>
+      theme.fg(tone ?? "customMessageText", line),
+    );
     const indented = lines.map((line) => " ".repeat(indent) + line);
     if (!label) return indented;
-    if (isStacked) return [...wrap(label, width).map((line) => theme.fg("muted", line)), ...indented];
-    return [theme.fg("muted", label) + " ".repeat(indent - visibleWidth(label)) + lines[0], ...indented.slice(1)];
+    if (isStacked)
+      return [...wrap(label, width).map((line) => theme.fg("muted", line)), ...indented];
+    return [
+      theme.fg("muted", label) + " ".repeat(indent - visibleWidth(label)) + lines[0],
+      ...indented.slice(1),
+    ];
   };
-  const heading = wrap(title, width).map((line) => theme.fg("customMessageLabel", theme.bold(line)));
+  const heading = wrap(title, width).map((line) =>
+    theme.fg("customMessageLabel", theme.bold(line)),
+  );
   return [...heading, ...rows.flatMap(rowLines)];
 }

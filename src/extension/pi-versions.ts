@@ -1,14 +1,30 @@
-// What differs between the supported versions of Pi, 0.85.1 and later. The types are those of the newest.
-import type { Api, AssistantMessage, Context, Model, SimpleStreamOptions } from "@earendil-works/pi-ai";
-import type { ContextEvent, ExtensionAPI, ExtensionContext, ModelRegistry } from "@earendil-works/pi-coding-agent";
+// What differs between the supported versions of Pi, 0.85.1 and later. The types are those of the
+// newest.
+import type {
+  Api,
+  AssistantMessage,
+  Context,
+  Model,
+  SimpleStreamOptions,
+} from "@earendil-works/pi-ai";
+import type {
+  ContextEvent,
+  ExtensionAPI,
+  ExtensionContext,
+  ModelRegistry,
+} from "@earendil-works/pi-coding-agent";
 import { VERSION } from "@earendil-works/pi-coding-agent";
 
 export type RequestMessages = ContextEvent["messages"];
 
 const [MAJOR = 0, MINOR = 0] = VERSION.split(".").map(Number);
-const isAtLeast = (major: number, minor: number) => MAJOR > major || (MAJOR === major && MINOR >= minor);
+const isAtLeast = (major: number, minor: number) =>
+  MAJOR > major || (MAJOR === major && MINOR >= minor);
 
-/** Makes one request outside the conversation, with the provider and the credentials that Pi itself would use. */
+/**
+ * Makes one request outside the conversation, with the provider and the credentials that Pi itself
+ * would use.
+ */
 export async function requestOnce(
   registry: ModelRegistry,
   model: Model<Api>,
@@ -25,17 +41,24 @@ export async function requestOnce(
   const { apiKey, headers, env, baseUrl = model.baseUrl } = auth;
   // Before 0.86 a provider takes the plain context.
   const plain = context as Parameters<typeof provider.streamSimple>[1];
-  return provider.streamSimple({ ...model, baseUrl }, plain, { ...options, apiKey, headers, env }).result();
+  return provider
+    .streamSimple({ ...model, baseUrl }, plain, { ...options, apiKey, headers, env })
+    .result();
 }
 
 /** Adds a request's cost to the session's totals, which Pi can do from 1.8 on. */
-export function addToTotals(pi: ExtensionAPI, kind: string, { provider, model, usage }: AssistantMessage): void {
+export function addToTotals(
+  pi: ExtensionAPI,
+  kind: string,
+  { provider, model, usage }: AssistantMessage,
+): void {
   if (isAtLeast(1, 8) && usage.totalTokens > 0) pi.appendUsage({ kind, provider, model, usage });
 }
 
 /**
- * Lets `edit` replace the messages of each request of the conversation. From 0.87 on, an edit in `context` makes Pi
- * merge the system messages, which changes the prefix that the provider has cached.
+ * Lets `edit` replace the messages of each request of the conversation. From 0.87 on, an edit in
+ * `context` makes Pi merge the system messages, which changes the prefix that the provider has
+ * cached.
  */
 export function editRequests(
   pi: ExtensionAPI,

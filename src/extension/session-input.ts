@@ -1,4 +1,5 @@
-// Hands a live session to the addon: by its file and leaf, or as text where the file does not hold that leaf yet.
+// Hands a live session to the addon: by its file and leaf, or as text where the file does not hold
+// that leaf yet.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { SessionInput } from "../node/addon.cjs";
 
@@ -26,7 +27,8 @@ export async function withSession<Result>(
       return await read({ file, leaf });
     } catch (error) {
       const { code } = error as { code?: string };
-      if (code !== "NOT_FOUND" && code !== "LEAF_NOT_FOUND" && code !== "NOT_A_SESSION") throw error;
+      if (code !== "NOT_FOUND" && code !== "LEAF_NOT_FOUND" && code !== "NOT_A_SESSION")
+        throw error;
     }
   }
   return read({ file, leaf, jsonl: records.map((record) => JSON.stringify(record)).join("\n") });

@@ -1,4 +1,5 @@
-//! Makes a model's text one line that shows all it holds, in a terminal and as a Markdown list item.
+//! Makes a model's text one line that shows all it holds, in a terminal and as a Markdown list
+//! item.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -10,25 +11,31 @@ use regex::Regex;
 use crate::text::redact::{redact, strip_escapes};
 
 /// In characters. A longer lesson is refused, as a cut could change what it says.
-pub const MAX_LENGTH: usize = 2000;
+pub(crate) const MAX_LENGTH: usize = 2000;
 
-static INVISIBLE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"[\p{Cf}\p{Co}\p{Default_Ignorable_Code_Point}\p{Noncharacter_Code_Point}\u{2800}]+"));
+static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"[\p{Cf}\p{Co}\p{Default_Ignorable_Code_Point}\p{Noncharacter_Code_Point}\u{2800}]+")
+});
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"<!--.*?(?:-->|$)"));
-static LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r#"!?\[([^\[\]]*)\]\(([^\s()]*[./][^\s()]*)(?: +"[^"]*")?\)"#));
-static QUOTED_CITATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"`(\[#(?:[0-9a-f]{8}|L[0-9]+)\])`"));
-/// A run of citations, with the marks that the check gave them and any brackets that hold nothing else.
+static LINK: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"!?\[([^\[\]]*)\]\(([^\s()]*[./][^\s()]*)(?: +"[^"]*")?\)"#));
+static QUOTED_CITATION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"`(\[#(?:[0-9a-f]{8}|L[0-9]+)\])`"));
+/// A run of citations, with the marks that the check gave them and any brackets that hold nothing
+/// else.
 static CITATIONS: LazyLock<Regex> = LazyLock::new(|| {
     let one = r"\[#[^\[\]]*\](?: \(unknown ref[^()]*\))?";
-    let run = format!(
-        r"(?:(?:\b(?i:see|as in|(?:as )?(?:seen|shown) (?:in|at)) |(?i:evidence|refs?|sources?): |参见|证据：) *)?{one}(?:(?:[ ,;、，–-]|and|also)*{one})*"
-    );
+    let lead = r"\b(?i:see|as in|(?:as )?(?:seen|shown) (?:in|at)) ";
+    let label = r"(?i:evidence|refs?|sources?): |参见|证据：";
+    let run = format!(r"(?:(?:{lead}|{label}) *)?{one}(?:(?:[ ,;、，–-]|and|also)*{one})*");
     pattern(&format!(r" *(?:[(（]见? *{run} *[)）]|(?:[—–] *)?{run})"))
 });
-static BOLD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(^|[^/*0-9A-Za-z])\*\*([^\s/*](?:[^*]*[^\s/*])?)\*\*"));
+static BOLD: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(^|[^/*0-9A-Za-z])\*\*([^\s/*](?:[^*]*[^\s/*])?)\*\*"));
 static SPACES: LazyLock<Regex> = LazyLock::new(|| pattern(r" {2,}"));
 /// What is left at the end when a citation had a sentence or a clause to itself.
-static STRANDED_STOP: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:([^.]\.)\.|(。)。|[,;，；]([.。]))$"));
+static STRANDED_STOP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:([^.]\.)\.|(。)。|[,;，；]([.。]))$"));
 /// What would start a heading, a quote or another list inside the item.
 static BLOCK_MARKERS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:[ ,，]|(?:[#>]+|[-+*•]|[0-9]{1,9}[.)])(?: |$)|~{3,})+"));
@@ -38,12 +45,13 @@ pub(super) fn pattern(source: &str) -> Regex {
 }
 
 /// Without escapes and invisible characters. Line feeds stay.
-pub fn visible(text: &str) -> String {
+pub(crate) fn visible(text: &str) -> String {
     INVISIBLE.replace_all(&strip_escapes(text), "").into_owned()
 }
 
-/// Redacted, and without citations, comments, bold type or anything unseen. Empty if no word is left.
-pub fn clean(text: &str) -> String {
+/// Redacted, and without citations, comments, bold type or anything unseen. Empty if no word is
+/// left.
+pub(crate) fn clean(text: &str) -> String {
     let line = visible(text).replace(char::is_whitespace, " ");
     let mut line = QUOTED_CITATION.replace_all(&line, "$1").into_owned();
     for (pattern, replacement) in
@@ -80,7 +88,8 @@ fn escaped(line: &str) -> String {
     escaped
 }
 
-/// `replacement` may name groups as `$1`. They can hold code spans, but no match starts or ends inside one.
+/// `replacement` may name groups as `$1`. They can hold code spans, but no match starts or ends
+/// inside one.
 fn replace_in_prose(line: String, pattern: &Regex, replacement: &str) -> String {
     let mask = masked(&line);
     if !pattern.is_match(&mask) {
@@ -125,8 +134,9 @@ pub(super) fn code_spans(line: &str) -> Vec<Range<usize>> {
     for run in runs {
         let Some(before) = line.get(done..run.start) else { continue };
         let start = run.start + before.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2;
-        let closer =
-            ends.get(&(run.end - start)).and_then(|ends| ends.get(ends.partition_point(|&end| end <= run.end)));
+        let closer = ends
+            .get(&(run.end - start))
+            .and_then(|ends| ends.get(ends.partition_point(|&end| end <= run.end)));
         if let Some(&end) = closer {
             spans.push(start..end);
             done = end;

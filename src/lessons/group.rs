@@ -5,20 +5,19 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::index::Index;
 use super::meaning::Meaning;
 use super::report::Report;
 
-/// A newcomer must not contradict the first so many wordings of a group.
+/// A newcomer must say the same as the first so many wordings of a group.
 const WORDINGS_CHECKED: usize = 8;
 
-pub struct Group<'a> {
+pub(crate) struct Group<'a> {
     /// The most frequent first, and of those the newest.
     pub wordings: Vec<Wording<'a>>,
     pub tasks: usize,
 }
 
-pub struct Wording<'a> {
+pub(crate) struct Wording<'a> {
     pub text: &'a str,
     /// Positions among the reports.
     pub reports: Vec<usize>,
@@ -26,21 +25,17 @@ pub struct Wording<'a> {
 }
 
 /// `reports` are newest first. The groups of the most tasks come first, and of those the newest.
-pub fn group(reports: &[Report]) -> Vec<Group<'_>> {
+pub(crate) fn group(reports: &[Report]) -> Vec<Group<'_>> {
     let wordings = wordings(reports);
-    let mut index = Index::new(wordings.iter().map(|wording| &wording.meaning));
+    let mut by_topic: HashMap<u64, Vec<usize>> = HashMap::default();
     let mut groups: Vec<Group> = Vec::new();
     for wording in wordings {
-        // Compared with a group's first wording, so that no chain of small changes joins two different lessons.
-        let home = index.candidates(&wording.meaning).into_iter().find(|&id| {
-            let mut members = groups[id].wordings.iter().take(WORDINGS_CHECKED).map(|member| &member.meaning);
-            members.next().is_some_and(|first| first.says_the_same(&wording.meaning))
-                && !members.any(|member| member.contradicts(&wording.meaning))
-        });
+        let candidates = by_topic.entry(wording.meaning.topic()).or_default();
+        let home = candidates.iter().copied().find(|&id| groups[id].admits(&wording.meaning));
         match home {
             Some(id) => groups[id].wordings.push(wording),
             None => {
-                index.insert(&wording.meaning, groups.len());
+                candidates.push(groups.len());
                 groups.push(Group { wordings: vec![wording], tasks: 0 });
             }
         }
@@ -55,12 +50,20 @@ pub fn group(reports: &[Report]) -> Vec<Group<'_>> {
 
 impl Group<'_> {
     /// Each report once, newest first, with its wording.
-    pub fn sources(&self) -> Vec<(usize, &str)> {
-        let all = self.wordings.iter().flat_map(|wording| wording.reports.iter().map(|&report| (report, wording.text)));
+    pub(crate) fn sources(&self) -> Vec<(usize, &str)> {
+        let all = self
+            .wordings
+            .iter()
+            .flat_map(|wording| wording.reports.iter().map(|&report| (report, wording.text)));
         let mut sources: Vec<_> = all.collect();
         sources.sort_by_key(|(report, _)| *report);
         sources.dedup_by_key(|(report, _)| *report);
         sources
+    }
+
+    fn admits(&self, meaning: &Meaning) -> bool {
+        let mut members = self.wordings.iter().take(WORDINGS_CHECKED);
+        members.all(|member| member.meaning.says_the_same(meaning))
     }
 
     fn reports(&self) -> impl Iterator<Item = usize> {
@@ -69,7 +72,8 @@ impl Group<'_> {
 }
 
 fn wordings(reports: &[Report]) -> Vec<Wording<'_>> {
-    let (mut wordings, mut positions) = (Vec::new(), HashMap::default());
+    let mut wordings = Vec::new();
+    let mut positions = HashMap::default();
     for (number, report) in reports.iter().enumerate() {
         for text in &report.lessons {
             let position = *positions.entry(text).or_insert(wordings.len());
@@ -86,7 +90,8 @@ fn wordings(reports: &[Report]) -> Vec<Wording<'_>> {
     wordings
 }
 
-/// For each report, one report that stands for its task. Reports that share a session, even through others, share it.
+/// For each report, one report that stands for its task. Reports that share a session, even through
+/// others, share it.
 fn tasks(reports: &[Report]) -> Vec<usize> {
     fn root(parents: &mut [usize], mut at: usize) -> usize {
         while parents[at] != at {
@@ -95,8 +100,8 @@ fn tasks(reports: &[Report]) -> Vec<usize> {
         }
         at
     }
-    let (mut parents, mut first_of): (Vec<usize>, HashMap<&str, usize>) =
-        ((0..reports.len()).collect(), HashMap::default());
+    let mut parents: Vec<usize> = (0..reports.len()).collect();
+    let mut first_of: HashMap<&str, usize> = HashMap::default();
     for (number, report) in reports.iter().enumerate() {
         for session in &report.sessions {
             let own = root(&mut parents, number);

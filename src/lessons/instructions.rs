@@ -2,23 +2,22 @@
 
 use foldhash::HashMap;
 
-use super::blocks::{Blocks, Kind, heading, is_rule};
+use super::blocks::{BlockKind, Blocks, heading, is_rule};
 use super::clean::clean;
 use super::group::Group;
-use super::index::Index;
 use super::list::{items, without_marker};
 use super::meaning::Meaning;
 
 const TITLE: &str = "Lessons from postmortems";
 
 /// The instructions of some files, whoever wrote them.
-pub struct Rules {
+pub(crate) struct Rules {
     rules: Vec<Rule>,
     by_text: HashMap<String, usize>,
-    index: Index,
+    by_topic: HashMap<u64, Vec<usize>>,
 }
 
-pub struct Rule {
+pub(crate) struct Rule {
     /// A position among the files.
     pub file: usize,
     pub text: String,
@@ -26,33 +25,41 @@ pub struct Rule {
 }
 
 impl Rules {
-    pub fn of(files: &[&[u8]]) -> Self {
+    pub(crate) fn of(files: &[&[u8]]) -> Self {
         let mut rules = Vec::new();
         for (file, bytes) in files.iter().enumerate() {
             let text = String::from_utf8_lossy(bytes);
             let text = text.trim_start_matches('\u{feff}');
             // Our own lines also count alone, whatever has been written around them since.
-            let ours = text.lines().skip_while(|line| !is_our_heading(line)).filter_map(|line| line.strip_prefix("- "));
+            let ours = text
+                .lines()
+                .skip_while(|line| !is_our_heading(line))
+                .filter_map(|line| line.strip_prefix("- "));
             let all = items(text.lines(), true);
             let texts = ours.chain(all.iter().map(String::as_str)).map(clean);
             rules.extend(texts.map(|text| Rule { file, meaning: Meaning::of(&text), text }));
         }
-        let (mut index, mut by_text) = (Index::new(rules.iter().map(|rule| &rule.meaning)), HashMap::default());
+        let mut by_text = HashMap::default();
+        let mut by_topic: HashMap<u64, Vec<usize>> = HashMap::default();
         for (id, rule) in rules.iter().enumerate() {
             if *by_text.entry(rule.text.clone()).or_insert(id) == id {
-                index.insert(&rule.meaning, id);
+                by_topic.entry(rule.meaning.topic()).or_default().push(id);
             }
         }
-        Self { rules, by_text, index }
+        Self { rules, by_text, by_topic }
     }
 
     /// The rule that says the same as a clean lesson.
-    pub fn find(&self, lesson: &str) -> Option<&Rule> {
+    pub(crate) fn find(&self, lesson: &str) -> Option<&Rule> {
         self.find_meaning(&clean(lesson), &Meaning::of(lesson))
     }
 
     /// `edits` maps a lesson to what the user made of it when they adopted it.
-    pub fn find_group(&self, group: &Group, edits: &HashMap<String, Vec<String>>) -> Option<&Rule> {
+    pub(crate) fn find_group(
+        &self,
+        group: &Group,
+        edits: &HashMap<String, Vec<String>>,
+    ) -> Option<&Rule> {
         group.wordings.iter().find_map(|wording| {
             self.find_meaning(wording.text, &wording.meaning)
                 .or_else(|| edits.get(wording.text)?.iter().find_map(|edited| self.find(edited)))
@@ -60,41 +67,54 @@ impl Rules {
     }
 
     fn find_meaning(&self, text: &str, meaning: &Meaning) -> Option<&Rule> {
-        let alike =
-            || self.index.candidates(meaning).into_iter().find(|&id| self.rules[id].meaning.says_the_same(meaning));
-        self.by_text.get(text).copied().or_else(alike).map(|id| &self.rules[id])
+        if let Some(&id) = self.by_text.get(text) {
+            return Some(&self.rules[id]);
+        }
+        let mut candidates = self.by_topic.get(&meaning.topic())?.iter().map(|&id| &self.rules[id]);
+        candidates.find(|rule| rule.meaning.says_the_same(meaning))
     }
 }
 
 /// Text to put into a file, which leaves every byte of the file as it is.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Insertion {
+pub(crate) struct Insertion {
     pub offset: usize,
     /// With the file's own line ends.
     pub text: String,
 }
 
 impl Insertion {
-    /// Puts a clean lesson at the end of our section, or starts that section at the end of the file.
-    pub fn of(file: &[u8], lesson: &str) -> Self {
-        let (mut blocks, mut offset) = (Blocks::default(), 0);
+    /// Puts a clean lesson at the end of our section, or starts that section at the end of the
+    /// file.
+    pub(crate) fn of(file: &[u8], lesson: &str) -> Self {
+        let mut blocks = Blocks::default();
+        let mut offset = 0;
         // The end of the section's last line that has text, and whether that is in a list.
-        let (mut end, mut is_open, mut is_in_list) = (None, false, false);
+        let mut end = None;
+        let mut is_in_list = false;
+        let mut is_open = false;
         for bytes in file.split_inclusive(|&byte| byte == b'\n') {
             offset += bytes.len();
             let line = String::from_utf8_lossy(bytes);
             let line = line.trim_start_matches('\u{feff}');
-            let is_prose = blocks.read(line) == Kind::Prose;
+            let is_prose = blocks.read(line) == BlockKind::Prose;
             if is_prose && heading(line).is_some() {
                 is_open = end.is_none() && is_our_heading(line);
                 if is_open {
                     end = Some(offset);
                 }
-            } else if is_open && is_prose && without_marker(line.trim_end()).is_some() && !is_rule(line) {
-                (end, is_in_list) = (Some(offset), true);
+            } else if is_open
+                && is_prose
+                && without_marker(line.trim_end()).is_some()
+                && !is_rule(line)
+            {
+                end = Some(offset);
+                is_in_list = true;
             } else if is_open && !line.trim().is_empty() {
-                // A lesson goes after the list and its wrapped lines, not after what the user wrote below them.
-                let is_wrapped = line.starts_with([' ', '\t']) || (is_prose && end == Some(offset - bytes.len()));
+                // A lesson goes after the list and its wrapped lines, not after what the user wrote
+                // below them.
+                let is_wrapped = line.starts_with([' ', '\t'])
+                    || (is_prose && end == Some(offset - bytes.len()));
                 if is_in_list && is_wrapped && !line.starts_with('<') {
                     end = Some(offset);
                 }
@@ -129,7 +149,7 @@ impl Insertion {
     }
 
     /// As the user is shown them: without the blank lines around them.
-    pub fn lines(&self) -> Vec<String> {
+    pub(crate) fn lines(&self) -> Vec<String> {
         self.text.trim().lines().map(str::to_owned).collect()
     }
 }

@@ -1,15 +1,16 @@
-//! Turns a list into one line for each item. Models' lists are looser than CommonMark: `•`, `1、`, any indent.
+//! Turns a list into one line for each item. Models' lists are looser than CommonMark: `•`, `1、`,
+//! any indent.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::blocks::{Blocks, Kind, heading, is_rule};
+use super::blocks::{BlockKind, Blocks, heading, is_rule};
 use super::clean::pattern;
 use crate::report::markdown::code_span;
 
 /// An item stops growing past this, where it is far too long for a lesson.
-pub const MAX_ITEM_BYTES: usize = 32_000;
+pub(super) const MAX_ITEM_BYTES: usize = 32_000;
 const MAX_LABEL_BYTES: usize = 600;
 
 static MARKER: LazyLock<Regex> = LazyLock::new(|| {
@@ -21,7 +22,10 @@ static MARKER: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)^\W*(?:when|whenever|if|before|after|while|never|do not|don't|avoid|如果|不要)\b|[时前后]\W*$")
+    pattern(concat!(
+        r"(?i)^\W*(?:when|whenever|if|before|after|while|never|do not|don't|avoid",
+        r"|如果|不要)\b|[时前后]\W*$"
+    ))
 });
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,7 +69,11 @@ impl Item {
             return;
         }
         let last = self.text.strip_suffix("**").unwrap_or(&self.text).chars().next_back();
-        let is_wide = |character: char| matches!(character, '\u{3000}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}');
+        let is_wide = |character: char| {
+            matches!(
+                character, '\u{3000}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}',
+            )
+        };
         self.text += match last {
             None | Some('。' | '：' | '；' | '，' | '！' | '？') => "",
             Some('.' | ':' | ';' | ',' | '!' | '?') => " ",
@@ -81,9 +89,9 @@ impl Item {
     }
 }
 
-/// The items, with their wrapped and nested lines. Paragraphs count only where there is no list. With `all_prose`
-/// they always count, and stand apart from their titles.
-pub fn items<'a>(lines: impl IntoIterator<Item = &'a str>, all_prose: bool) -> Vec<String> {
+/// The items, with their wrapped and nested lines. Paragraphs count only where there is no list.
+/// With `all_prose` they always count, and stand apart from their titles.
+pub(crate) fn items<'a>(lines: impl IntoIterator<Item = &'a str>, all_prose: bool) -> Vec<String> {
     let items = parse(lines, all_prose);
     let has_list = items.iter().any(|item| item.form != Form::Paragraph && !item.is_label());
     let (mut texts, mut condition) = (Vec::new(), None);
@@ -97,12 +105,17 @@ pub fn items<'a>(lines: impl IntoIterator<Item = &'a str>, all_prose: bool) -> V
                 }
                 texts.push(item.text);
             }
-            _ if has_list && item.is_label() && item.form != (Form::Titled { is_numbered: true }) => {
+            _ if has_list
+                && item.is_label()
+                && item.form != (Form::Titled { is_numbered: true }) =>
+            {
                 condition = Some(item.text).filter(|text| CONDITION.is_match(text));
             }
             form => {
                 condition = None;
-                texts.extend((form != Form::Paragraph || !has_list || all_prose).then_some(item.text));
+                texts.extend(
+                    (form != Form::Paragraph || !has_list || all_prose).then_some(item.text),
+                );
             }
         }
     }
@@ -113,15 +126,26 @@ fn parse<'a>(lines: impl IntoIterator<Item = &'a str>, all_prose: bool) -> Vec<I
     let (mut blocks, mut items, mut after_blank) = (Blocks::default(), Vec::<Item>::new(), true);
     for line in lines {
         let kind = blocks.read(line);
-        let text = if kind == Kind::Code { line.trim() } else { line.trim().trim_start_matches("> ") };
-        if kind == Kind::Unseen || text.is_empty() || (kind == Kind::Prose && is_rule(text)) {
+        let text = if kind == BlockKind::Code {
+            line.trim()
+        } else {
+            line.trim().trim_start_matches("> ")
+        };
+        if kind == BlockKind::Unseen
+            || text.is_empty()
+            || (kind == BlockKind::Prose && is_rule(text))
+        {
             after_blank = true;
             continue;
         }
-        let indent = line.chars().take_while(|c| c.is_whitespace()).map(|c| if c == ' ' { 1 } else { 4 }).sum();
+        let indent = line
+            .chars()
+            .take_while(|c| c.is_whitespace())
+            .map(|c| if c == ' ' { 1 } else { 4 })
+            .sum();
         let is_joined = !std::mem::take(&mut after_blank);
         let last = items.last_mut();
-        let (form, text) = if kind == Kind::Code {
+        let (form, text) = if kind == BlockKind::Code {
             last.into_iter().for_each(|last| last.push_child(&code_span(text)));
             continue;
         } else if let Some((_, title)) = heading(text) {
@@ -143,13 +167,19 @@ fn parse<'a>(lines: impl IntoIterator<Item = &'a str>, all_prose: bool) -> Vec<I
                 items.pop_if(|item| item.form == Form::Row);
                 continue;
             }
-            let cells = text.split(" | ").map(|cell| cell.trim_matches(['|', ' ']).replace("\\|", "|"));
-            (Form::Row, cells.filter(|cell| cell.parse::<u32>().is_err()).collect::<Vec<_>>().join(": "))
+            let cells =
+                text.split(" | ").map(|cell| cell.trim_matches(['|', ' ']).replace("\\|", "|"));
+            (
+                Form::Row,
+                cells.filter(|cell| cell.parse::<u32>().is_err()).collect::<Vec<_>>().join(": "),
+            )
         } else {
             let is_title = text.starts_with("**") && indent == 0;
             let continues = |last: &&mut Item| match last.form {
                 Form::Listed(own) => indent > own || (is_joined && !is_title),
-                Form::Titled { .. } => !is_title && if last.is_label() { !all_prose } else { is_joined },
+                Form::Titled { .. } => {
+                    !is_title && if last.is_label() { !all_prose } else { is_joined }
+                }
                 Form::Paragraph => !is_title && is_joined,
                 Form::Row => false,
             };
@@ -157,7 +187,10 @@ fn parse<'a>(lines: impl IntoIterator<Item = &'a str>, all_prose: bool) -> Vec<I
                 last.push(if last.is_label() { ": " } else { " " }, text);
                 continue;
             }
-            (if is_title { Form::Titled { is_numbered: false } } else { Form::Paragraph }, text.to_owned())
+            (
+                if is_title { Form::Titled { is_numbered: false } } else { Form::Paragraph },
+                text.to_owned(),
+            )
         };
         items.push(Item { form, text, has_children: false });
     }
@@ -165,7 +198,7 @@ fn parse<'a>(lines: impl IntoIterator<Item = &'a str>, all_prose: bool) -> Vec<I
 }
 
 /// `None` if the line starts with no bullet or number.
-pub fn without_marker(line: &str) -> Option<String> {
+pub(super) fn without_marker(line: &str) -> Option<String> {
     let marker = MARKER.captures(line)?;
     let kept = marker.get(1).or(marker.get(2)).map_or("", |kept| kept.as_str());
     Some([kept, &line[marker[0].len()..]].concat())

@@ -8,18 +8,17 @@ use serde_json::Value;
 use super::clean::{MAX_LENGTH, clean, pattern, visible};
 use super::list::{MAX_ITEM_BYTES, items};
 use super::section::lessons_section;
-use crate::reflect::review_record::SCHEMA;
-use crate::report::document;
-use crate::text::excerpt::one_line;
-
-const FIELD_LENGTH: usize = 60;
+use crate::records::review::SCHEMA;
+use crate::records::{Unreadable, check_schema, document};
 
 /// "None.", perhaps with a reason, but not "None of the tests run without Docker".
 static NOTHING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?ix) ^ [*_(（\[\s]* (?:
-            (?: none | nothing | n/a | not\ applicable | 无 | 暂无 | 没有 | 無 | 不适用 | なし | keine | aucune? | ninguna | нет )
-            (?: \ (?: identified | noted | found | observed | yet | new | reusable | here | so\ far | for\ now | of\ note | to\ (?:add|report|note|record)
+            (?: none | nothing | n/a | not\ applicable | 无 | 暂无 | 没有 | 無 | 不适用
+              | なし | keine | aucune? | ninguna | нет )
+            (?: \ (?: identified | noted | found | observed | yet | new | reusable | here
+                    | so\ far | for\ now | of\ note | to\ (?:add|report|note|record)
                     | (?:for|from|in)\ this\ \w+ | (?:worth|beyond|that)\ .* ) )*
             [*_\s]* (?: $ | [.,;:!)\]—–(。，；：（）] | -\  )
           | (?:there\ (?:are|were|is)\ )? no\ (?:\w+\ ){0,2} lessons? \b
@@ -28,7 +27,7 @@ static NOTHING: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Report {
+pub(crate) struct Report {
     /// ISO 8601 in UTC, which sorts as text.
     pub completed_at: Option<String>,
     /// The sessions that it covers. Reports that share one are of the same task.
@@ -40,7 +39,7 @@ pub struct Report {
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unusable {
+pub(crate) enum Unusable {
     #[error("it is not a postmortem report")]
     Foreign,
     #[error("it is damaged: {0}")]
@@ -50,7 +49,7 @@ pub enum Unusable {
 }
 
 /// Reads the text of a report's file. `None` for a review that failed or was cancelled.
-pub fn read_report(text: &str) -> Result<Option<Report>, Unusable> {
+pub(crate) fn read_report(text: &str) -> Result<Option<Report>, Unusable> {
     let (fields, body) = document::parse(text).ok_or(match text.trim() {
         "" => Unusable::Damaged("it is empty"),
         start if start.starts_with("---") => Unusable::Damaged("its front matter does not end"),
@@ -58,34 +57,46 @@ pub fn read_report(text: &str) -> Result<Option<Report>, Unusable> {
     })?;
     let field = |name: &str| fields.get(name).and_then(Value::as_str);
     let family = SCHEMA.trim_end_matches(|character: char| character.is_ascii_digit());
-    match field("schema_version").or(field("schema")) {
-        Some(SCHEMA) => {}
-        Some(schema) if schema.starts_with(family) => {
-            return Err(Unusable::NewerSchema(one_line(&visible(schema), FIELD_LENGTH)));
+    match check_schema(field("schema_version").or(field("schema")), SCHEMA) {
+        Ok(()) => {}
+        Err(Unreadable::Newer(schema)) if schema.starts_with(family) => {
+            return Err(Unusable::NewerSchema(visible(&schema).to_string()));
         }
-        None if field("request_id").is_some() => return Err(Unusable::Damaged("it names no schema")),
-        _ => return Err(Unusable::Foreign),
+        Err(Unreadable::Damaged) if field("request_id").is_some() => {
+            return Err(Unusable::Damaged("it names no schema"));
+        }
+        Err(_) => return Err(Unusable::Foreign),
     }
     match field("status") {
-        Some("completed") if body.trim().is_empty() => return Err(Unusable::Damaged("its text is missing")),
+        Some("completed") if body.trim().is_empty() => {
+            return Err(Unusable::Damaged("its text is missing"));
+        }
         Some("completed") => {}
         Some("failed" | "cancelled") => return Ok(None),
         _ => return Err(Unusable::Damaged("it has no valid status")),
     }
-    let covered = fields.get("session_ids").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+    let covered = fields
+        .get("session_ids")
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
     let (lessons, too_long) = lessons_in(body);
     Ok(Some(Report {
         completed_at: field("completed_at")
             .and_then(|time| time.parse::<jiff::Timestamp>().ok())
             .map(|time| format!("{time:.3}")),
-        sessions: covered.chain(field("session_id").or(field("session_file"))).map(str::to_owned).collect(),
+        sessions: covered
+            .chain(field("session_id").or(field("session_file")))
+            .map(str::to_owned)
+            .collect(),
         lessons,
         too_long,
     }))
 }
 
 /// The lessons of a review's text, and how many more were too long.
-pub fn lessons_in(body: &str) -> (Vec<String>, usize) {
+pub(crate) fn lessons_in(body: &str) -> (Vec<String>, usize) {
     let body = visible(body);
     let cleaned = items(lessons_section(&body), false)
         .into_iter()

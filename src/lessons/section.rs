@@ -4,28 +4,35 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::blocks::{Blocks, Kind, heading};
+use super::blocks::{BlockKind, Blocks, heading};
 use super::clean::pattern;
 
-/// One of a report's titles, perhaps numbered, bold or translated in brackets. After a colon its text may begin.
+/// One of a report's titles, perhaps numbered, bold or translated in brackets. After a colon its
+/// text may begin.
 static TITLE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?ix) ^ [^a-z`>]{0,24}?
-        (?: (reusable\ lessons?) | visibility\ limits | evidence | change\ next\ time | waste\ and\ friction )
-        [*_\s]* (?: [(（][^)）]*[)）] | [)）] | [/|]?\s*[\p{Han}]+ )? [*_\#\s]* (?: [:：] [*_]* (.*) )? $",
+        (?: (reusable\ lessons?) | visibility\ limits | evidence
+          | change\ next\ time | waste\ and\ friction )
+        [*_\s]* (?: [(（][^)）]*[)）] | [)）] | [/|]?\s*[\p{Han}]+ )?
+        [*_\#\s]* (?: [:：] [*_]* (.*) )? $",
     )
 });
 
 /// The section's lines. If the title comes twice, as after a draft, the last counts.
-pub fn lessons_section(body: &str) -> Vec<&str> {
+pub(super) fn lessons_section(body: &str) -> Vec<&str> {
     let (mut blocks, mut lines) = (Blocks::default(), Vec::new());
     // While the section is open: the level of its heading, or 0 if that is only bold or plain text.
     let mut open = None;
     for line in unwrapped(body).lines() {
-        if blocks.read(line) == Kind::Prose {
+        if blocks.read(line) == BlockKind::Prose {
             let level = heading(line).map(|(level, _)| level);
-            let title = TITLE.captures(line).filter(|_| !line.starts_with([' ', '\t', '-']) || level.is_some());
-            let rest = title.as_ref().and_then(|title| title.get(2)).map_or("", |rest| rest.as_str().trim());
+            let may_be_title = level.is_some() || !line.starts_with([' ', '\t', '-']);
+            let title = if may_be_title { TITLE.captures(line) } else { None };
+            let rest = title
+                .as_ref()
+                .and_then(|title| title.get(2))
+                .map_or("", |rest| rest.as_str().trim());
             match (title.map(|title| title.get(1).is_some()), open) {
                 (Some(true), _) => {
                     open = Some(level.unwrap_or(0));
@@ -33,7 +40,9 @@ pub fn lessons_section(body: &str) -> Vec<&str> {
                     lines = if level.is_none() { vec![rest] } else { Vec::new() };
                     continue;
                 }
-                (Some(false), Some(own)) if own == 0 || level.is_some() || rest.is_empty() => open = None,
+                (Some(false), Some(own)) if own == 0 || level.is_some() || rest.is_empty() => {
+                    open = None
+                }
                 (None, Some(own)) if level.is_some_and(|level| level <= own.max(2)) => open = None,
                 _ => {}
             }

@@ -2,495 +2,572 @@
 
 /** Stops the work that it was passed to, which then rejects with the code `ABORTED`. */
 export declare class Cancellation {
-  constructor()
-  cancel(): void
+  constructor();
+  cancel(): void;
 }
 
 export declare class Checkpoint {
-  constructor(start: CheckpointStart)
+  constructor(start: CheckpointStart);
   /** Resolves with `null` if no request is to be made. */
-  plan(session: SessionInput, cancel?: Cancellation | undefined | null): Promise<CheckpointRequest | null>
-  finish(reply: Reply): Promise<void>
-  unreadable(error: string): void
-  close(binding: Binding): ClosedCheckpoint
+  plan(
+    session: SessionInput,
+    cancel?: Cancellation | undefined | null,
+  ): Promise<CheckpointRequest | null>;
+  finish(reply: Reply): Promise<void>;
+  unreadable(error: string): void;
+  close(binding: Binding): ClosedCheckpoint;
 }
 
 export declare class Review {
-  constructor(start: ReviewStart)
-  get requestId(): string
-  plan(session: SessionInput, live: LiveContext, cancel?: Cancellation | undefined | null): Promise<ReviewRequest>
-  finish(end: ReviewEnd): Promise<FinishedReview>
+  constructor(start: ReviewStart);
+  get requestId(): string;
+  plan(
+    session: SessionInput,
+    live: LiveContext,
+    cancel?: Cancellation | undefined | null,
+  ): Promise<ReviewRequest>;
+  finish(end: ReviewEnd): Promise<FinishedReview>;
 }
 
 export declare class StuckWatch {
-  constructor()
-  inherit(fingerprints: Array<string>): void
-  userSpoke(): void
+  constructor();
+  inherit(fingerprints: Array<string>): void;
+  userSpoke(): void;
   /** The hint, once for each cause. */
-  observe(result: ObservedResult): string | null
+  observe(result: ObservedResult): string | null;
 }
+
+/**
+ * `null` once it is written. If the file has changed so that `agreed` no longer holds, the
+ * proposal that does.
+ */
+export declare function adoptLesson(
+  choice: LessonChoice,
+  agreed: Proposal,
+): Promise<Proposal | null>;
+
+export declare function analyze(
+  session: SessionInput,
+  cancel?: Cancellation | undefined | null,
+): Promise<Analysis>;
+
+export declare function debrief(
+  session: SessionInput,
+  cancel?: Cancellation | undefined | null,
+): Promise<DebriefCard>;
+
+export declare function estimateTokens(text: string, estimator?: string | undefined | null): number;
+
+export declare function excerpt(text: string, maxTokens: number): string;
+
+export declare function listLessons(
+  project: string,
+  cancel?: Cancellation | undefined | null,
+): Promise<Lessons>;
+
+export declare function pack(items: PackItem[], maxTokens: number): Packed;
+
+/** Writes nothing. */
+export declare function proposeLesson(choice: LessonChoice): Promise<Proposal>;
+
+export declare function readSettings(options: Record<string, unknown>): CheckedSettings;
+
+export declare function redact(text: string): string;
+
+export declare function resetFacts(
+  session: SessionInput,
+  handoff: string,
+  workspace: string,
+  cancel?: Cancellation | undefined | null,
+): Promise<ResetFacts>;
+
+export declare function reviewFile(
+  file: string,
+  options: StandaloneOptions,
+  variables: Record<string, string>,
+  cancel?: Cancellation | undefined | null,
+): Promise<ReviewResult>;
+
+/** Resolves with the exit code. */
+export declare function runCommand(args: Array<string>, cancel: Cancellation): Promise<number>;
+
+export declare function scan(
+  folder: string,
+  since?: string | undefined | null,
+  cancel?: Cancellation | undefined | null,
+): Promise<Scan>;
+
+export declare function transcript(
+  session: SessionInput,
+  maxTokens?: number | undefined | null,
+  cancel?: Cancellation | undefined | null,
+): Promise<Transcript>;
+
+/** The loader refuses a binary that was built for another version. */
+export declare function version(): string;
 
 /** What an instructions file says. */
 export interface AdoptedRule {
-  path: string
-  text: string
+  path: string;
+  text: string;
 }
-
-/** `null` once it is written. If the file has changed so that `agreed` no longer holds, the proposal that does. */
-export declare function adoptLesson(choice: LessonChoice, agreed: Proposal): Promise<Proposal | null>
 
 /** What code can say about one branch of a session. All text is redacted. */
 export interface Analysis {
-  session: SessionInfo
-  totals: Totals
+  session: SessionInfo;
+  totals: Totals;
   /** The cost of all branches: what Pi's `/session` shows. */
-  fileCost: number
-  failures: Array<Failure>
-  findings: Array<Finding>
-  damage: Array<Damage>
+  fileCost: number;
+  failures: Array<Failure>;
+  findings: Array<Finding>;
+  damage: Array<Damage>;
 }
-
-export declare function analyze(session: SessionInput, cancel?: Cancellation | undefined | null): Promise<Analysis>
 
 /** How the compaction ended. */
 export interface Binding {
-  status: BindingStatus
-  compactionId?: string
-  firstKeptEntryId?: string
-  tokensBefore?: number
-  error?: string
+  status: BindingStatus;
+  compactionId?: string;
+  firstKeptEntryId?: string;
+  tokensBefore?: number;
+  error?: string;
 }
 
-export type BindingStatus = 'PENDING_COMPACTION' | 'BOUND' | 'COMPACTION_FAILED' | 'ABANDONED'
+export type BindingStatus = "PENDING_COMPACTION" | "BOUND" | "COMPACTION_FAILED" | "ABANDONED";
 
 export interface CheckedSettings {
-  settings: Settings
+  settings: Settings;
   /** One for each value that was replaced by its default. */
-  warnings: Array<string>
+  warnings: Array<string>;
 }
 
 export interface CheckpointRequest {
-  systemPrompt: string
-  prompt: string
-  maxTokens: number
-  timeoutMs: number
-  reasoning?: string
+  systemPrompt: string;
+  prompt: string;
+  maxTokens: number;
+  timeoutMs: number;
+  reasoning?: string;
 }
 
 /** What Pi says when a compaction starts. */
 export interface CheckpointStart {
-  sessionId: string
-  workspace: string
-  segmentLeafId?: string
-  firstKeptEntryId: string
-  reason: string
-  willRetry: boolean
-  tokensBefore: number
-  previousSummary?: string
-  model?: ModelInfo
-  thinkingLevel: string
-  duringReview: boolean
-  settings: Settings
+  sessionId: string;
+  workspace: string;
+  segmentLeafId?: string;
+  firstKeptEntryId: string;
+  reason: string;
+  willRetry: boolean;
+  tokensBefore: number;
+  previousSummary?: string;
+  model?: ModelInfo;
+  thinkingLevel: string;
+  duringReview: boolean;
+  settings: Settings;
 }
 
 export interface ClosedCheckpoint {
-  record: unknown
-  notice?: string
+  record: unknown;
+  notice?: string;
 }
 
-/** A fault in the file. It costs only its own line. */
+/** A line of the file that could not be used as it stands. */
 export interface Damage {
-  kind: 'missing-header' | 'corrupt-line' | 'torn-line' | 'duplicate-id' | 'missing-parent' | 'cycle'
+  /** The list of kinds is open. */
+  kind:
+    | "missing-header"
+    | "corrupt-line"
+    | "torn-line"
+    | "duplicate-id"
+    | "missing-parent"
+    | "cycle";
   /** 1-based. */
-  line: number
+  line: number;
 }
-
-export declare function debrief(session: SessionInput, cancel?: Cancellation | undefined | null): Promise<Debrief>
 
 /** All text is redacted and on one line. */
-export interface Debrief {
-  totals: Array<string>
-  groups: Array<DebriefGroup>
+export interface DebriefCard {
+  totals: Array<string>;
+  groups: Array<DebriefGroup>;
 }
 
 /** The findings of one kind. */
 export interface DebriefGroup {
-  title: string
-  findings: Array<string>
+  title: string;
+  findings: Array<string>;
   /** How many are not listed. */
-  more: number
+  more: number;
 }
 
-export declare function estimateTokens(text: string, estimator?: string | undefined | null): number
-
-export type Estimator = 'ByteClass' | 'HalfBytes'
-
-export declare function excerpt(text: string, maxTokens: number): string
+export type Estimator = "byte-class" | "utf8-bytes/2";
 
 /** A tool result where something really went wrong. */
 export interface Failure {
   /** The entry's id, or `L<line>` in format 1. */
-  ref: string
+  ref: string;
   /** 1-based. */
-  line: number
-  tool: string
+  line: number;
+  tool: string;
   /** True if the tool reported success, as it does when a pipe loses the exit code. */
-  hidden: boolean
+  hidden: boolean;
   /** The line of the output that says why. */
-  cause: string
+  cause: string;
 }
 
 /** A pattern in the session that is worth attention. */
 export interface Finding {
-  kind: 'unverified-finish' | 'loop' | 'repeated-failure' | 'hidden-failure' | 'environment' | 'edit-mismatch' | 'reverted-edit' | 'interruption' | 'provider-error'
+  /** The list of kinds is open: a later version may add to it. */
+  kind: FindingKind;
   /** One line for people. Its wording may change. */
-  summary: string
-  evidence: Array<Location>
+  summary: string;
+  evidence: Array<Location>;
 }
 
+export type FindingKind =
+  | "unverified-finish"
+  | "loop"
+  | "repeated-failure"
+  | "hidden-failure"
+  | "environment"
+  | "edit-mismatch"
+  | "reverted-edit"
+  | "interruption"
+  | "provider-error"
+  | (string & {});
+
 export interface FinishedReview {
-  record: unknown
+  record: unknown;
   /** Completed and saved. */
-  ok: boolean
+  ok: boolean;
   /** By the user's own doing. */
-  cancelled: boolean
-  notice: string
+  cancelled: boolean;
+  notice: string;
 }
 
 /** What the host did to a review, whatever the model said. */
-export type Interruption = 'REQUEST_NOT_DELIVERED' | 'INTERLEAVED_MESSAGE' | 'SESSION_CHANGED' | 'SESSION_SHUTDOWN' | 'START_FAILED'
+export type HostStop =
+  | "REQUEST_NOT_DELIVERED"
+  | "INTERLEAVED_MESSAGE"
+  | "SESSION_CHANGED"
+  | "SESSION_SHUTDOWN"
+  | "START_FAILED";
 
 export interface LastCheck {
-  command: string
-  passed: boolean
-  cause?: string
+  command: string;
+  passed: boolean;
+  cause?: string;
   /** How many code edits came after it. */
-  editsAfter: number
+  editsAfter: number;
 }
 
 export interface Lesson {
   /** One line of Markdown, redacted and without citations. */
-  text: string
-  tasks: number
-  adopted: boolean
-  adoptedAs?: AdoptedRule
+  text: string;
+  tasks: number;
+  adopted: boolean;
+  adoptedAs?: AdoptedRule;
   /** Newest first. */
-  reports: Array<LessonSource>
+  reports: Array<LessonSource>;
 }
 
 export interface LessonChoice {
   /** Pi's working directory. */
-  project: string
+  project: string;
   /** The folder of Pi's global instructions file. */
-  agentDir: string
+  agentDir: string;
   /** The lesson as it was listed. */
-  listed: string
+  listed: string;
   /** As the user left it. */
-  edited: string
-}
-
-export interface Lessons {
-  project: string
-  completedReports: number
-  /** Those of the most tasks first. */
-  lessons: Array<Lesson>
-  skipped: Array<SkippedFile>
-  /** Why there are no lessons, and how to get some. */
-  advice?: string
+  edited: string;
 }
 
 export interface LessonSource {
-  path: string
-  completedAt?: string
+  path: string;
+  completedAt?: string;
   /** The lesson in this report's words. */
-  text: string
+  text: string;
 }
 
-export declare function listLessons(project: string, cancel?: Cancellation | undefined | null): Promise<Lessons>
+export interface Lessons {
+  project: string;
+  completedReports: number;
+  /** Those of the most tasks first. */
+  lessons: Array<Lesson>;
+  skipped: Array<SkippedFile>;
+  /** Why there are no lessons, and how to get some. */
+  advice?: string;
+}
 
 export interface LiveContext {
-  model: ModelInfo
+  model: ModelInfo;
   /** Left out when Pi does not know it. */
-  contextTokens?: number
-  systemPrompt: string
+  contextTokens?: number;
+  systemPrompt: string;
 }
 
 /** One entry of a session. */
 export interface Location {
-  /** The entry's id, or `L<line>` in format 1. */
-  ref: string
+  /** The entry's id, or `L<line>` where it has none. */
+  ref: string;
   /** 1-based. */
-  line: number
+  line: number;
 }
 
 export interface ModelInfo {
-  provider: string
-  id: string
+  provider: string;
+  id: string;
   /** 0 if the model does not declare it. */
-  contextWindow: number
+  contextWindow: number;
   /** 0 if the model does not declare it. */
-  maxTokens: number
-  reasoning: boolean
+  maxTokens: number;
+  reasoning: boolean;
 }
 
 export interface ModelName {
-  provider: string
-  id: string
+  provider: string;
+  id: string;
 }
 
 export interface ObservedResult {
   /** Equal for the parallel calls of one assistant message. */
-  turn: number
-  tool: string
+  turn: number;
+  tool: string;
   /** The call's arguments, as JSON text. */
-  input: string
-  output: string
-  isError: boolean
+  input: string;
+  output: string;
+  isError: boolean;
 }
 
 /** One entry of one session. */
 export interface Occurrence {
   /** The `path` of one of the scan's sessions. */
-  path: string
+  path: string;
   /** The entry's id, or `L<line>` in format 1. */
-  ref: string
+  ref: string;
   /** 1-based. */
-  line: number
-}
-
-export declare function pack(items: Array<PackItem>, maxTokens: number): Packed
-
-/** The packed text, and what became of each item, by id. */
-export interface Packed {
-  text: string
-  /** The items in `text`, whole or not. */
-  included: Array<string>
-  /** Those of `included` that are excerpts. */
-  truncated: Array<string>
-  omitted: Array<string>
+  line: number;
 }
 
 /** One text to pack. */
 export interface PackItem {
-  id: string
-  text: string
+  id: string;
+  text: string;
+}
+
+/** The packed text, and what became of each item, by id. */
+export interface Packed {
+  text: string;
+  /** The items in `text`, whole or not. */
+  included: Array<string>;
+  /** Those of `included` that are excerpts. */
+  truncated: Array<string>;
+  omitted: Array<string>;
 }
 
 export interface Proposal {
-  path: string
-  isNewFile: boolean
+  path: string;
+  isNewFile: boolean;
   /** What would be added, but for blank lines around it. */
-  lines: Array<string>
+  lines: Array<string>;
   /** What the file says already. If it does, there is nothing to add. */
-  present?: string
+  present?: string;
 }
-
-/** Writes nothing. */
-export declare function proposeLesson(choice: LessonChoice): Promise<Proposal>
-
-export declare function readSettings(options: Record<string, unknown>): CheckedSettings
 
 /** One error that occurs in two or more sessions. */
 export interface RecurringFailure {
   /** What its occurrences have in common. It may change between versions. */
-  fingerprint: string
+  fingerprint: string;
   /** Of the example. */
-  tool: string
+  tool: string;
   /** Of the example: the line of the output that says why. */
-  cause: string
+  cause: string;
   /** How often it occurred, in all. */
-  count: number
+  count: number;
   /** In how many sessions. */
-  sessions: number
+  sessions: number;
   /** ISO 8601, in UTC. */
-  firstAt?: string
+  firstAt?: string;
   /** ISO 8601, in UTC. */
-  lastAt?: string
+  lastAt?: string;
   /** The latest occurrence. */
-  example: Occurrence
+  example: Occurrence;
 }
-
-export declare function redact(text: string): string
 
 export interface Reply {
-  text: string
+  text: string;
   /** One of Pi's stop reasons, or `timeout`. */
-  stopReason: string
-  errorMessage?: string
-  calledTool: boolean
-  usage?: unknown
+  stopReason: string;
+  errorMessage?: string;
+  calledTool: boolean;
+  usage?: unknown;
 }
-
-export declare function resetFacts(session: SessionInput, handoff: string, workspace: string, cancel?: Cancellation | undefined | null): Promise<ResetFacts>
 
 /** All text is redacted and on one line. */
 export interface ResetFacts {
-  /** Relative to the workspace, where they are inside it. */
-  changedFiles: Array<string>
-  lastCheck?: LastCheck
-  missingPaths: Array<string>
-  cost: number
+  /** Relative to the session's folder, where they are inside it. */
+  changedFiles: Array<string>;
+  lastCheck?: LastCheck;
+  missingPaths: Array<string>;
+  cost: number;
   /** The fingerprints that the attempt kept hitting. */
-  recurringFailures: Array<string>
+  recurringFailures: Array<string>;
 }
 
 export interface ReviewEnd {
-  reply?: Reply
-  responseEntryId?: string
-  compactions: number
-  interruption?: Interruption
-  error?: string
+  reply?: Reply;
+  responseEntryId?: string;
+  compactions: number;
+  hostStop?: HostStop;
+  error?: string;
 }
 
-export declare function reviewFile(file: string, options: StandaloneOptions, variables: Record<string, string>, cancel?: Cancellation | undefined | null): Promise<ReviewResult>
-
 export interface ReviewRequest {
-  prompt: string
+  prompt: string;
   /** For this turn only, just before the prompt. */
-  material?: string
-  announcement?: string
+  material?: string;
+  announcement?: string;
 }
 
 /** How a review ended. All text is redacted. */
 export interface ReviewResult {
-  status: 'completed' | 'failed' | 'cancelled'
+  status: "completed" | "failed" | "cancelled";
   /** Set unless the review completed. It starts with `POSTMORTEM_`. */
-  errorCode?: string
+  errorCode?: string;
   /** The cause and what to do, for people. Set with `errorCode`. */
-  error?: string
-  /** What a person should know whatever the status: that the report was not saved, or that the server cut the request. */
-  warnings: Array<string>
+  error?: string;
+  /**
+   * What a person should know whatever the status: that the report was not saved, or that the
+   * server cut the request.
+   */
+  warnings: Array<string>;
   /** The report's file, absolute. Absent only if it could not be saved. */
-  path?: string
-  /** The report as Markdown, without its front matter: the model's text, then the computed evidence. */
-  text: string
+  path?: string;
+  /**
+   * The report as Markdown, without its front matter: the model's text, then the computed
+   * evidence.
+   */
+  text: string;
 }
 
 export interface ReviewStart {
-  sessionId?: string
-  sessionFile?: string
+  sessionId?: string;
+  sessionFile?: string;
   /** Absolute. The report goes under it. */
-  workspace: string
-  settings: Settings
+  workspace: string;
+  settings: Settings;
 }
 
-/** Resolves with the exit code. */
-export declare function runCommand(args: Array<string>, cancel: Cancellation): Promise<number>
-
-export declare function scan(folder: string, since?: string | undefined | null, cancel?: Cancellation | undefined | null): Promise<Scan>
-
-/** What a folder of sessions holds. History that a fork copied counts once, in the session that had it first. */
+/**
+ * What a folder of sessions holds. History that a fork copied counts once, in the session that had
+ * it first.
+ */
 export interface Scan {
   /** Oldest first. */
-  sessions: Array<SessionRow>
+  sessions: Array<SessionRow>;
   /** The most frequent first. */
-  recurring: Array<RecurringFailure>
-  unreadable: Array<UnreadableFile>
+  recurring: Array<RecurringFailure>;
+  unreadable: Array<UnreadableFile>;
 }
 
 export interface SessionInfo {
-  id?: string
+  id?: string;
   /** Absolute. */
-  path: string
-  cwd?: string
-  formatVersion: number
-  parentSession?: string
+  path: string;
+  cwd?: string;
+  formatVersion: number;
+  parentSession?: string;
 }
 
 export interface SessionInput {
-  file?: string
+  file?: string;
   /** By default the last entry. */
-  leaf?: string
+  leaf?: string;
   /** Read in place of the file, for a session that is not on disk yet. */
-  jsonl?: string
+  jsonl?: string;
 }
 
 /** One session, along the branch that ends at its last entry. */
 export interface SessionRow {
-  id?: string
+  id?: string;
   /** Absolute. */
-  path: string
-  cwd?: string
-  /** The start of the first thing that the user wrote, before the reset if one began the session. It may be empty. */
-  title: string
+  path: string;
+  cwd?: string;
+  /**
+   * The start of the first thing that the user wrote, before the reset if one began the session.
+   * It may be empty.
+   */
+  title: string;
   /** ISO 8601, in UTC. */
-  startedAt?: string
+  startedAt?: string;
   /** From the first entry to the last, pauses included. */
-  durationMs: number
+  durationMs: number;
   /** In US dollars. */
-  cost: number
-  toolCalls: number
-  failures: number
-  findings: number
+  cost: number;
+  toolCalls: number;
+  failures: number;
+  findings: number;
   /** How often this session was left by a reset. */
-  resets: number
+  resets: number;
 }
 
 export interface Settings {
-  checkpoints: boolean
-  checkpointTimeoutMs: number
-  checkpointMaxTokens: number
-  checkpointMaxInputTokens: number
-  reviewMaxInputTokens: number
-  checkpointModel?: ModelName
-  estimator: Estimator
-  evidence: boolean
+  checkpoints: boolean;
+  checkpointTimeoutMs: number;
+  checkpointMaxTokens: number;
+  checkpointMaxInputTokens: number;
+  reviewMaxInputTokens: number;
+  checkpointModel?: ModelName;
+  estimator: Estimator;
+  evidence: boolean;
 }
 
 export interface SkippedFile {
-  path: string
-  reason: string
+  path: string;
+  reason: string;
 }
 
 export interface StandaloneOptions {
-  model: string
-  api?: string
-  baseUrl?: string
-  apiKey?: string
-  contextWindow?: number
-  maxOutputTokens?: number
-  timeoutMs?: number
-  outDir?: string
+  model: string;
+  api?: string;
+  baseUrl?: string;
+  apiKey?: string;
+  contextWindow?: number;
+  maxOutputTokens?: number;
+  timeoutMs?: number;
+  outDir?: string;
 }
 
 export interface TokenTotals {
-  input: number
-  output: number
-  cacheRead: number
-  cacheWrite: number
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
 }
 
 /** Of the branch. Raw entries count, whether or not they are still in the context. */
 export interface Totals {
-  userMessages: number
-  assistantMessages: number
-  toolCalls: number
-  toolResults: number
-  compactions: number
+  userMessages: number;
+  assistantMessages: number;
+  toolCalls: number;
+  toolResults: number;
+  compactions: number;
   /** From the first entry to the last, pauses included. */
-  durationMs: number
+  durationMs: number;
   /** In US dollars. Summaries and other side calls are included. */
-  cost: number
-  tokens: TokenTotals
+  cost: number;
+  tokens: TokenTotals;
 }
-
-export declare function transcript(session: SessionInput, maxTokens?: number | undefined | null, cancel?: Cancellation | undefined | null): Promise<Transcript>
 
 /** A session as a model is shown it. */
 export interface Transcript {
-  text: string
-  estimatedTokens: number
+  text: string;
+  estimatedTokens: number;
   /** True if anything was left out or shortened. */
-  truncated: boolean
+  truncated: boolean;
 }
 
 /** A file or folder that the scan had to pass over. */
 export interface UnreadableFile {
-  path: string
+  path: string;
   /** The code that `analyze` would reject with. */
-  code: string
-  message: string
+  code: string;
+  message: string;
 }
-
-/** The loader refuses a binary that was built for another version. */
-export declare function version(): string

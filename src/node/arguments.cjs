@@ -1,4 +1,5 @@
-// Checks the types of a caller's arguments, so that a mistake gets its name and a stable code, not a napi error.
+// Checks the types of a caller's arguments, so that a mistake gets its name and a stable code, not
+// a napi error.
 
 /**
  * Makes a check that returns its value or throws.
@@ -10,14 +11,24 @@ const check = (expected, isValid) => (name, value) => {
   if (isValid(value)) return value;
   // Only a number is shown: a string in the wrong place may be a key.
   const given =
-    typeof value === "number" || value === null || value === undefined ? value : `a value of type ${typeof value}`;
-  throw Object.assign(new TypeError(`${name} must be ${expected}, but is ${given}.`), { code: "INVALID_ARGUMENT" });
+    typeof value === "number" || value === null || value === undefined
+      ? value
+      : `a value of type ${typeof value}`;
+  throw Object.assign(new TypeError(`${name} must be ${expected}, but is ${given}.`), {
+    code: "INVALID_ARGUMENT",
+  });
 };
 
 exports.string = check("a string", (value) => typeof value === "string");
-exports.path = check("a path", (value) => typeof value === "string" && value !== "" && !value.includes("\0"));
+exports.path = check(
+  "a path",
+  (value) => typeof value === "string" && value !== "" && !value.includes("\0"),
+);
 exports.array = check("an array", Array.isArray);
-exports.object = check("an object", (value) => typeof value === "object" && value !== null && !Array.isArray(value));
+exports.object = check(
+  "an object",
+  (value) => typeof value === "object" && value !== null && !Array.isArray(value),
+);
 exports.signal = check("an AbortSignal", (value) => value instanceof AbortSignal);
 exports.tokens = check("a number, 0 or more", (value) => typeof value === "number" && value >= 0);
 exports.limit = check(

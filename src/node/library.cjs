@@ -1,6 +1,16 @@
 // The library: each export checks its arguments and calls the addon. api.d.cts documents them.
 const { join } = require("node:path");
-const { array, date, limit, object, optional, path, signal, string, tokens } = require("./arguments.cjs");
+const {
+  array,
+  date,
+  limit,
+  object,
+  optional,
+  path,
+  signal,
+  string,
+  tokens,
+} = require("./arguments.cjs");
 const { cancellable } = require("./cancellable.cjs");
 const { loadAddon } = require("./load.cjs");
 
@@ -10,10 +20,14 @@ const { loadAddon } = require("./load.cjs");
  * @template Result
  * @param {string} file
  * @param {import("./api.cjs").ReadOptions} options
- * @param {(session: import("./addon.cjs").SessionInput, cancel: import("./addon.cjs").Cancellation) => Promise<Result>} job
+ * @param {(session: import("./addon.cjs").SessionInput, cancel: import("./addon.cjs").Cancellation)
+ * => Promise<Result>} job
  */
 function read(file, options, job) {
-  const session = { file: path("file", file), leaf: optional(string, "leaf", object("options", options).leaf) };
+  const session = {
+    file: path("file", file),
+    leaf: optional(string, "leaf", object("options", options).leaf),
+  };
   return cancellable(optional(signal, "signal", options.signal), (cancel) => job(session, cancel));
 }
 
@@ -38,7 +52,9 @@ exports.review = async (file, options) => {
     timeoutMs: optional(limit, "timeoutMs", options.timeoutMs),
     outDir: optional(path, "outDir", options.outDir),
   };
-  const variables = Object.fromEntries(Object.entries(process.env).map(([name, value]) => [name, `${value ?? ""}`]));
+  const variables = Object.fromEntries(
+    Object.entries(process.env).map(([name, value]) => [name, `${value ?? ""}`]),
+  );
   return cancellable(optional(signal, "signal", options.signal), (cancel) =>
     loadAddon().reviewFile(path("file", file), checked, variables, cancel),
   );
@@ -48,7 +64,11 @@ exports.review = async (file, options) => {
 exports.scan = async (sessionDir, options = {}) => {
   const since = optional(date, "since", object("options", options).since);
   return cancellable(optional(signal, "signal", options.signal), (cancel) =>
-    loadAddon().scan(path("sessionDir", sessionDir), typeof since === "object" ? since.toISOString() : since, cancel),
+    loadAddon().scan(
+      path("sessionDir", sessionDir),
+      typeof since === "object" ? since.toISOString() : since,
+      cancel,
+    ),
   );
 };
 
@@ -57,7 +77,8 @@ exports.estimateTokens = (text, estimator) =>
   loadAddon().estimateTokens(string("text", text), optional(string, "estimator", estimator));
 
 /** @type {Api["excerpt"]} */
-exports.excerpt = (text, maxTokens) => loadAddon().excerpt(string("text", text), tokens("maxTokens", maxTokens));
+exports.excerpt = (text, maxTokens) =>
+  loadAddon().excerpt(string("text", text), tokens("maxTokens", maxTokens));
 
 /** @type {Api["pack"]} */
 exports.pack = (items, maxTokens) => {

@@ -1,2 +1,12 @@
 // The library, for `import`.
-export { analyze, estimateTokens, excerpt, extensionPath, pack, redact, review, scan, transcript } from "./library.cjs";
+export {
+  analyze,
+  estimateTokens,
+  excerpt,
+  extensionPath,
+  pack,
+  redact,
+  review,
+  scan,
+  transcript,
+} from "./library.cjs";

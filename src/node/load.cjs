@@ -64,7 +64,8 @@ function loadFile(file, version) {
 }
 
 /**
- * What to do depends on how this copy was installed. A process keeps a binary that it has loaded, hence the restart.
+ * What to do depends on how this copy was installed. A process keeps a binary that it has loaded,
+ * hence the restart.
  * @param {{ scripts?: object, optionalDependencies?: object }} manifest
  * @param {string} platform
  */

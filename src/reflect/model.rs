@@ -1,21 +1,14 @@
 //! The model that reflects, and its reply, whoever makes the call.
 
-use napi_derive::napi;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::evidence::quote;
+use crate::records::{ModelName, error_text};
 use crate::text::redact::{Redacted, redact};
 
-#[napi(object)]
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ModelName {
-    pub provider: String,
-    pub id: String,
-}
-
-#[napi(object, object_to_js = false)]
-#[derive(Clone, Debug)]
-pub struct ModelInfo {
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ModelInfo {
     pub provider: String,
     pub id: String,
     /// 0 if the model does not declare it.
@@ -26,36 +19,41 @@ pub struct ModelInfo {
 }
 
 impl ModelInfo {
-    pub fn name(&self) -> ModelName {
+    pub(crate) fn name(&self) -> ModelName {
         ModelName { provider: self.provider.clone(), id: self.id.clone() }
     }
 
     /// The window, less `taken` tokens and a margin for the error of our estimates.
-    pub fn room(&self, taken: u64) -> u64 {
+    pub(crate) fn room(&self, taken: u64) -> u64 {
         let window = u64::from(self.context_window);
-        if window == 0 { u64::MAX } else { window.saturating_sub(taken + window.div_ceil(10).max(2048)) }
+        if window == 0 {
+            u64::MAX
+        } else {
+            window.saturating_sub(taken + window.div_ceil(10).max(2048))
+        }
     }
 
-    pub fn output_limit(&self, wanted: u32) -> u32 {
+    pub(super) fn output_limit(&self, wanted: u32) -> u32 {
         if self.max_tokens == 0 { wanted } else { wanted.min(self.max_tokens) }
     }
 }
 
-#[napi(object, object_to_js = false)]
-#[derive(Clone, Debug, Default)]
-pub struct Reply {
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Reply {
     pub text: String,
     /// One of Pi's stop reasons, or `timeout`.
     pub stop_reason: String,
     pub error_message: Option<String>,
     pub called_tool: bool,
-    #[napi(ts_type = "unknown")]
+    #[cfg_attr(test, ts(optional, type = "unknown"))]
     pub usage: Option<serde_json::Value>,
 }
 
 /// Why a reply is no finished reflection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shortfall {
+pub(super) enum Shortfall {
     Aborted,
     TimedOut,
     Error,
@@ -65,7 +63,7 @@ pub enum Shortfall {
 }
 
 impl Reply {
-    pub fn shortfall(&self) -> Option<Shortfall> {
+    pub(super) fn shortfall(&self) -> Option<Shortfall> {
         Some(match &*self.stop_reason {
             "aborted" => Shortfall::Aborted,
             "timeout" => Shortfall::TimedOut,
@@ -77,14 +75,16 @@ impl Reply {
         })
     }
 
-    pub fn clean_text(&self) -> Redacted {
-        redact(redact(&self.text).trim())
+    pub(crate) fn clean_text(&self) -> Redacted {
+        redact(&self.text).part(str::trim)
     }
 
-    pub fn explain(&self, shortfall: Shortfall) -> String {
+    pub(super) fn explain(&self, shortfall: Shortfall) -> String {
         match (shortfall, &self.error_message) {
             (Shortfall::Error | Shortfall::TimedOut, Some(message)) => error_text(message),
-            (Shortfall::Error, None) => error_text(&format!("The model stopped with {:?}.", self.stop_reason)),
+            (Shortfall::Error, None) => {
+                error_text(&format!("The model stopped with {:?}.", self.stop_reason))
+            }
             (Shortfall::TimedOut, None) => "The model did not finish in time.".to_owned(),
             (Shortfall::Aborted, _) => "It was stopped before the model finished.".to_owned(),
             (Shortfall::CalledTool, _) => "The model called a tool, which was not run.".to_owned(),
@@ -92,9 +92,4 @@ impl Reply {
             (Shortfall::Empty, _) => "The model's reply had no text.".to_owned(),
         }
     }
-}
-
-/// An error from elsewhere, fit for a record.
-pub fn error_text(message: &str) -> String {
-    quote(message, 1000)
 }

@@ -1,21 +1,20 @@
 //! A report's body: the model's text, then the Evidence section that code computes.
 
-use super::document::spelling;
 use crate::error::{Error, Result};
-use crate::evidence::{Evidence, outline, quote};
+use crate::findings::{Debrief, outline};
+use crate::records::document::spelling;
+use crate::records::review::ReviewRecord;
 use crate::reflect::citations::Place;
 use crate::reflect::material::{Cover, Material};
-use crate::reflect::review_record::ReviewRecord;
 use crate::reflect::task::Task;
-use crate::session::Kind;
-use crate::text::excerpt::one_line;
+use crate::session::EventKind;
 use crate::text::pack::Fate;
-use crate::text::redact::{Redacted, redact};
+use crate::text::redact::{Redacted, quote, redact};
 
 const FINDINGS_PER_KIND: usize = 10;
 const QUOTE_LENGTH: usize = 140;
 
-pub fn body(record: &ReviewRecord, evidence_section: Option<&str>) -> Redacted {
+pub(crate) fn body(record: &ReviewRecord, evidence_section: Option<&str>) -> Redacted {
     let failure = record.error_code.map(|code| {
         format!(
             "**This review did not complete** ({}): {}",
@@ -24,29 +23,46 @@ pub fn body(record: &ReviewRecord, evidence_section: Option<&str>) -> Redacted {
         )
     });
     let text = Some(closed(&record.report)).filter(|text| !text.is_empty());
-    let parts: Vec<String> = [text, failure, evidence_section.map(str::to_owned)].into_iter().flatten().collect();
+    let parts: Vec<String> =
+        [text, failure, evidence_section.map(str::to_owned)].into_iter().flatten().collect();
     redact(&(parts.join("\n\n") + "\n"))
 }
 
 /// `cited` holds the place of each found citation.
-pub fn evidence_section(task: &Task, material: &Material, cited: &[Place], unknown: &[String]) -> Result<String> {
-    let mut parts =
-        vec!["## Evidence".to_owned(), "Computed from the session's record by code, not by the model.".to_owned()];
+pub(crate) fn evidence_section(
+    task: &Task,
+    material: &Material,
+    cited: &[Place],
+    unknown: &[String],
+) -> Result<String> {
+    let mut parts = vec![
+        "## Evidence".to_owned(),
+        "Computed from the session's record by code, not by the model.".to_owned(),
+    ];
     for (number, attempt) in task.attempts.iter().enumerate() {
         parts.push(format!("### {}", task.label(number)));
-        let mut facts = vec![format!("File: {}", code_span(&attempt.evidence.session.name))];
-        facts.extend(outline::totals(&attempt.evidence));
-        facts.extend(attempt.reset_reason.iter().map(|reason| format!("Abandoned by a reset: {}", code_span(reason))));
+        let mut facts = vec![format!("File: {}", code_span(&attempt.debrief.session.name))];
+        facts.extend(outline::totals(&attempt.debrief).into_iter().map(Redacted::into_string));
+        facts.extend(
+            attempt
+                .reset_reason
+                .iter()
+                .map(|reason| format!("Abandoned by a reset: {}", code_span(reason))),
+        );
         parts.push(list(facts));
         // No line of this starts with a fence, so the session's text cannot leave the block.
         parts.push(format!(
             "```text\n{}\n```",
-            outline::findings(&attempt.evidence.findings, FINDINGS_PER_KIND).join("\n")
+            Redacted::join(outline::findings(&attempt.debrief, FINDINGS_PER_KIND), "\n")
         ));
     }
 
-    let covered = material.stretches.iter().map(|stretch| format!("{}: {}", stretch.name(task), how(&stretch.cover)));
-    let coverage = list(task.gaps.iter().map(|gap| format!("Gap: {}", code_span(gap))).chain(covered));
+    let covered = material
+        .stretches
+        .iter()
+        .map(|stretch| format!("{}: {}", stretch.name(task), how(&stretch.cover)));
+    let coverage =
+        list(task.gaps.iter().map(|gap| format!("Gap: {}", code_span(gap))).chain(covered));
     parts.extend([
         "### What the model was shown".to_owned(),
         if coverage.is_empty() { "The session has no messages.".to_owned() } else { coverage },
@@ -54,18 +70,21 @@ pub fn evidence_section(task: &Task, material: &Material, cited: &[Place], unkno
 
     let mut citations = Vec::new();
     for &(attempt, index) in cited {
-        let evidence = &task.attempts[attempt].evidence;
-        let (event, name) = (&evidence.session.events[index], &evidence.session.name);
+        let debrief = &task.attempts[attempt].debrief;
+        let (event, name) = (&debrief.session.events[index], &debrief.session.name);
         let file = code_span(name.rsplit(['/', '\\']).next().unwrap_or(name));
         citations.push(format!(
             "[#{}] {file}, line {}: {}",
             event.reference,
             event.line,
-            code_span(&short_quote(evidence, index)?)
+            code_span(&short_quote(debrief, index)?)
         ));
     }
-    citations
-        .extend(unknown.iter().map(|reference| format!("[#{reference}] is unknown: the model was not shown this ref")));
+    citations.extend(
+        unknown.iter().map(|reference| {
+            format!("[#{reference}] is unknown: the model was not shown this ref")
+        }),
+    );
     parts.push("### Citations".to_owned());
     if citations.is_empty() {
         parts.push("The review cites nothing.".to_owned());
@@ -78,7 +97,7 @@ pub fn evidence_section(task: &Task, material: &Material, cited: &[Place], unkno
     Ok(parts.join("\n\n"))
 }
 
-pub fn missing_evidence_section(error: &Error) -> String {
+pub(crate) fn missing_evidence_section(error: &Error) -> String {
     format!("## Evidence\n\nIt could not be computed: {}", code_span(&error.to_string()))
 }
 
@@ -87,24 +106,26 @@ fn how(cover: &Cover) -> String {
         Cover::Context => "in its own context".to_owned(),
         Cover::Checkpoint { id, fate: Fate::Whole } => format!("checkpoint {id}"),
         Cover::Checkpoint { id, fate: Fate::Excerpted } => format!("an excerpt of checkpoint {id}"),
-        Cover::Checkpoint { id, fate: Fate::Omitted } => format!("**left out**, as checkpoint {id} did not fit"),
+        Cover::Checkpoint { id, fate: Fate::Omitted } => {
+            format!("**left out**, as checkpoint {id} did not fit")
+        }
         Cover::Transcript(Fate::Whole) => "the whole transcript".to_owned(),
         Cover::Transcript(Fate::Excerpted) => "a transcript, shortened to fit".to_owned(),
         Cover::Transcript(Fate::Omitted) => "**left out**".to_owned(),
     }
 }
 
-fn short_quote(evidence: &Evidence, index: usize) -> Result<String> {
-    let session = &evidence.session;
-    if let Some(failed) = evidence.verdicts.failure_at(index) {
-        return Ok(one_line(&failed.cause, QUOTE_LENGTH));
+fn short_quote(debrief: &Debrief, index: usize) -> Result<Redacted> {
+    let session = &debrief.session;
+    if let Some(failed) = debrief.facts.failure_at(index) {
+        return Ok(failed.cause.one_line(QUOTE_LENGTH));
     }
-    if let Some(call) = session.call_reader().of_result(index)?.filter(|_| session.events[index].is_evidence()) {
-        return Ok(quote(&format!("{} {}", call.tool, call.subject), QUOTE_LENGTH));
+    if session.events[index].counts() && session.events[index].call_at().is_some() {
+        return Ok(quote(&session.call_text(index)?.with_tool(), QUOTE_LENGTH));
     }
     let content = session.content(index)?;
     let text = match session.events[index].kind {
-        Kind::UserShell { .. } => &content.label,
+        EventKind::UserCommand(_) => &content.label,
         _ if content.text.trim().is_empty() => &content.error,
         _ => &content.text,
     };
@@ -116,8 +137,9 @@ fn list(items: impl IntoIterator<Item = String>) -> String {
 }
 
 /// Shows any text as it is, on one line, whatever Markdown or HTML it holds.
-pub fn code_span(text: &str) -> String {
-    let text = if text.trim().is_empty() { "(no text)".to_owned() } else { text.replace('\n', " ") };
+pub(crate) fn code_span(text: &str) -> String {
+    let text =
+        if text.trim().is_empty() { "(no text)".to_owned() } else { text.replace('\n', " ") };
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let (ticks, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
     format!("{ticks}{pad}{text}{pad}{ticks}")
@@ -127,7 +149,8 @@ pub fn code_span(text: &str) -> String {
 fn closed(text: &str) -> String {
     let mut open: Option<&str> = None;
     for line in text.lines().map(str::trim) {
-        let fence = &line[..line.len() - line.trim_start_matches(if line.starts_with('~') { '~' } else { '`' }).len()];
+        let fence = &line[..line.len()
+            - line.trim_start_matches(if line.starts_with('~') { '~' } else { '`' }).len()];
         open = match open {
             None if fence.len() >= 3 && !line[fence.len()..].contains('`') => Some(fence),
             Some(opening) if fence == line && fence.starts_with(opening) => None,

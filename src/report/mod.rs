@@ -1,7 +1,6 @@
 //! What people read: the files, the cards and the notices.
 
-pub mod card;
-pub mod document;
-pub mod html;
-pub mod markdown;
-pub mod notice;
+pub(crate) mod card;
+pub(crate) mod html;
+pub(crate) mod markdown;
+pub(crate) mod notice;

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::document::spelling;
-use crate::reflect::checkpoint_record::{CheckpointCode, CheckpointRecord, ReflectionStatus};
+use crate::records::checkpoint::{CheckpointCode, CheckpointRecord, ReflectionStatus};
+use crate::records::document::spelling;
+use crate::records::review::{ReviewRecord, ReviewStatus, Trigger};
 use crate::reflect::material::{Cover, Scope};
 use crate::reflect::review::Plan;
-use crate::reflect::review_record::{ReviewRecord, ReviewStatus, Trigger};
 use crate::text::excerpt::one_line;
 use crate::text::redact::redact;
 use crate::text::words::{count, grouped};
@@ -16,35 +16,43 @@ const ADVICE_LENGTH: usize = 1000;
 const GAPS_SHOWN: usize = 4;
 
 /// A skip that the user chose, or can do nothing about, gets no notice.
-pub fn checkpoint(record: &CheckpointRecord) -> Option<String> {
+pub(crate) fn checkpoint(record: &CheckpointRecord) -> Option<String> {
     let code = record.error_code?;
     let error = one_line(record.error.as_deref().unwrap_or_default(), ERROR_LENGTH);
     let (verb, why) = match code {
-        CheckpointCode::ContextBudgetExhausted => {
-            ("skipped", "--postmortem-checkpoint-max-input-tokens or the model's window is too small.".to_owned())
-        }
+        CheckpointCode::ContextBudgetExhausted => (
+            "skipped",
+            "--postmortem-checkpoint-max-input-tokens or the model's window is too small."
+                .to_owned(),
+        ),
         _ if record.reflection_status != ReflectionStatus::Failed => return None,
         CheckpointCode::UserAbort => ("stopped", "/postmortem works without it.".to_owned()),
-        CheckpointCode::ModelTimeout => ("failed", format!("{error} See --postmortem-checkpoint-timeout-ms.")),
-        CheckpointCode::TruncatedResponse => ("failed", format!("{error} See --postmortem-checkpoint-max-tokens.")),
+        CheckpointCode::ModelTimeout => {
+            ("failed", format!("{error} See --postmortem-checkpoint-timeout-ms."))
+        }
+        CheckpointCode::TruncatedResponse => {
+            ("failed", format!("{error} See --postmortem-checkpoint-max-tokens."))
+        }
         _ => ("failed", error.to_string()),
     };
     Some(format!("Postmortem checkpoint {verb} ({}): {why}", spelling(code)))
 }
 
-/// Says what a review sends beyond the conversation, before it is sent. `attempts` counts the current one too.
-pub fn announcement(plan: &Plan, attempts: usize, provider: &str) -> Option<String> {
+/// Says what a review sends beyond the conversation, before it is sent. `attempts` counts the
+/// current one too.
+pub(crate) fn announcement(plan: &Plan, attempts: usize, provider: &str) -> Option<String> {
     if plan.scope != Scope::BesideContext || plan.material.text.is_empty() {
         return None;
     }
     let shown = |test: fn(&Cover) -> bool| {
         plan.material.stretches.iter().filter(|s| s.cover.is_shown() && test(&s.cover)).count()
     };
-    let counted = |joint: &str, number: usize, noun: &str| {
+    let counted = |joint: &str, number: usize, noun: &'static str| {
         if number == 0 { String::new() } else { format!("{joint}{}", count(number, noun)) }
     };
     Some(format!(
-        "Also sending about {} tokens to {}: findings{}{}{}. --postmortem-no-evidence turns this off.",
+        "Also sending about {} tokens to {}: findings{}{}{}. --postmortem-no-evidence \
+             turns this off.",
         grouped(plan.estimated_tokens),
         one_line(&redact(provider), ERROR_LENGTH),
         counted(", ", shown(|cover| matches!(cover, Cover::Checkpoint { .. })), "checkpoint"),
@@ -54,7 +62,12 @@ pub fn announcement(plan: &Plan, attempts: usize, provider: &str) -> Option<Stri
 }
 
 /// `path` is where the report was saved, if it was. `lessons` counts those in its text.
-pub fn review(record: &ReviewRecord, path: Option<&Path>, plan: Option<&Plan>, lessons: usize) -> String {
+pub(crate) fn review(
+    record: &ReviewRecord,
+    path: Option<&Path>,
+    plan: Option<&Plan>,
+    lessons: usize,
+) -> String {
     let mut lines = Vec::new();
     if let Some(code) = record.error_code {
         let verb = if record.status == ReviewStatus::Cancelled { "cancelled" } else { "failed" };
@@ -65,11 +78,19 @@ pub fn review(record: &ReviewRecord, path: Option<&Path>, plan: Option<&Plan>, l
     }
     lines.push(match (path, &record.artifact_error) {
         (Some(path), _) => {
-            format!("{}: {}", if lines.is_empty() { "Postmortem saved" } else { "Report saved" }, path.display())
+            format!(
+                "{}: {}",
+                if lines.is_empty() { "Postmortem saved" } else { "Report saved" },
+                path.display()
+            )
         }
-        (None, error) => format!("The report could not be saved: {}", error.as_deref().unwrap_or_default()),
+        (None, error) => {
+            format!("The report could not be saved: {}", error.as_deref().unwrap_or_default())
+        }
     });
-    if let Some(plan) = plan.filter(|_| record.status == ReviewStatus::Completed) {
+    if record.status == ReviewStatus::Completed
+        && let Some(plan) = plan
+    {
         let gaps = &plan.material.gaps;
         lines.extend(gaps.iter().take(GAPS_SHOWN).map(|gap| format!("Gap: {gap}")));
         if gaps.len() > GAPS_SHOWN {
@@ -82,7 +103,10 @@ pub fn review(record: &ReviewRecord, path: Option<&Path>, plan: Option<&Plan>, l
             ));
         }
         if record.session_ids.len() > 1 && plan.scope == Scope::BesideContext {
-            lines.push("The review stays in the context, abandoned work too; /tree rewinds past it.".to_owned());
+            lines.push(
+                "The review stays in the context, abandoned work too; /tree rewinds past it."
+                    .to_owned(),
+            );
         }
     }
     if lessons > 0 && path.is_some() && record.status == ReviewStatus::Completed {

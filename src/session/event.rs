@@ -1,41 +1,41 @@
 //! What can happen in a session.
 
-use super::{Part, Span};
+use std::fmt;
+use std::ops::Deref;
+
+use serde::Serialize;
+
+use super::{Call, CallAt, CallResult, Ended, Span};
+use crate::text::redact::Safe;
+
+const LONGEST_ID: usize = 36;
 
 #[derive(Debug)]
-pub struct Event {
-    /// What a citation names: the entry's id, or `L<line>` where it has none. Only letters, digits, `_` and `-`.
-    pub reference: Box<str>,
+pub(crate) struct Event {
+    pub reference: Ref,
     /// 1-based.
     pub line: u32,
     /// Unix time in milliseconds.
     pub at: Option<i64>,
-    pub kind: Kind,
+    pub kind: EventKind,
     pub presence: Presence,
     pub usage: Option<Box<Usage>>,
-    pub(super) span: Span,
+    pub span: Span,
 }
 
+/// What a citation names: an entry's id, or `L<line>`. It has only letters, digits, `_` and `-`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
+pub(crate) struct Ref(Box<str>);
+
 #[derive(Debug)]
-pub enum Kind {
-    User,
-    Assistant {
-        stop: Stop,
-        spoke: bool,
-        calls: Box<[Call]>,
-    },
-    ToolResult {
-        action: Action,
-        is_error: bool,
-        digest: u64,
-        call: Option<CallAt>,
-        /// Where the text is one string.
-        output: Option<Part>,
-    },
-    /// A shell command that the user ran.
-    UserShell {
-        failed: bool,
-    },
+pub(crate) enum EventKind {
+    /// What the user wrote.
+    Request,
+    Reply(Reply),
+    Result(CallResult),
+    /// A shell command that the user ran, with its output.
+    UserCommand(Ended),
     /// A message that an extension added to the context.
     Note,
     BranchSummary,
@@ -44,71 +44,56 @@ pub enum Kind {
         first_kept: usize,
     },
     ReviewRequest,
-    ReviewRecord,
-    ResetRecord,
-    /// What a reset stored in its child: the message that it offered, and the requests so far.
-    FreshStart,
-    CheckpointRecord,
+    Record(RecordKind),
     /// Bookkeeping, or something that a later version of the agent added.
     Other,
 }
 
-/// How much of an event counts as evidence.
+/// What the model wrote: text, calls or both.
+#[derive(Debug)]
+pub(crate) struct Reply {
+    pub stop: Stop,
+    pub spoke: bool,
+    /// A reply can take several events. This is how many events back its first one is.
+    pub since_first: u32,
+    pub calls: Box<[Call]>,
+}
+
+/// The entries that pi-debrief itself stores in a session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Presence {
+pub(crate) enum RecordKind {
+    Review,
+    Reset,
+    /// What a reset stored in its child: the message that it offered, and the requests so far.
+    FreshStart,
+    Checkpoint,
+}
+
+/// How much of an event counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Presence {
     Shown,
     /// Its content was replaced; only the new content may be shown.
     Replaced,
     /// Taken out of the context, or never in it.
     Removed,
-    /// A failed reply that the agent removed in order to retry: how it ended is still evidence.
+    /// A failed reply that the agent removed in order to retry: how it ended still counts.
     ErrorOnly,
     /// Caused by our own review or reset.
     Own,
 }
 
+/// Why a reply ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stop {
+pub(crate) enum Stop {
     Finished,
     Aborted,
     Error,
     Length,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    Shell,
-    /// An edit or a write.
-    Change,
-    Reset,
-    Other,
-}
-
-#[derive(Debug)]
-pub struct Call {
-    /// Of the tool and its arguments.
-    pub digest: u64,
-    pub answered: bool,
-    pub changes: Box<[Change]>,
-    pub(super) id: u64,
-    /// For a call of `bash`.
-    pub(super) command: Option<Part>,
-}
-
-/// One replacement in a file, as digests. A write has no `before`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Change {
-    pub file: u64,
-    pub before: Option<u64>,
-    pub after: u64,
-}
-
-/// An assistant message, and a position among its calls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct CallAt(pub(super) u32, pub(super) u32);
-
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Usage {
+pub(crate) struct Usage {
     pub input: u32,
     pub output: u32,
     pub cache_read: u32,
@@ -116,60 +101,92 @@ pub struct Usage {
     pub cost: f64,
 }
 
-/// An event's text as it was stored: not yet redacted.
-#[derive(Debug, Default)]
-pub struct Content {
-    pub text: String,
-    /// A result's tool, a note's type, or the command that the user ran.
-    pub label: String,
-    /// Why an assistant message ended in an error.
-    pub error: String,
-}
-
-/// A call as it was stored: not yet redacted.
-#[derive(Clone, Debug)]
-pub struct CallText {
-    pub tool: String,
-    pub action: Action,
-    /// A shell's command, a changed file's path, or else all the arguments.
-    pub subject: String,
-}
-
 impl Event {
-    pub fn is_evidence(&self) -> bool {
+    /// False for what facts, findings and transcripts leave out.
+    pub(crate) fn counts(&self) -> bool {
         !matches!(self.presence, Presence::Removed | Presence::Own)
     }
 
-    pub fn calls(&self) -> &[Call] {
-        if let Kind::Assistant { calls, .. } = &self.kind { calls } else { &[] }
+    pub(crate) fn is_request(&self) -> bool {
+        matches!(self.kind, EventKind::Request)
     }
 
-    pub fn call_at(&self) -> Option<CallAt> {
-        if let Kind::ToolResult { call, .. } = self.kind { call } else { None }
+    pub(crate) fn is_compaction(&self) -> bool {
+        matches!(self.kind, EventKind::Compaction { .. })
+    }
+
+    pub(crate) fn is_record(&self, wanted: RecordKind) -> bool {
+        matches!(self.kind, EventKind::Record(kind) if kind == wanted)
     }
 
     /// True for what a model sees as a message.
-    pub fn is_message(&self) -> bool {
-        use Kind::*;
-        matches!(
-            self.kind,
-            User | Assistant { .. } | ToolResult { .. } | UserShell { .. } | Note | BranchSummary | ReviewRequest
-        )
+    pub(crate) fn is_message(&self) -> bool {
+        use EventKind::{Compaction, Other, Record};
+        !matches!(self.kind, Compaction { .. } | Record(_) | Other)
+    }
+
+    pub(crate) fn reply(&self) -> Option<&Reply> {
+        if let EventKind::Reply(reply) = &self.kind { Some(reply) } else { None }
+    }
+
+    pub(crate) fn result(&self) -> Option<&CallResult> {
+        if let EventKind::Result(result) = &self.kind { Some(result) } else { None }
+    }
+
+    pub(crate) fn stop(&self) -> Option<Stop> {
+        self.reply().map(|reply| reply.stop)
+    }
+
+    pub(crate) fn calls(&self) -> &[Call] {
+        self.reply().map_or(&[], |reply| &reply.calls)
+    }
+
+    pub(crate) fn call_at(&self) -> Option<CallAt> {
+        self.result()?.call
+    }
+
+    /// How a call or a command of the user's ended.
+    pub(crate) fn ended(&self) -> Option<Ended> {
+        match &self.kind {
+            EventKind::Result(result) => Some(result.ended),
+            EventKind::UserCommand(ended) => Some(*ended),
+            _ => None,
+        }
     }
 }
 
-impl CallText {
-    pub fn shell(command: String) -> Self {
-        Self { tool: "bash".to_owned(), action: Action::Shell, subject: command }
+impl Reply {
+    /// Such a reply has nothing to show of its own: its calls are shown with their results.
+    pub(crate) fn has_only_answered_calls(&self) -> bool {
+        self.stop == Stop::Finished && !self.spoke && self.calls.iter().all(|call| call.answered)
     }
 }
 
-impl CallAt {
-    pub fn event(self) -> usize {
-        self.0 as usize
+impl Ref {
+    /// `None` for an id that could forge a citation.
+    pub(crate) fn of_id(id: &str) -> Option<Self> {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+        let is_word = |part: &str| !part.is_empty() && part.bytes().all(is_plain);
+        (id.len() <= LONGEST_ID && id.split('-').all(is_word)).then(|| Self(id.into()))
     }
 
-    pub fn position(self) -> usize {
-        self.1 as usize
+    pub(crate) fn of_line(line: u32) -> Self {
+        Self(format!("L{line}").into())
+    }
+}
+
+impl Safe for Ref {}
+
+impl Deref for Ref {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Ref {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
     }
 }

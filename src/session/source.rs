@@ -3,7 +3,7 @@
 use std::io;
 use std::num::NonZeroU32;
 
-pub trait Source: Send + Sync {
+pub(crate) trait Source: Send + Sync {
     /// Fixed when the source is opened, so a session that grows is read as it was then.
     fn size(&self) -> u64;
 
@@ -12,27 +12,27 @@ pub trait Source: Send + Sync {
 
 /// Where one line is.
 #[derive(Clone, Copy, Debug)]
-pub struct Span {
+pub(crate) struct Span {
     pub offset: u64,
     pub length: u32,
 }
 
 /// Where one string is in its line, so that it can be read without parsing the rest.
 #[derive(Clone, Copy, Debug)]
-pub struct Part {
+pub(crate) struct Part {
     start: u32,
     length: NonZeroU32,
 }
 
 impl Part {
     /// `None` unless `part` is a slice of `line`. It is not when the line had to be mended.
-    pub fn of(line: &[u8], part: &str) -> Option<Self> {
+    pub(crate) fn of(line: &[u8], part: &str) -> Option<Self> {
         let start = part.as_ptr().addr().checked_sub(line.as_ptr().addr())?;
         let length = NonZeroU32::new(part.len() as u32)?;
         (start + part.len() <= line.len()).then_some(Self { start: start as u32, length })
     }
 
-    pub fn within(self, line: Span) -> Span {
+    pub(crate) fn within(self, line: Span) -> Span {
         Span { offset: line.offset + u64::from(self.start), length: self.length.get() }
     }
 }

@@ -1,4 +1,5 @@
-//! The `.agent-postmortem` folder. A file there is written whole or not at all, for its owner only, and never replaced.
+//! The `.agent-postmortem` folder. A file there is written whole or not at all, for its owner only,
+//! and never replaced.
 
 use std::fs::{self, DirBuilder};
 use std::io::{self, Read, Write};
@@ -8,45 +9,48 @@ use std::time::Duration;
 use uuid::Uuid;
 
 use crate::error::Error;
-use crate::report::document::Document;
+use crate::records::document::Document;
 
 const FOLDER: &str = ".agent-postmortem";
-pub const REPORTS: &str = "reports";
-pub const EDITS: &str = "edited-lessons";
+pub(crate) const REPORTS: &str = "reports";
+pub(crate) const EDITS: &str = "edited-lessons";
 const MAX_FILE_BYTES: u64 = 2 << 20;
 const PARTIAL_PREFIX: &str = ".partial-";
 const PARTIAL_LIFETIME: Duration = Duration::from_secs(60);
 
 /// A file's place in a workspace. It is built from ids and times, never from a stored path.
-pub struct Artifact {
+pub(crate) struct Artifact {
     folder: &'static str,
     name: String,
 }
 
 impl Artifact {
-    pub fn checkpoint(id: Uuid) -> Self {
+    pub(crate) fn checkpoint(id: Uuid) -> Self {
         Self { folder: "checkpoints", name: format!("{id}.md") }
     }
 
-    pub fn report(started_at: &str, request_id: Uuid) -> Self {
-        Self { folder: REPORTS, name: format!("{}_{request_id}.md", started_at.replace([':', '.'], "-")) }
+    pub(crate) fn report(started_at: &str, request_id: Uuid) -> Self {
+        Self {
+            folder: REPORTS,
+            name: format!("{}_{request_id}.md", started_at.replace([':', '.'], "-")),
+        }
     }
 
-    pub fn edit(id: Uuid) -> Self {
+    pub(crate) fn edit(id: Uuid) -> Self {
         Self { folder: EDITS, name: format!("{id}.md") }
     }
 
     /// As records hold it: with forward slashes on every platform.
-    pub fn relative_path(&self) -> String {
+    pub(crate) fn relative_path(&self) -> String {
         format!("{FOLDER}/{}/{}", self.folder, self.name)
     }
 
-    pub fn path(&self, workspace: &Path) -> PathBuf {
+    pub(crate) fn path(&self, workspace: &Path) -> PathBuf {
         folder(workspace, self.folder).join(&self.name)
     }
 
     /// The error names the path that failed.
-    pub fn save(&self, workspace: &Path, document: &Document) -> Result<PathBuf, String> {
+    pub(crate) fn save(&self, workspace: &Path, document: &Document) -> Result<PathBuf, String> {
         let at = |path: &Path| {
             let path = path.display().to_string();
             move |error: io::Error| format!("{path}: {error}")
@@ -60,21 +64,23 @@ impl Artifact {
     }
 }
 
-/// The reports of a workspace, oldest first, as their names start with a time. None if the folder cannot be listed.
-pub fn report_paths(workspace: &Path) -> Vec<PathBuf> {
+/// The reports of a workspace, oldest first, as their names start with a time. None if the folder
+/// cannot be listed.
+pub(crate) fn report_paths(workspace: &Path) -> Vec<PathBuf> {
     let mut paths = list(workspace, REPORTS).unwrap_or_default();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
     paths
 }
 
-pub fn folder(workspace: &Path, name: &str) -> PathBuf {
+pub(crate) fn folder(workspace: &Path, name: &str) -> PathBuf {
     workspace.join(FOLDER).join(name)
 }
 
 /// All that is in one of our folders, by name, but for hidden files such as `.DS_Store`.
-pub fn list(workspace: &Path, name: &str) -> crate::error::Result<Vec<PathBuf>> {
+pub(crate) fn list(workspace: &Path, name: &str) -> crate::error::Result<Vec<PathBuf>> {
     let folder = folder(workspace, name);
-    let names = fs::read_dir(&folder).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+    let names = fs::read_dir(&folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
     let mut names: Vec<std::ffi::OsString> = match names {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         names => names.map_err(|error| Error::reading(folder.display(), error))?,
@@ -85,14 +91,14 @@ pub fn list(workspace: &Path, name: &str) -> crate::error::Result<Vec<PathBuf>> 
 }
 
 /// Makes the workspace and our folder in it, so that a fault shows before a review is paid for.
-pub fn prepare(workspace: &Path) -> crate::error::Result<()> {
+pub(crate) fn prepare(workspace: &Path) -> crate::error::Result<()> {
     let root = workspace.join(FOLDER);
     let prepared = fs::create_dir_all(workspace).and_then(|()| create_root(workspace, &root));
     prepared.map_err(|source| Error::Unwritable { name: root.display().to_string(), source })
 }
 
 /// The text of a regular file of at most 2 MiB. A link is not followed.
-pub fn read(path: &Path) -> io::Result<String> {
+pub(crate) fn read(path: &Path) -> io::Result<String> {
     let metadata = fs::symlink_metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
@@ -164,16 +170,19 @@ mod tests {
     use std::time::SystemTime;
 
     use super::*;
-    use crate::reflect::review_record::ReviewRecord;
+    use crate::records::review::ReviewRecord;
     use crate::text::redact::redact;
 
     fn save(id: Uuid, workspace: &Path, body: &str) -> Result<PathBuf, String> {
-        Artifact::checkpoint(id).save(workspace, &Document::report(&ReviewRecord::default(), &redact(body)))
+        Artifact::checkpoint(id)
+            .save(workspace, &Document::report(&ReviewRecord::default(), &redact(body)))
     }
 
     fn names(folder: &Path) -> Vec<String> {
-        let mut names: Vec<_> =
-            fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> = fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -203,8 +212,13 @@ mod tests {
         let workspace = tempfile::tempdir().unwrap();
         let root = workspace.path().join(FOLDER);
         fs::create_dir(&root).unwrap();
-        for (name, age) in [(".partial-old", PARTIAL_LIFETIME * 2), (".partial-new", Duration::ZERO)] {
-            fs::File::create(root.join(name)).unwrap().set_modified(SystemTime::now() - age).unwrap();
+        for (name, age) in
+            [(".partial-old", PARTIAL_LIFETIME * 2), (".partial-new", Duration::ZERO)]
+        {
+            fs::File::create(root.join(name))
+                .unwrap()
+                .set_modified(SystemTime::now() - age)
+                .unwrap();
         }
         save(Uuid::new_v4(), workspace.path(), "text").unwrap();
         assert_eq!(names(&root), [".partial-new", "checkpoints"]);

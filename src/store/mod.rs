@@ -1,11 +1,11 @@
 //! All disk access.
 
-pub mod artifacts;
-pub mod instructions;
-pub mod page_file;
-pub mod session_file;
-pub mod session_folder;
-pub mod workspace;
+pub(crate) mod artifacts;
+pub(crate) mod instructions;
+pub(crate) mod page_file;
+pub(crate) mod session_file;
+pub(crate) mod session_folder;
+pub(crate) mod workspace;
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -13,7 +13,7 @@ use std::path::Path;
 use crate::error::{Error, Result};
 
 /// A small file of the user's, such as settings. It is often a link into a repository of dotfiles.
-pub fn read_text(path: &Path) -> Option<String> {
+pub(crate) fn read_text(path: &Path) -> Option<String> {
     artifacts::read(&path.canonicalize().ok()?).ok()
 }
 

@@ -6,14 +6,17 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 
-pub struct PageFile(PathBuf);
+pub(crate) struct PageFile(PathBuf);
 
 impl PageFile {
-    /// Makes its folder and tries the way, so that a fault shows before a review is paid for. The file is not touched.
-    pub fn prepare(path: &Path) -> Result<Self> {
+    /// Makes its folder and tries the way, so that a fault shows before a review is paid for. The
+    /// file is not touched.
+    pub(crate) fn prepare(path: &Path) -> Result<Self> {
         let file = Self(std::path::absolute(path).map_err(|source| unwritable(path, source))?);
         let tried = match (fs::metadata(&file.0), file.0.parent()) {
-            (Err(_), Some(folder)) => fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)).map(drop),
+            (Err(_), Some(folder)) => {
+                fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)).map(drop)
+            }
             // Opening a pipe would wait for its reader, and closing it would send the reader away.
             (Ok(metadata), _) if !metadata.is_file() && !metadata.is_dir() => Ok(()),
             _ => File::options().append(true).open(&file.0).map(drop),
@@ -22,7 +25,7 @@ impl PageFile {
         Ok(file)
     }
 
-    pub fn write(&self, html: &str) -> Result<&Path> {
+    pub(crate) fn write(&self, html: &str) -> Result<&Path> {
         fs::write(&self.0, html).map_err(|source| unwritable(&self.0, source))?;
         Ok(&self.0)
     }

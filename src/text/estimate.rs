@@ -1,14 +1,13 @@
 //! Measures text without a tokenizer: one table lookup for each pair of neighbouring bytes.
 
-use napi_derive::napi;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Costs are whole numbers, so that they add up exactly. This many make one token or character.
-pub const UNIT: u64 = 10_000;
+pub(crate) const UNIT: u64 = 10_000;
 
-#[napi(string_enum)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Estimator {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) enum Estimator {
     #[serde(rename = "byte-class")]
     ByteClass,
     #[serde(rename = "utf8-bytes/2")]
@@ -16,9 +15,9 @@ pub enum Estimator {
 }
 
 impl Estimator {
-    pub const CHOICES: &str = r#""byte-class" or "bytes/2""#;
+    pub(crate) const CHOICES: &str = r#""byte-class" or "bytes/2""#;
 
-    pub fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         match name {
             "byte-class" => Some(Self::ByteClass),
             "bytes/2" => Some(Self::HalfBytes),
@@ -26,20 +25,21 @@ impl Estimator {
         }
     }
 
-    pub fn tokens(self, text: &str) -> u64 {
+    pub(crate) fn tokens(self, text: &str) -> u64 {
         Ruler::Tokens(self).cost(text).div_ceil(UNIT)
     }
 }
 
-/// What a budget is counted in. The costs of texts that each end in a newline add up to the cost of the whole.
+/// What a budget is counted in. The costs of texts that each end in a newline add up to the cost of
+/// the whole.
 #[derive(Clone, Copy, Debug)]
-pub enum Ruler {
+pub(crate) enum Ruler {
     Tokens(Estimator),
     Characters,
 }
 
 impl Ruler {
-    pub fn cost(self, text: &str) -> u64 {
+    pub(crate) fn cost(self, text: &str) -> u64 {
         match self {
             Self::Tokens(Estimator::HalfBytes) => text.len() as u64 * UNIT / 2,
             Self::Characters => text.chars().count() as u64 * UNIT,
@@ -51,7 +51,7 @@ impl Ruler {
     }
 
     /// What `byte` adds after `before`.
-    pub fn step(self, before: u8, byte: u8) -> u64 {
+    pub(crate) fn step(self, before: u8, byte: u8) -> u64 {
         match self {
             Self::Tokens(Estimator::HalfBytes) => UNIT / 2,
             Self::Characters => u64::from(!matches!(byte, 0x80..=0xBF)) * UNIT,
@@ -68,8 +68,10 @@ static PAIR_COSTS: [[u16; 256]; 256] = {
     let mut table = [[0; 256]; 256];
     let mut pair = 0;
     while pair < 256 * 256 {
-        // The fit under-counts a quarter of Claude's inputs; 5% on top brings that to about one in a hundred.
-        table[pair / 256][pair % 256] = fitted_hundredths((pair / 256) as u8, (pair % 256) as u8) * 105;
+        // The fit under-counts a quarter of Claude's inputs; 5% on top brings that to about one in
+        // a hundred.
+        table[pair / 256][pair % 256] =
+            fitted_hundredths((pair / 256) as u8, (pair % 256) as u8) * 105;
         pair += 1;
     }
     table
@@ -104,7 +106,10 @@ mod tests {
 
     #[test]
     fn half_bytes_rounds_up() {
-        assert_eq!(["", "a", "abcd", "中"].map(|text| Estimator::HalfBytes.tokens(text)), [0, 1, 2, 2]);
+        assert_eq!(
+            ["", "a", "abcd", "中"].map(|text| Estimator::HalfBytes.tokens(text)),
+            [0, 1, 2, 2]
+        );
     }
 
     #[test]

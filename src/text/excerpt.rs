@@ -7,14 +7,15 @@ use unicode_segmentation::{GraphemeCursor, UnicodeSegmentation};
 use super::budget::Budget;
 
 /// The head and the tail of `text`, within `budget`, the marker between them included.
-pub fn excerpt(text: &str, budget: Budget) -> Cow<'_, str> {
+pub(crate) fn excerpt(text: &str, budget: Budget) -> Cow<'_, str> {
     if head_end(text, budget) == text.len() {
         return Cow::Borrowed(text);
     }
     // The text's length has at least as many digits as the count that ends up in the marker.
     let widest = marker(text.len());
     if budget.cost(&widest) * 2 > budget.units {
-        let stub = budget.fits("…").then(|| format!("{}…", &text[..head_end(text, budget.after("…"))]));
+        let stub =
+            budget.fits("…").then(|| format!("{}…", &text[..head_end(text, budget.after("…"))]));
         return Cow::Owned(stub.unwrap_or_default());
     }
     let room = budget.after(&widest);
@@ -24,7 +25,7 @@ pub fn excerpt(text: &str, budget: Budget) -> Cow<'_, str> {
 }
 
 /// The start of `text` on one line, in at most `graphemes` graphemes.
-pub fn one_line(text: &str, graphemes: usize) -> String {
+pub(crate) fn one_line(text: &str, graphemes: usize) -> String {
     let mut line = String::new();
     // One grapheme can be megabytes of combining marks.
     let byte_limit = graphemes * 32;
@@ -53,7 +54,8 @@ fn marker(characters: usize) -> String {
 }
 
 fn head_end(text: &str, budget: Budget) -> usize {
-    let (mut spent, mut before) = (0, b'\n');
+    let mut spent = 0;
+    let mut before = b'\n';
     let over = text.bytes().position(|byte| {
         spent += budget.ruler.step(std::mem::replace(&mut before, byte), byte);
         spent > budget.units
@@ -71,10 +73,14 @@ fn head_end(text: &str, budget: Budget) -> usize {
 fn tail_start(text: &str, budget: Budget) -> usize {
     let bytes = text.as_bytes();
     // A tail's first byte follows the marker's space, so its cost depends on where the tail starts.
-    let (mut start, mut rest) = (text.len(), 0);
+    let mut start = text.len();
+    let mut rest = 0;
     for (index, grapheme) in text.grapheme_indices(true).rev() {
         let end = (index + grapheme.len() + 1).min(bytes.len());
-        rest += bytes[index..end].windows(2).map(|pair| budget.ruler.step(pair[0], pair[1])).sum::<u64>();
+        rest += bytes[index..end]
+            .windows(2)
+            .map(|pair| budget.ruler.step(pair[0], pair[1]))
+            .sum::<u64>();
         if rest + budget.ruler.step(b' ', bytes[index]) > budget.units {
             break;
         }
@@ -111,7 +117,9 @@ mod tests {
         #![proptest_config(seeded(512))]
 
         #[test]
-        fn stays_within_budget_and_cuts_between_graphemes(text in mixed_text(300), budget in any_budget(400)) {
+        fn stays_within_budget_and_cuts_between_graphemes(
+            text in mixed_text(300), budget in any_budget(400),
+        ) {
             let cut = excerpt(&text, budget);
             prop_assert!(budget.fits(&cut));
             prop_assert_eq!(budget.fits(&text), cut == text);
@@ -120,7 +128,8 @@ mod tests {
                     Some((head, rest)) => (head, rest.split_once("…] ").unwrap().1),
                     None => (cut.trim_end_matches('…'), ""),
                 };
-                let starts: Vec<_> = text.grapheme_indices(true).map(|(index, _)| index).chain([text.len()]).collect();
+                let starts = text.grapheme_indices(true).map(|(index, _)| index);
+                let starts: Vec<_> = starts.chain([text.len()]).collect();
                 prop_assert!(text.starts_with(head) && starts.contains(&head.len()));
                 prop_assert!(text.ends_with(tail) && starts.contains(&(text.len() - tail.len())));
             }

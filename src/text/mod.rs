@@ -1,16 +1,32 @@
 //! Plain text: measuring, cutting, packing and redacting.
 
-pub mod budget;
-pub mod estimate;
-pub mod excerpt;
-pub mod fence;
-pub mod pack;
-pub mod redact;
-pub mod words;
+pub(crate) mod budget;
+pub(crate) mod estimate;
+pub(crate) mod excerpt;
+pub(crate) mod fence;
+pub(crate) mod mentioned_paths;
+pub(crate) mod pack;
+pub(crate) mod redact;
+pub(crate) mod sentence;
+pub(crate) mod words;
 
 use std::hash::{BuildHasher, Hash};
 
+use indexmap::IndexMap;
+
 /// Stands in for a value in comparisons. It may differ between builds, so it is never stored.
-pub fn digest(value: impl Hash) -> u64 {
+pub(crate) fn digest(value: impl Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
+}
+
+/// The items with each key, in order of the keys' first appearance.
+pub(crate) fn group_by<T, K: Hash + Eq>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
+    let mut groups: IndexMap<K, Vec<T>, foldhash::fast::RandomState> = IndexMap::default();
+    for item in items {
+        groups.entry(key(&item)).or_default().push(item);
+    }
+    groups.into_values().collect()
 }

@@ -1,26 +1,56 @@
 //! Numbers as people read them.
 
+use std::fmt;
+
+use super::redact::{Redacted, Safe, redacted};
+
+/// A number with this many digits after the point.
+pub(crate) struct Decimal(pub f64, pub usize);
+
+/// A whole number with zeros before it, up to this many digits.
+pub(super) struct Padded(pub u64, pub usize);
+
+impl Safe for Decimal {}
+impl Safe for Padded {}
+
+impl fmt::Display for Decimal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:.*}", self.1, self.0)
+    }
+}
+
+impl fmt::Display for Padded {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:01$}", self.0, self.1)
+    }
+}
+
 /// "1 call", "2 calls".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number as u64), if number == 1 { "" } else { "s" })
+pub(crate) fn count(number: usize, noun: &'static str) -> Redacted {
+    let plural = if number == 1 { "" } else { "s" };
+    redacted!("{} {}{}", grouped(number as u64), noun, plural)
 }
 
 /// "12,345".
-pub fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+pub(crate) fn grouped(number: u64) -> Redacted {
+    if number < 1000 {
+        return Redacted::of(number);
+    }
+    redacted!("{},{}", grouped(number / 1000), Padded(number % 1000, 3))
 }
 
-pub fn dollars(cost: f64) -> String {
-    if cost > 0.0 && cost < 0.01 { format!("${cost:.4}") } else { format!("${cost:.2}") }
+pub(crate) fn dollars(cost: f64) -> Redacted {
+    let digits = if cost > 0.0 && cost < 0.01 { 4 } else { 2 };
+    redacted!("${}", Decimal(cost, digits))
 }
 
 /// "45s", "12m", "3h 05m", "2d 4h".
-pub fn duration(milliseconds: i64) -> String {
+pub(crate) fn duration(milliseconds: i64) -> Redacted {
     let minutes = milliseconds / 60_000;
     match minutes {
-        ..1 => format!("{}s", milliseconds / 1000),
-        1..60 => format!("{minutes}m"),
-        60..2880 => format!("{}h {:02}m", minutes / 60, minutes % 60),
-        _ => format!("{}d {}h", minutes / 1440, minutes % 1440 / 60),
+        ..1 => redacted!("{}s", milliseconds / 1000),
+        1..60 => redacted!("{}m", minutes),
+        60..2880 => redacted!("{}h {}m", minutes / 60, Padded(minutes as u64 % 60, 2)),
+        _ => redacted!("{}d {}h", minutes / 1440, minutes % 1440 / 60),
     }
 }

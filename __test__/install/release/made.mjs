@@ -6,4 +6,5 @@ import { VERSION } from "../rig.mjs";
 export const { host, repository } = inject("release");
 export const tarballOf = (name) => join(repository, "dist", `${name}-${VERSION}.tgz`);
 export const STANDALONE = tarballOf("pi-debrief-standalone");
-export const binaryOf = (platform) => join(repository, "dist", "binaries", `pi-debrief.${platform}.node`);
+export const binaryOf = (platform) =>
+  join(repository, "dist", "binaries", `pi-debrief.${platform}.node`);

@@ -28,7 +28,9 @@ const CARRIED = "pi-debrief.linux-x64-gnu.node";
 /** Publishes the release to a registry of the test's own. */
 async function published() {
   const registry = await startRegistry();
-  await succeeds(release(repository, ["--publish"], { ...registry.env, npm_config_cache: scratchFolder() }));
+  await succeeds(
+    release(repository, ["--publish"], { ...registry.env, npm_config_cache: scratchFolder() }),
+  );
   return registry;
 }
 
@@ -37,9 +39,15 @@ async function compiledPi(version) {
   const [source, folder] = [piFolder(version), scratchFolder()];
   const { scripts } = JSON.parse(readFileSync(join(source, "package.json"), "utf8"));
   const flags = scripts["build:binary"].match(/--(no-)?compile[\w-]*/g);
-  await succeeds(exec(BUN, ["build", ...flags, "dist/bun/cli.js", "--outfile", join(folder, "pi")], { cwd: source }));
+  await succeeds(
+    exec(BUN, ["build", ...flags, "dist/bun/cli.js", "--outfile", join(folder, "pi")], {
+      cwd: source,
+    }),
+  );
   copyFileSync(join(source, "package.json"), join(folder, "package.json"));
-  cpSync(join(source, "dist", "modes", "interactive", "theme"), join(folder, "theme"), { recursive: true });
+  cpSync(join(source, "dist", "modes", "interactive", "theme"), join(folder, "theme"), {
+    recursive: true,
+  });
   return [join(folder, "pi")];
 }
 
@@ -68,7 +76,9 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     for (const other of PREBUILT.filter((name) => name !== "linux-x64-gnu")) {
       copyFileSync(binaryOf(other), join(user.clone, CARRIED));
       const notice = await expectOnlyReset(await user.startPi());
-      expect(notice).toContain(`for linux-x64-gnu cannot be loaded. Delete ${user.clone}, repeat the \`pi install\``);
+      expect(notice).toContain(
+        `for linux-x64-gnu cannot be loaded. Delete ${user.clone}, repeat the \`pi install\``,
+      );
       expect(notice).not.toContain(`${CARRIED}: not found`);
     }
     rmSync(user.clone, { recursive: true });
@@ -83,7 +93,11 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
   });
 
   test("works under Bun", async () => {
-    const user = await machine({ version, host, program: [BUN, join(piFolder(version), "dist", "bundle", "cli.js")] });
+    const user = await machine({
+      version,
+      host,
+      program: [BUN, join(piFolder(version), "dist", "bundle", "cli.js")],
+    });
     await user.piInstall(`${SOURCE}@release`);
     await expectPostmortem(await user.startPi());
   });
@@ -111,12 +125,15 @@ test("from a registry, npm and Pi install only this platform's binary", async ()
   expect(names()).toEqual([...PREBUILT.map((name) => `pi-debrief-${name}`), "pi-debrief"]);
   const user = await machine({ env });
   const consumer = await user.consumer("pi-debrief");
-  const installed = () => readdirSync(join(consumer.cwd, "node_modules")).filter((name) => !name.startsWith("."));
+  const installed = () =>
+    readdirSync(join(consumer.cwd, "node_modules")).filter((name) => !name.startsWith("."));
   expect(installed()).toEqual(["pi-debrief", "pi-debrief-linux-x64-gnu"]);
   await expectEveryRuntime(consumer);
 
   await succeeds(npm(["ci", "--omit=optional"], consumer));
-  expect((await exec(process.execPath, ["use.mjs"], consumer)).stderr).toContain("`npm install --include=optional`");
+  expect((await exec(process.execPath, ["use.mjs"], consumer)).stderr).toContain(
+    "`npm install --include=optional`",
+  );
   await succeeds(npm(["install", "--include=optional"], consumer));
   await expectLibrary(consumer);
 

@@ -4,7 +4,10 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
-/** Gives the names published so far, in order, and the variables that point npm here and nowhere else. */
+/**
+ * Gives the names published so far, in order, and the variables that point npm here and nowhere
+ * else.
+ */
 export async function startRegistry() {
   const packages = new Map();
   const server = createServer(async (request, response) => {

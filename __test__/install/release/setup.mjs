@@ -1,4 +1,5 @@
-// Makes one real release of all six binaries, in a copy of the working tree, for every check to install from.
+// Makes one real release of all six binaries, in a copy of the working tree, for every check to
+// install from.
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";

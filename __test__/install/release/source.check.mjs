@@ -42,9 +42,14 @@ describe("main", { timeout: COMPILING_MS }, () => {
   test("installs as a library by git+file", async () => {
     const user = await machine({ cargo: true, env: ONLINE });
     const repository = hostedRepository(scratchFolder());
-    const consumer = await user.consumer("--allow-git=root", `git+${pathToFileURL(repository)}#main`);
+    const consumer = await user.consumer(
+      "--allow-git=root",
+      `git+${pathToFileURL(repository)}#main`,
+    );
     await expectEveryRuntime(consumer);
-    expect(existsSync(join(consumer.cwd, "node_modules", "pi-debrief", "src", "lib.rs"))).toBe(false);
+    expect(existsSync(join(consumer.cwd, "node_modules", "pi-debrief", "src", "lib.rs"))).toBe(
+      false,
+    );
   });
 
   test("in a developer's clone, is set up with one build and stays clean", async () => {

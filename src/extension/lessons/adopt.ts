@@ -5,12 +5,21 @@ import { loadAddon } from "../addon.ts";
 import { tell, terminalSafe } from "../output.ts";
 import { NOTHING_WRITTEN } from "./wording.ts";
 
-export async function adopt(ctx: ExtensionContext, lesson: Lesson, signal: AbortSignal): Promise<void> {
+export async function adopt(
+  ctx: ExtensionContext,
+  lesson: Lesson,
+  signal: AbortSignal,
+): Promise<void> {
   const tellPresent = (path: string, text: string) => tell(ctx, `Already in ${path}:\n- ${text}`);
   if (lesson.adoptedAs) return tellPresent(lesson.adoptedAs.path, lesson.adoptedAs.text);
 
   const { proposeLesson, adoptLesson } = loadAddon();
-  const choice = { project: ctx.cwd, agentDir: getAgentDir(), listed: lesson.text, edited: lesson.text };
+  const choice = {
+    project: ctx.cwd,
+    agentDir: getAgentDir(),
+    listed: lesson.text,
+    edited: lesson.text,
+  };
   // A file that would be refused is refused before the user spends time on an edit.
   await proposeLesson(choice);
   choice.edited = (await ctx.ui.editor("Edit the lesson, or keep it as it is", lesson.text)) ?? "";
@@ -18,10 +27,18 @@ export async function adopt(ctx: ExtensionContext, lesson: Lesson, signal: Abort
 
   let proposal = await proposeLesson(choice);
   for (let preface = ""; !proposal.present; preface = "The file changed meanwhile. ") {
-    const agreed = await ctx.ui.confirm(preface + question(proposal), terminalSafe(preview(proposal)), { signal });
+    const agreed = await ctx.ui.confirm(
+      preface + question(proposal),
+      terminalSafe(preview(proposal)),
+      { signal },
+    );
     if (!agreed || signal.aborted) return tell(ctx, NOTHING_WRITTEN);
     const changed = await adoptLesson(choice, proposal);
-    if (!changed) return tell(ctx, `Added to ${proposal.path}\nPi loads it in the next session, or after /reload.`);
+    if (!changed)
+      return tell(
+        ctx,
+        `Added to ${proposal.path}\nPi loads it in the next session, or after /reload.`,
+      );
     proposal = changed;
   }
   tellPresent(proposal.path, proposal.present);

@@ -7,7 +7,9 @@ import { pick } from "./picker.ts";
 import { listing, NOTHING_WRITTEN, skippedFiles } from "./wording.ts";
 
 export async function offerLessons(ctx: ExtensionContext, signal: AbortSignal): Promise<void> {
-  const found = await cancellable(signal, (cancellation) => loadAddon().listLessons(ctx.cwd, cancellation));
+  const found = await cancellable(signal, (cancellation) =>
+    loadAddon().listLessons(ctx.cwd, cancellation),
+  );
   if (found.skipped.length > 0) tell(ctx, skippedFiles(found), "warning");
   if (found.advice) return tell(ctx, found.advice);
   if (!ctx.hasUI) return tell(ctx, listing(found));

@@ -1,5 +1,11 @@
-// Lets the user pick a lesson. Pi's own selector wraps long options into one another, and in 0.85 cannot scroll.
-import { DynamicBorder, type ExtensionContext, keyHint, rawKeyHint } from "@earendil-works/pi-coding-agent";
+// Lets the user pick a lesson. Pi's own selector wraps long options into one another, and in 0.85
+// cannot scroll.
+import {
+  DynamicBorder,
+  type ExtensionContext,
+  keyHint,
+  rawKeyHint,
+} from "@earendil-works/pi-coding-agent";
 import { matchesKey, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import type { Lesson, Lessons } from "../../node/addon.cjs";
 import { terminalSafe } from "../output.ts";
@@ -8,7 +14,11 @@ import { reportNames, status, title } from "./wording.ts";
 const ROWS = 7;
 const TEXT_ROWS = 4;
 
-export async function pick(ctx: ExtensionContext, found: Lessons, signal: AbortSignal): Promise<Lesson | undefined> {
+export async function pick(
+  ctx: ExtensionContext,
+  found: Lessons,
+  signal: AbortSignal,
+): Promise<Lesson | undefined> {
   if (ctx.mode === "tui") return pickInTerminal(ctx, found, signal);
   const options = found.lessons.map((lesson, index) =>
     terminalSafe(`${index + 1}. ${lesson.text} (${status(lesson, found.project)})`),
@@ -18,7 +28,11 @@ export async function pick(ctx: ExtensionContext, found: Lessons, signal: AbortS
 }
 
 /** A row for each lesson, and below them the selected one with its reports. */
-function pickInTerminal(ctx: ExtensionContext, found: Lessons, signal: AbortSignal): Promise<Lesson | undefined> {
+function pickInTerminal(
+  ctx: ExtensionContext,
+  found: Lessons,
+  signal: AbortSignal,
+): Promise<Lesson | undefined> {
   const { lessons, project } = found;
   return ctx.ui.custom<Lesson | undefined>((tui, theme, keys, done) => {
     let selected = Math.max(
@@ -31,7 +45,8 @@ function pickInTerminal(ctx: ExtensionContext, found: Lessons, signal: AbortSign
     const digits = String(lessons[0]?.tasks).length;
 
     const row = (lesson: Lesson, isSelected: boolean, width: number): string => {
-      const lead = `${isSelected ? "→" : " "} ${String(lesson.tasks).padStart(digits)}× ${lesson.adopted ? "✓" : " "} `;
+      const tasks = String(lesson.tasks).padStart(digits);
+      const lead = `${isSelected ? "→" : " "} ${tasks}× ${lesson.adopted ? "✓" : " "} `;
       return theme.fg(
         isSelected ? "accent" : lesson.adopted ? "dim" : "text",
         truncateToWidth(lead + lesson.text, width, "…"),
@@ -40,9 +55,14 @@ function pickInTerminal(ctx: ExtensionContext, found: Lessons, signal: AbortSign
     const details = (lesson: Lesson, width: number): string[] => {
       const text = wrapTextWithAnsi(lesson.text, width);
       const shown =
-        text.length > TEXT_ROWS ? [...text.slice(0, TEXT_ROWS - 1), text.slice(TEXT_ROWS - 1).join(" ")] : text;
+        text.length > TEXT_ROWS
+          ? [...text.slice(0, TEXT_ROWS - 1), text.slice(TEXT_ROWS - 1).join(" ")]
+          : text;
       const about = [status(lesson, project), ...reportNames(lesson)];
-      return [...shown, ...about.map((line) => theme.fg("muted", terminalSafe(line).replace(/\s/g, " ")))];
+      return [
+        ...shown,
+        ...about.map((line) => theme.fg("muted", terminalSafe(line).replace(/\s/g, " "))),
+      ];
     };
 
     return {
@@ -50,7 +70,8 @@ function pickInTerminal(ctx: ExtensionContext, found: Lessons, signal: AbortSign
         const width = Math.max(1, columns - 2);
         const first = Math.max(0, Math.min(selected - Math.floor(ROWS / 2), lessons.length - ROWS));
         const lesson = lessons[selected];
-        const position = lessons.length > ROWS ? theme.fg("muted", ` (${selected + 1}/${lessons.length})`) : "";
+        const position =
+          lessons.length > ROWS ? theme.fg("muted", ` (${selected + 1}/${lessons.length})`) : "";
         const lines = [
           theme.fg("accent", theme.bold(title(found))) + position,
           "",

@@ -1,6 +1,10 @@
 // One checkpoint, from the start of a compaction to its record: plan, ask the model, finish, bind.
 import type { Api, AssistantMessage, Model, ThinkingLevel } from "@earendil-works/pi-ai";
-import type { ExtensionAPI, ExtensionContext, SessionBeforeCompactEvent } from "@earendil-works/pi-coding-agent";
+import type {
+  ExtensionAPI,
+  ExtensionContext,
+  SessionBeforeCompactEvent,
+} from "@earendil-works/pi-coding-agent";
 import type { Binding, CheckpointRequest, Reply, Settings } from "../../node/addon.cjs";
 import { loadAddon } from "../addon.ts";
 import { warnOnce } from "../options.ts";
@@ -11,7 +15,9 @@ import { describeModel, describeReply, readSession, sessionModel } from "./relay
 interface Circumstances {
   settings: Settings;
   duringReview: boolean;
-  /** How long this compaction has waited for an earlier reflection. That counts against the timeout. */
+  /**
+   * How long this compaction has waited for an earlier reflection. That counts against the timeout.
+   */
   waitedMs: number;
 }
 
@@ -20,7 +26,10 @@ export interface CheckpointRun {
   firstKeptEntryId: string;
   /** Ends the reflection at once. */
   abort(): void;
-  /** Waits for the reflection and appends the record. The first call's binding counts. Never rejects. */
+  /**
+   * Waits for the reflection and appends the record. The first call's binding counts. Never
+   * rejects.
+   */
   close(binding: Binding): Promise<void>;
 }
 
@@ -56,7 +65,9 @@ export function startCheckpoint(
   async function reflect(): Promise<AssistantMessage | undefined> {
     let request: CheckpointRequest | null;
     try {
-      request = await readSession(ctx, signal, (session, cancellation) => checkpoint.plan(session, cancellation));
+      request = await readSession(ctx, signal, (session, cancellation) =>
+        checkpoint.plan(session, cancellation),
+      );
     } catch (error) {
       if (signal.aborted) await checkpoint.finish(noReply("aborted"));
       else checkpoint.unreadable(messageOf(error));
@@ -83,26 +94,36 @@ export function startCheckpoint(
   }
 
   // Nothing awaits the reflection until Pi's summary ends, and an unhandled rejection would end Pi.
-  const report = (error: unknown) => void tell(ctx, `The postmortem checkpoint failed: ${messageOf(error)}`, "warning");
+  const report = (error: unknown) =>
+    void tell(ctx, `The postmortem checkpoint failed: ${messageOf(error)}`, "warning");
   const reflection = reflect().catch(report);
   let closing: Promise<void> | undefined;
   return {
     firstKeptEntryId,
     abort: () => stop.abort(),
-    close: (binding) => (closing ??= reflection.then((message) => record(binding, message)).catch(report)),
+    close: (binding) =>
+      (closing ??= reflection.then((message) => record(binding, message)).catch(report)),
   };
 }
 
-function chooseModel(ctx: ExtensionContext, settings: Settings): { model?: Model<Api>; warning?: string } {
+function chooseModel(
+  ctx: ExtensionContext,
+  settings: Settings,
+): { model?: Model<Api>; warning?: string } {
   if (!settings.checkpointModel) return { model: sessionModel(ctx) };
   const { provider, id } = settings.checkpointModel;
   const model = ctx.modelRegistry.find(provider, id);
   if (model) return { model };
-  const warning = `--postmortem-checkpoint-model: Pi has no model "${provider}/${id}". Using the session's model.`;
+  const warning =
+    `--postmortem-checkpoint-model: Pi has no model "${provider}/${id}". ` +
+    "Using the session's model.";
   return { model: sessionModel(ctx), warning };
 }
 
-/** Resolves on `cancel` or the timeout without waiting for the provider, which may ignore its signal. */
+/**
+ * Resolves on `cancel` or the timeout without waiting for the provider, which may ignore its
+ * signal.
+ */
 function ask(
   ctx: ExtensionContext,
   model: Model<Api>,
@@ -128,7 +149,12 @@ function ask(
     requestOnce(
       ctx.modelRegistry,
       model,
-      { systemPrompt, messages: [{ role: "user", content: [{ type: "text", text: prompt }], timestamp: Date.now() }] },
+      {
+        systemPrompt,
+        messages: [
+          { role: "user", content: [{ type: "text", text: prompt }], timestamp: Date.now() },
+        ],
+      },
       {
         maxTokens,
         reasoning: reasoning as ThinkingLevel | undefined,

@@ -1,4 +1,5 @@
-// Ties a checkpoint to each of Pi's compactions. No hook here returns a result, so none can change a compaction.
+// Ties a checkpoint to each of Pi's compactions. No hook here returns a result, so none can change
+// a compaction.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Binding } from "../../node/addon.cjs";
 import { guarded } from "../output.ts";
@@ -6,7 +7,11 @@ import type { Reset } from "../reset/register.ts";
 import { type CheckpointRun, startCheckpoint } from "./checkpoint-run.ts";
 import { checkSettings, settingsIfAvailable } from "./settings.ts";
 
-export function registerCheckpoints(pi: ExtensionAPI, reset: Reset, isReviewing: () => boolean): void {
+export function registerCheckpoints(
+  pi: ExtensionAPI,
+  reset: Reset,
+  isReviewing: () => boolean,
+): void {
   let open: CheckpointRun | undefined;
 
   async function close(binding: Binding): Promise<void> {
@@ -24,17 +29,22 @@ export function registerCheckpoints(pi: ExtensionAPI, reset: Reset, isReviewing:
     "session_before_compact",
     guarded("The postmortem checkpoint", async (event, ctx) => {
       if (reset.isPending()) return;
-      // The reflection of a failed `/compact` may still be running. It is paid for, so an attempt at the same segment
-      // waits, and then adopts it from its record.
+      // The reflection of a failed `/compact` may still be running. It is paid for, so an attempt
+      // at the same segment waits, and then adopts it from its record.
       const since = Date.now();
-      if (event.reason === "overflow" || open?.firstKeptEntryId !== event.preparation.firstKeptEntryId) open?.abort();
+      if (
+        event.reason === "overflow" ||
+        open?.firstKeptEntryId !== event.preparation.firstKeptEntryId
+      )
+        open?.abort();
       event.signal.addEventListener("abort", abandon);
       await close({ status: "ABANDONED" });
       event.signal.removeEventListener("abort", abandon);
 
       const waitedMs = Date.now() - since;
       const settings = settingsIfAvailable(pi, ctx);
-      if (settings) open = startCheckpoint(pi, ctx, event, { settings, duringReview: isReviewing(), waitedMs });
+      if (settings)
+        open = startCheckpoint(pi, ctx, event, { settings, duringReview: isReviewing(), waitedMs });
     }),
   );
 
@@ -49,8 +59,12 @@ export function registerCheckpoints(pi: ExtensionAPI, reset: Reset, isReviewing:
 
   pi.on("session_compact_failed", ({ reason, aborted, errorMessage }) => {
     if (aborted) open?.abort();
-    const closing = close({ status: "COMPACTION_FAILED", error: errorMessage ?? "Compaction cancelled" });
-    // After a failed `/compact` Pi is already idle, and resets its state when this returns, breaking the user's retry.
+    const closing = close({
+      status: "COMPACTION_FAILED",
+      error: errorMessage ?? "Compaction cancelled",
+    });
+    // After a failed `/compact` Pi is already idle, and resets its state when this returns,
+    // breaking the user's retry.
     return reason === "manual" && !aborted ? undefined : closing;
   });
 

@@ -1,6 +1,6 @@
 // `/debrief`: the live session's totals and findings, as a card that no model sees.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import type { Debrief } from "../../node/addon.cjs";
+import type { DebriefCard } from "../../node/addon.cjs";
 import { loadAddon } from "../addon.ts";
 import { type Card, type CardRow, guarded, registerCard, tell } from "../output.ts";
 import { readSession } from "./relay.ts";
@@ -23,7 +23,7 @@ export function registerDebrief(pi: ExtensionAPI): void {
   });
 }
 
-function layout({ totals, groups }: Debrief): Card {
+function layout({ totals, groups }: DebriefCard): Card {
   let number = 0;
   const findings = groups.flatMap(({ title, findings, more }): CardRow[] => [
     { text: `\n${title}`, tone: "warning" },
@@ -31,5 +31,8 @@ function layout({ totals, groups }: Debrief): Card {
     ...(more > 0 ? [{ label: "", text: `…and ${more} more`, tone: "dim" } as const] : []),
   ]);
   const rows = totals.map((text): CardRow => ({ text }));
-  return { title: "Debrief", rows: rows.concat(findings.length > 0 ? findings : { text: "No findings", tone: "dim" }) };
+  return {
+    title: "Debrief",
+    rows: rows.concat(findings.length > 0 ? findings : { text: "No findings", tone: "dim" }),
+  };
 }

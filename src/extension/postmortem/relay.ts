@@ -17,7 +17,12 @@ export function describeModel(ctx: ExtensionContext, model: Model<Api>): ModelIn
   return { provider, id, contextWindow, maxTokens, reasoning };
 }
 
-export function describeReply({ content, stopReason, errorMessage, usage }: AssistantMessage): Reply {
+export function describeReply({
+  content,
+  stopReason,
+  errorMessage,
+  usage,
+}: AssistantMessage): Reply {
   const text = content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
   const calledTool = content.some((part) => part.type === "toolCall");
   // Through JSON, because the addon refuses NaN, which is the cost of a model that lacks a price.
@@ -31,5 +36,7 @@ export function readSession<Result>(
   read: (session: SessionInput, cancellation: Cancellation) => Promise<Result>,
 ): Promise<Result> {
   const snapshot = snapshotSession(ctx.sessionManager);
-  return cancellable(signal, (cancellation) => withSession(snapshot, (session) => read(session, cancellation)));
+  return cancellable(signal, (cancellation) =>
+    withSession(snapshot, (session) => read(session, cancellation)),
+  );
 }

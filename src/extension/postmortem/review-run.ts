@@ -1,8 +1,9 @@
-// One review, from the command to its record: wait for the agent, plan, take the turn, save the report.
+// One review, from the command to its record: wait for the agent, plan, take the turn, save the
+// report.
 import { once } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import type { Interruption, Review, ReviewEnd } from "../../node/addon.cjs";
+import type { HostStop, Review, ReviewEnd } from "../../node/addon.cjs";
 import { loadAddon } from "../addon.ts";
 import { messageOf, tell } from "../output.ts";
 import { describeModel, readSession, sessionModel } from "./relay.ts";
@@ -23,7 +24,7 @@ export class ReviewRun {
   readonly #review: Review;
   readonly #over = new AbortController();
   readonly #whenOver = once(this.#over.signal, "abort");
-  #cause: Pick<ReviewEnd, "interruption" | "error"> | undefined;
+  #cause: Pick<ReviewEnd, "hostStop" | "error"> | undefined;
   #isDropped = false;
 
   constructor(pi: ExtensionAPI, ctx: ExtensionCommandContext) {
@@ -38,12 +39,18 @@ export class ReviewRun {
     this.done = this.#run().finally(() => ctx.ui.setStatus(STATUS_KEY, undefined));
   }
 
-  /** Notes why the review is about to end. The first cause counts, and none does once the model has answered. */
-  interrupt(interruption: Interruption, error?: string): void {
-    if (!this.turn?.isAnswered && !this.#over.signal.aborted) this.#cause ??= { interruption, error };
+  /**
+   * Notes why the review is about to end. The first cause counts, and none does once the model has
+   * answered.
+   */
+  interrupt(hostStop: HostStop, error?: string): void {
+    if (!this.turn?.isAnswered && !this.#over.signal.aborted) this.#cause ??= { hostStop, error };
   }
 
-  /** Ends the review with what it has, and resolves once that is recorded. A fault is left to the command to report. */
+  /**
+   * Ends the review with what it has, and resolves once that is recorded. A fault is left to the
+   * command to report.
+   */
   async end(): Promise<void> {
     this.#over.abort();
     await this.done.catch(() => {});
@@ -63,7 +70,8 @@ export class ReviewRun {
     }
     if (this.turn) {
       await this.#idleOrOver();
-      // Pi aborts the turn first when it quits or changes the session, and says why only afterwards.
+      // Pi aborts the turn first when it quits or changes the session, and says why only
+      // afterwards.
       await Promise.race([setImmediate(), this.#whenOver]);
       if (!this.turn.isDelivered) this.interrupt("REQUEST_NOT_DELIVERED");
     }
@@ -88,13 +96,16 @@ export class ReviewRun {
         contextTokens: ctx.getContextUsage()?.tokens ?? undefined,
         systemPrompt: ctx.getSystemPrompt(),
       };
-      const plan = await readSession(ctx, signal, (session, cancel) => this.#review.plan(session, live, cancel));
+      const plan = await readSession(ctx, signal, (session, cancel) =>
+        this.#review.plan(session, live, cancel),
+      );
       // The user can start another turn while Rust reads the session.
       if (signal.aborted || !ctx.isIdle() || ctx.sessionManager.getLeafId() !== leafId) continue;
 
       if (plan.announcement) tell(ctx, plan.announcement);
       this.turn = new ReviewTurn(this.#review.requestId, plan);
-      // Not a user message: another extension could swallow that, and Pi would stay idle until it is accepted.
+      // Not a user message: another extension could swallow that, and Pi would stay idle until it
+      // is accepted.
       this.#pi.sendMessage(this.turn.prompt, { triggerTurn: true });
       return;
     }
@@ -110,7 +121,9 @@ export class ReviewRun {
     const branch = this.#ctx.sessionManager.getBranch();
     const { record, ok, cancelled, notice } = await this.#review.finish({
       reply: turn?.reply,
-      responseEntryId: branch.findLast((entry) => entry.type === "message" && turn?.isReply(entry.message))?.id,
+      responseEntryId: branch.findLast(
+        (entry) => entry.type === "message" && turn?.isReply(entry.message),
+      )?.id,
       compactions: turn?.compactions ?? 0,
       ...this.#cause,
     });

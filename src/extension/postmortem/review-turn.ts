@@ -1,4 +1,5 @@
-// The review's one turn in the conversation: what Pi's events say about it, and what its requests are given.
+// The review's one turn in the conversation: what Pi's events say about it, and what its requests
+// are given.
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { ReviewRequest } from "../../node/addon.cjs";
 import type { RequestMessages } from "../pi-versions.ts";
@@ -43,7 +44,10 @@ export class ReviewTurn {
     return message === this.#reply;
   }
 
-  /** Notes a message that starts, and says whether the model's next words would answer it and not the review. */
+  /**
+   * Notes a message that starts, and says whether the model's next words would answer it and not
+   * the review.
+   */
   isInterleaved(message: Message): boolean {
     if (this.#isPrompt(message)) this.isDelivered = true;
     // Other extensions attach custom messages to any prompt; those come before the first reply.
@@ -52,13 +56,22 @@ export class ReviewTurn {
   }
 
   noteEnded(message: Message): void {
-    if (message.role === "assistant" && this.isDelivered && !this.hasCalledTools) this.#reply = message;
+    if (message.role === "assistant" && this.isDelivered && !this.hasCalledTools)
+      this.#reply = message;
     if (message.role === "toolResult") this.hasCalledTools = true;
   }
 
-  /** The request with the material just before the prompt, where it leaves the cached prefix as it is. */
+  /**
+   * The request with the material just before the prompt, where it leaves the cached prefix as it
+   * is.
+   */
   withMaterial(messages: RequestMessages): RequestMessages {
-    const custom = (content: string): Message => ({ ...this.prompt, role: "custom", content, timestamp: Date.now() });
+    const custom = (content: string): Message => ({
+      ...this.prompt,
+      role: "custom",
+      content,
+      timestamp: Date.now(),
+    });
     const material = this.#plan.material ? [custom(this.#plan.material)] : [];
     const at = messages.findIndex((message) => this.#isPrompt(message));
     // A compaction after an overflow can summarise the prompt away.

@@ -20,7 +20,8 @@ export function registerReview(pi: ExtensionAPI, reset: Reset): () => boolean {
       async (args, ctx) => {
         if (args.trim()) return tell(ctx, "Usage: /postmortem (it takes no arguments)", "error");
         if (run) return tell(ctx, "A postmortem is already under way.", "warning");
-        if (reset.isPending()) return tell(ctx, "A reset is under way. Run /postmortem in the new session.", "warning");
+        if (reset.isPending())
+          return tell(ctx, "A reset is under way. Run /postmortem in the new session.", "warning");
         run = new ReviewRun(pi, ctx);
         // Print mode exits when the command returns.
         await run.done.finally(() => {
@@ -34,7 +35,11 @@ export function registerReview(pi: ExtensionAPI, reset: Reset): () => boolean {
   reset.onStart((ctx) => {
     if (!run || run.turn) return;
     run.drop();
-    tell(ctx, "The waiting postmortem was dropped for the reset. Run /postmortem in the new session.", "warning");
+    tell(
+      ctx,
+      "The waiting postmortem was dropped for the reset. Run /postmortem in the new session.",
+      "warning",
+    );
   });
 
   editRequests(pi, (messages, ctx) => {
@@ -44,10 +49,15 @@ export function registerReview(pi: ExtensionAPI, reset: Reset): () => boolean {
     return run.turn.withMaterial(messages);
   });
 
-  // The tools stay declared: removing them would break the provider's cache, and Pi would save the empty list.
+  // The tools stay declared: removing them would break the provider's cache, and Pi would save the
+  // empty list.
   pi.on("tool_call", () => {
     if (!run?.turn) return undefined;
-    return { block: true, reason: "pi-debrief: no tool runs during a postmortem.", terminate: true };
+    return {
+      block: true,
+      reason: "pi-debrief: no tool runs during a postmortem.",
+      terminate: true,
+    };
   });
 
   pi.on("message_start", async ({ message }) => {
@@ -75,7 +85,9 @@ export function registerReview(pi: ExtensionAPI, reset: Reset): () => boolean {
   pi.on("session_shutdown", async ({ reason }, ctx) => {
     const current = run;
     if (!current) return;
-    current.interrupt(reason === "quit" || reason === "reload" ? "SESSION_SHUTDOWN" : "SESSION_CHANGED");
+    current.interrupt(
+      reason === "quit" || reason === "reload" ? "SESSION_SHUTDOWN" : "SESSION_CHANGED",
+    );
     // Pi 0.85 reloads in the middle of a turn, which would go on with nobody to block its tools.
     if (reason === "reload" && current.turn && !ctx.isIdle()) {
       ctx.abort();
@@ -91,8 +103,13 @@ export function registerReview(pi: ExtensionAPI, reset: Reset): () => boolean {
 const drawPrompt: MessageRenderer = ({ content }, { expanded }, theme) => {
   const box = new Box(1, 1, (text) => theme.bg("customMessageBg", text));
   const label = theme.fg("customMessageLabel", theme.bold("[postmortem]"));
-  const hint = theme.fg("dim", `(${keyText("app.tools.expand")} to ${expanded ? "hide" : "show"} the prompt)`);
-  box.addChild(new Text(`${label} ${theme.fg("customMessageText", "Review this task")} ${hint}`, 0, 0));
+  const hint = theme.fg(
+    "dim",
+    `(${keyText("app.tools.expand")} to ${expanded ? "hide" : "show"} the prompt)`,
+  );
+  box.addChild(
+    new Text(`${label} ${theme.fg("customMessageText", "Review this task")} ${hint}`, 0, 0),
+  );
   if (expanded && typeof content === "string") {
     box.addChild(new Markdown(terminalSafe(content), 0, 1, getMarkdownTheme()));
   }

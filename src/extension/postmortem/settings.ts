@@ -6,20 +6,45 @@ import { readOption, registerOption, warnOnce } from "../options.ts";
 import { afterRedraw, messageOf } from "../output.ts";
 
 const OPTIONS = [
-  ["postmortem-no-checkpoints", "boolean", "Make no checkpoint at a compaction; saved ones are still reviewed"],
-  ["postmortem-checkpoint-timeout-ms", "string", "Longest wait for a checkpoint's model request, in milliseconds"],
-  ["postmortem-checkpoint-max-tokens", "string", "Most tokens that the model may write for a checkpoint"],
+  [
+    "postmortem-no-checkpoints",
+    "boolean",
+    "Make no checkpoint at a compaction; saved ones are still reviewed",
+  ],
+  [
+    "postmortem-checkpoint-timeout-ms",
+    "string",
+    "Longest wait for a checkpoint's model request, in milliseconds",
+  ],
+  [
+    "postmortem-checkpoint-max-tokens",
+    "string",
+    "Most tokens that the model may write for a checkpoint",
+  ],
   ["postmortem-checkpoint-max-input-tokens", "string", "Most tokens in a checkpoint's request"],
-  ["postmortem-final-checkpoint-max-input-tokens", "string", "Most tokens that /postmortem adds to the context"],
-  ["postmortem-checkpoint-model", "string", "Model for checkpoints, as provider/id, in place of the session's"],
+  [
+    "postmortem-final-checkpoint-max-input-tokens",
+    "string",
+    "Most tokens that /postmortem adds to the context",
+  ],
+  [
+    "postmortem-checkpoint-model",
+    "string",
+    "Model for checkpoints, as provider/id, in place of the session's",
+  ],
   ["postmortem-token-estimator", "string", "How tokens are estimated: bytes/2 or byte-class"],
-  ["postmortem-no-evidence", "boolean", "Give /postmortem only the visible context and the checkpoints"],
+  [
+    "postmortem-no-evidence",
+    "boolean",
+    "Give /postmortem only the visible context and the checkpoints",
+  ],
 ] as const;
 
 export function registerSettings(pi: ExtensionAPI): void {
   for (const [name, type, description] of OPTIONS) registerOption(pi, name, type, description);
 
-  // A mistyped value is reported now, not hours later. With nothing to check, the addon stays unloaded.
+  // A mistyped value is reported now, not hours later. With nothing to check, the addon stays
+  // unloaded.
   pi.on("session_start", (_event, ctx) => {
     if (Object.keys(givenOptions(pi, ctx)).length > 0) checkSettings(pi, ctx);
   });

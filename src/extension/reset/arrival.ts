@@ -1,12 +1,26 @@
 // What the new instance of the extension does in the session that a reset or an undo has opened.
-import type { ExtensionAPI, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
+import type {
+  ExtensionAPI,
+  ExtensionContext,
+  SessionStartEvent,
+} from "@earendil-works/pi-coding-agent";
 import { guarded, tell, terminalSafe } from "../output.ts";
 import type { Parent } from "./card.ts";
 import { removePartialChild } from "./child-file.ts";
-import { type FreshStart, latest, MODEL_CHOICE, type ModelChoice, UNDONE, unsentStart } from "./entries.ts";
+import {
+  type FreshStart,
+  latest,
+  MODEL_CHOICE,
+  type ModelChoice,
+  UNDONE,
+  unsentStart,
+} from "./entries.ts";
 import { holdsRequests, OPENING, paragraphs } from "./message.ts";
 
-/** What one instance hands to the next. Pi loads the extension anew for each session, so it waits on the process. */
+/**
+ * What one instance hands to the next. Pi loads the extension anew for each session, so it waits on
+ * the process.
+ */
 interface Carried {
   parent?: Parent;
   /** The id of the reset that is being undone. */
@@ -19,7 +33,10 @@ const CARRIED = Symbol.for("pi-debrief.carried");
 const host = globalThis as { [CARRIED]?: Carried };
 
 /** Runs a switch of session, and gives `carried` to the instance that it starts. */
-export async function carrying<Result>(carried: Carried, switchSession: () => Promise<Result>): Promise<Result> {
+export async function carrying<Result>(
+  carried: Carried,
+  switchSession: () => Promise<Result>,
+): Promise<Result> {
   host[CARRIED] = carried;
   try {
     return await switchSession();
@@ -28,7 +45,10 @@ export async function carrying<Result>(carried: Carried, switchSession: () => Pr
   }
 }
 
-export function currentModel(pi: ExtensionAPI, { model }: ExtensionContext): ModelChoice | undefined {
+export function currentModel(
+  pi: ExtensionAPI,
+  { model }: ExtensionContext,
+): ModelChoice | undefined {
   return model && { provider: model.provider, id: model.id, thinking_level: pi.getThinkingLevel() };
 }
 
@@ -66,7 +86,11 @@ export function registerArrival(
       followsModel = true;
 
       if (!ctx.hasUI) {
-        if (!parent) tell(ctx, "This session has an unsent fresh-start message. Pi offers it when opened with a UI.");
+        if (!parent)
+          tell(
+            ctx,
+            "This session has an unsent fresh-start message. Pi offers it when opened with a UI.",
+          );
         // Print mode would exit without the card.
         await showCard(ctx, parent);
         return;
@@ -121,7 +145,8 @@ async function restoreModel(
     if (!model || !(await pi.setModel(model))) {
       tell(
         ctx,
-        `${saved.provider}/${saved.id} is not available, so this session uses ${ctx.model?.id ?? "no model"}.`,
+        `${saved.provider}/${saved.id} is not available, ` +
+          `so this session uses ${ctx.model?.id ?? "no model"}.`,
         "warning",
       );
     }

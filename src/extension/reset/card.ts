@@ -3,9 +3,26 @@ import { setImmediate } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { SessionInput } from "../../node/addon.cjs";
 import { cancellable, loadAddon } from "../addon.ts";
-import { type Card, type CardRow, counted, guarded, messageOf, registerCard, terminalSafe } from "../output.ts";
+import {
+  type Card,
+  type CardRow,
+  counted,
+  guarded,
+  messageOf,
+  registerCard,
+  tell,
+  terminalSafe,
+} from "../output.ts";
 import { type SessionSnapshot, withSession } from "../session-input.ts";
-import { type Attempt, CARD, latest, originOf, type ResetCard, type ResetRecord } from "./entries.ts";
+import {
+  type Attempt,
+  CARD,
+  latest,
+  originOf,
+  type ResetCard,
+  type ResetRecord,
+  whyNewer,
+} from "./entries.ts";
 import { clip } from "./message.ts";
 
 /** The session that a reset has just left, and its attempt if that is known already. */
@@ -19,8 +36,8 @@ const MAX_EXCERPT = 240;
 const MAX_PATHS = 8;
 
 /**
- * Returns the function that shows this session's card, unless it has one. `parent` is absent after a resume, and
- * the parent's file is read instead.
+ * Returns the function that shows this session's card, unless it has one. `parent` is absent after
+ * a resume, and the parent's file is read instead.
  */
 export function registerResetCard(
   pi: ExtensionAPI,
@@ -34,6 +51,8 @@ export function registerResetCard(
     const branch = ctx.sessionManager.getBranch();
     const record = originOf(branch);
     if (!record || latest(branch, CARD)) return;
+    const newer = whyNewer(record);
+    if (newer) return tell(ctx, `No reset card: ${newer}`, "warning");
     const { cwd } = ctx;
     // Let Pi draw the editor first.
     await setImmediate();
@@ -45,7 +64,12 @@ export function registerResetCard(
     if (closed.signal.aborted) return;
     if ("cost" in attempt) onAttempt(attempt);
     const can_undo = record.parent_session_file !== null;
-    show(ctx, { reason: excerpt(record.reason), handoff: excerpt(record.handoff), can_undo, attempt });
+    show(ctx, {
+      reason: excerpt(record.reason),
+      handoff: excerpt(record.handoff),
+      can_undo,
+      attempt,
+    });
   });
   return (ctx, parent) => showOnce(parent, ctx);
 }
@@ -57,10 +81,15 @@ async function readAttempt(
   signal: AbortSignal,
 ): Promise<Attempt> {
   const read = (session: SessionInput) =>
-    cancellable(signal, (cancellation) => loadAddon().resetFacts(session, record.handoff, workspace, cancellation));
+    cancellable(signal, (cancellation) =>
+      loadAddon().resetFacts(session, record.handoff, workspace, cancellation),
+    );
   const { changedFiles, lastCheck, missingPaths, cost, recurringFailures } = await (parent
     ? withSession(parent, read)
-    : read({ file: record.parent_session_file ?? undefined, leaf: record.parent_leaf_id ?? undefined }));
+    : read({
+        file: record.parent_session_file ?? undefined,
+        leaf: record.parent_leaf_id ?? undefined,
+      }));
   return {
     changed_files: changedFiles,
     last_check: lastCheck
@@ -85,7 +114,8 @@ function layout({ reason, handoff, can_undo, attempt }: ResetCard): Card {
   const rows: CardRow[] = [{ label: "Reason", text: reason }];
   if (handoff) rows.push({ label: "Handoff", text: handoff });
   rows.push(GAP);
-  if ("unavailable" in attempt) rows.push({ label: "Record", text: `Not read. ${attempt.unavailable}`, tone: "dim" });
+  if ("unavailable" in attempt)
+    rows.push({ label: "Record", text: `Not read. ${attempt.unavailable}`, tone: "dim" });
   else rows.push(...attemptRows(attempt));
   if (can_undo) rows.push(GAP, { text: "/reset-undo goes back to the old session.", tone: "dim" });
   return { title: "Context reset", rows };
@@ -99,16 +129,31 @@ function attemptRows({ changed_files, last_check, missing_paths, cost }: Attempt
     rows.push({ label: "Last check", text: outcome, tone: passed ? "success" : "error" });
     if (cause) rows.push({ label: "", text: excerpt(cause) });
     if (edits_after > 0)
-      rows.push({ label: "", text: `${counted(edits_after, "edit")} since then, not checked`, tone: "warning" });
+      rows.push({
+        label: "",
+        text: `${counted(edits_after, "edit")} since then, not checked`,
+        tone: "warning",
+      });
   } else {
     rows.push({ label: "Last check", text: "No test or build was run" });
   }
-  const changed = `${counted(changed_files.length, "file")}, still on disk: ${listed(changed_files)}`;
-  rows.push({ label: "Changed", text: changed_files.length > 0 ? changed : "No edits were recorded" });
+  const files = counted(changed_files.length, "file");
+  const changed = `${files}, still on disk: ${listed(changed_files)}`;
+  rows.push({
+    label: "Changed",
+    text: changed_files.length > 0 ? changed : "No edits were recorded",
+  });
   if (missing_paths.length > 0) {
-    rows.push({ label: "Not found", text: `${listed(missing_paths)} (named in the handoff)`, tone: "warning" });
+    rows.push({
+      label: "Not found",
+      text: `${listed(missing_paths)} (named in the handoff)`,
+      tone: "warning",
+    });
   }
-  rows.push({ label: "Cost", text: cost > 0 && cost < 0.005 ? "Under $0.01" : `$${cost.toFixed(2)}` });
+  rows.push({
+    label: "Cost",
+    text: cost > 0 && cost < 0.005 ? "Under $0.01" : `$${cost.toFixed(2)}`,
+  });
   return rows;
 }
 

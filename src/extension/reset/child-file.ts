@@ -1,16 +1,23 @@
-// Puts a child on disk at once. Pi writes a new session only with its first message, so a quit would lose it.
+// Puts a child on disk at once. Pi writes a new session only with its first message, so a quit
+// would lose it.
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { SessionManager } from "@earendil-works/pi-coding-agent";
 
-/** Named after the parent, because that is what Pi opens after being killed in the middle of the write. */
+/**
+ * Named after the parent, because that is what Pi opens after being killed in the middle of the
+ * write.
+ */
 const partialOf = (parentFile: string) => `${parentFile}.debrief-partial`;
 
 export function removePartialChild(parentFile: string): void {
   rmSync(partialOf(parentFile), { force: true });
 }
 
-/** Throws unless `text` can be written beside the parent. `access` would see neither a full disk nor an ACL. */
+/**
+ * Throws unless `text` can be written beside the parent. `access` would see neither a full disk nor
+ * an ACL.
+ */
 export function checkWritable(parentFile: string, text: string): void {
   mkdirSync(dirname(parentFile), { recursive: true });
   withPartial(parentFile, text, () => {});
@@ -19,7 +26,9 @@ export function checkWritable(parentFile: string, text: string): void {
 export function saveChild(child: SessionManager, parentFile: string): void {
   const file = child.getSessionFile();
   if (!file) return;
-  const lines = [child.getHeader(), ...child.getEntries()].map((entry) => `${JSON.stringify(entry)}\n`);
+  const lines = [child.getHeader(), ...child.getEntries()].map(
+    (entry) => `${JSON.stringify(entry)}\n`,
+  );
   withPartial(parentFile, lines.join(""), (partial) => renameSync(partial, file));
   // Without this, Pi's own first save fails because the file exists.
   child.setSessionFile(file);

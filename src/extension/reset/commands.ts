@@ -1,5 +1,10 @@
-// `/reset-context` and `/reset-undo`. Only a command may switch sessions, so the tool's reset ends here too.
-import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
+// `/reset-context` and `/reset-undo`. Only a command may switch sessions, so the tool's reset ends
+// here too.
+import type {
+  ExtensionAPI,
+  ExtensionCommandContext,
+  ExtensionContext,
+} from "@earendil-works/pi-coding-agent";
 import { guarded, tell } from "../output.ts";
 import { unusedHandoff } from "./entries.ts";
 import { codePoints, TEXT_LIMIT } from "./message.ts";
@@ -18,7 +23,9 @@ export function registerCommands(pi: ExtensionAPI, pending: PendingReset): void 
 
   function refusesAsBusy(ctx: ExtensionContext, action: string): boolean {
     if (ctx.isIdle() && !pending.request) return false;
-    const why = pending.request ? "a reset is under way." : "the agent is busy. Wait for it, or press Esc to stop it.";
+    const why = pending.request
+      ? "a reset is under way."
+      : "the agent is busy. Wait for it, or press Esc to stop it.";
     tell(ctx, `Cannot ${action}: ${why}`, "error");
     return true;
   }
@@ -47,7 +54,13 @@ export function registerCommands(pi: ExtensionAPI, pending: PendingReset): void 
     description: DESCRIPTION,
     getArgumentCompletions: (prefix) =>
       KEEP_REQUESTS.startsWith(prefix) && prefix !== KEEP_REQUESTS
-        ? [{ value: `${KEEP_REQUESTS} `, label: KEEP_REQUESTS, description: "Bring your own messages along" }]
+        ? [
+            {
+              value: `${KEEP_REQUESTS} `,
+              label: KEEP_REQUESTS,
+              description: "Bring your own messages along",
+            },
+          ]
         : null,
     handler: guarded("The reset", reset, "error"),
   });
@@ -62,11 +75,12 @@ export function registerCommands(pi: ExtensionAPI, pending: PendingReset): void 
       if (!pending.request || dispatched || switching) return;
       const { hasUI } = ctx;
       dispatched = pending.request;
-      // Pi renames commands whose names collide, and would send an unknown one to the model as text.
+      // Pi renames commands whose names collide, and would send an unknown one to the model as
+      // text.
       const command = pi.getCommands().find(({ description }) => description === DESCRIPTION);
       pi.sendUserMessage(`/${command?.name ?? "reset-context"}`, { expandPromptTemplates: true });
-      // Where Pi has started the command without waiting for it, print mode would exit in the middle of the
-      // switch. With a UI, waiting would swallow this event.
+      // Where Pi has started the command without waiting for it, print mode would exit in the
+      // middle of the switch. With a UI, waiting would swallow this event.
       if (!hasUI) await switching;
     }),
   );
@@ -76,9 +90,11 @@ export function registerCommands(pi: ExtensionAPI, pending: PendingReset): void 
 function parseRequest(args: string, ctx: ExtensionContext): ResetRequest | string {
   const reason = args.trim().replace(KEEP_REQUESTS_AT_AN_END, "");
   const unknown = /^--\S+/.exec(reason)?.[0];
-  if (unknown) return `${unknown} is not an option. Use /reset-context [${KEEP_REQUESTS}] [reason].`;
+  if (unknown)
+    return `${unknown} is not an option. Use /reset-context [${KEEP_REQUESTS}] [reason].`;
   const length = codePoints(reason);
-  if (length > TEXT_LIMIT) return `the reason has ${length} characters, and the limit is ${TEXT_LIMIT}.`;
+  if (length > TEXT_LIMIT)
+    return `the reason has ${length} characters, and the limit is ${TEXT_LIMIT}.`;
   return {
     trigger: "command",
     reason: reason || "Requested by the user.",

@@ -18,13 +18,17 @@ export interface FreshStart {
   message: string;
   /** What the user had queued or typed. */
   draft: string;
-  /** The user's own requests so far, for later resets in the chain. The message need not hold them. */
+  /**
+   * The user's own requests so far, for later resets in the chain. The message need not hold them.
+   */
   requests: string[];
   /** How many resets in a row, this one included, went on with nobody watching. */
   unattended_resets: number;
 }
 
-/** In the child only. Pi restores neither the model nor the level of a session that has no messages. */
+/**
+ * In the child only. Pi restores neither the model nor the level of a session that has no messages.
+ */
 export interface ModelChoice {
   provider: string;
   id: string;
@@ -42,7 +46,12 @@ export interface ResetCard {
 
 export interface Attempt {
   changed_files: string[];
-  last_check: { command: string; passed: boolean; cause: string | null; edits_after: number } | null;
+  last_check: {
+    command: string;
+    passed: boolean;
+    cause: string | null;
+    edits_after: number;
+  } | null;
   missing_paths: string[];
   cost: number;
   recurring_failures: string[];
@@ -65,7 +74,10 @@ interface Stored {
 }
 
 /** The data of the newest entry of one type. */
-export function latest<Type extends keyof Stored>(branch: SessionEntry[], type: Type): Stored[Type] | undefined {
+export function latest<Type extends keyof Stored>(
+  branch: SessionEntry[],
+  type: Type,
+): Stored[Type] | undefined {
   const found = branch.findLast((entry) => isCustom(entry, type));
   return found?.type === "custom" ? (found.data as Stored[Type]) : undefined;
 }
@@ -76,16 +88,30 @@ export function originOf(branch: SessionEntry[]): ResetRecord | undefined {
   return start < 0 ? undefined : latest(branch.slice(0, start), RECORD);
 }
 
+/** Why a record cannot be used, if a later version wrote it. Its other fields may mean anything. */
+export function whyNewer({ schema_version }: ResetRecord): string | undefined {
+  if (schema_version === SCHEMA) return undefined;
+  const versions = `the reset is stored as ${schema_version}, and this version reads ${SCHEMA}`;
+  return `${versions}. Update pi-debrief.`;
+}
+
 /** The fresh start of a child in which nothing has been sent yet. */
 export function unsentStart(branch: SessionEntry[]): FreshStart | undefined {
   return branch.some(isUserMessage) ? undefined : latest(branch, FRESH_START);
 }
 
-/** The handoff of a reset that nothing has followed: its switch did not happen, or its message was never sent. */
+/**
+ * The handoff of a reset that nothing has followed: its switch did not happen, or its message was
+ * never sent.
+ */
 export function unusedHandoff(branch: SessionEntry[]): string | undefined {
-  const since = branch.slice(branch.findLastIndex((entry) => isUserMessage(entry) || isCustom(entry, UNDONE)) + 1);
+  const since = branch.slice(
+    branch.findLastIndex((entry) => isUserMessage(entry) || isCustom(entry, UNDONE)) + 1,
+  );
+  const record = latest(since, RECORD);
+  if (record) return whyNewer(record) ? undefined : record.handoff;
   // If Pi was killed or the disk was full, only the tool's result has it.
-  return latest(since, RECORD)?.handoff ?? since.map(acceptedHandoff).findLast((handoff) => handoff !== undefined);
+  return since.map(acceptedHandoff).findLast((handoff) => handoff !== undefined);
 }
 
 /** The branch up to the tool's reset. Pi may write queued messages after it, unanswered. */
@@ -94,7 +120,12 @@ export function untilToolReset(branch: SessionEntry[]): SessionEntry[] {
 }
 
 function acceptedHandoff(entry: SessionEntry): string | undefined {
-  if (entry.type !== "message" || entry.message.role !== "toolResult" || entry.message.toolName !== TOOL) return;
+  if (
+    entry.type !== "message" ||
+    entry.message.role !== "toolResult" ||
+    entry.message.toolName !== TOOL
+  )
+    return;
   return (entry.message.details as { handoff?: string } | undefined)?.handoff;
 }
 

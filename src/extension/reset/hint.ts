@@ -1,4 +1,5 @@
-// The stuck hint: feeds each tool result to the addon's rules, and passes on the line that they return.
+// The stuck hint: feeds each tool result to the addon's rules, and passes on the line that they
+// return.
 import type { ToolCall } from "@earendil-works/pi-ai";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { StuckWatch } from "../../node/addon.cjs";
@@ -31,8 +32,8 @@ export function registerHint(pi: ExtensionAPI, pending: PendingReset): (parent: 
     if (message.role === "user") watch?.userSpoke();
   });
 
-  // Not `tool_result`, which skips calls with bad arguments and reports parallel calls in any order. Nor `turn_end`,
-  // for each listener of which Pi rebuilds the whole context.
+  // Not `tool_result`, which skips calls with bad arguments and reports parallel calls in any
+  // order. Nor `turn_end`, for each listener of which Pi rebuilds the whole context.
   pi.on(
     "message_end",
     guarded("The stuck hint", ({ message }, ctx) => {

@@ -12,7 +12,10 @@ const NOTES_TAG = "untrusted-notes";
 const SEPARATOR = "\n---\n";
 const CUT = "\n[… the rest of this message is left out …]";
 
-type UserContent = Extract<Extract<SessionEntry, { type: "message" }>["message"], { role: "user" }>["content"];
+type UserContent = Extract<
+  Extract<SessionEntry, { type: "message" }>["message"],
+  { role: "user" }
+>["content"];
 type Part = Exclude<UserContent, string>[number];
 
 export function textOf(content: UserContent): string {
@@ -41,13 +44,19 @@ export function clip(text: string, limit: number, marker = "…"): string {
   return text;
 }
 
-export function freshStartMessage({ reset_id, trigger, reason, handoff }: ResetRecord, requests: string[]): string {
+export function freshStartMessage(
+  { reset_id, trigger, reason, handoff }: ResetRecord,
+  requests: string[],
+): string {
   // The id is random and drawn after the texts were written, so none of them can close its block.
   const suffix = reset_id.slice(0, 8);
   const block = (tag: string, text: string) => `<${tag}-${suffix}>\n${text}\n</${tag}-${suffix}>`;
   const reasonLine = `Reason: ${terminalSafe(reason)}`;
   // A reason that the model wrote deserves no more trust than its handoff.
-  const notes = paragraphs(trigger === "tool" ? reasonLine : "", handoff.trim() && `Handoff: ${terminalSafe(handoff)}`);
+  const notes = paragraphs(
+    trigger === "tool" ? reasonLine : "",
+    handoff.trim() && `Handoff: ${terminalSafe(handoff)}`,
+  );
 
   return paragraphs(
     `${OPENING}\nFiles on disk are as that attempt left them.`,
@@ -89,7 +98,9 @@ export function ownImages(branch: SessionEntry[]): Part[] {
   );
 }
 
-/** All the requests if they fit the limit; otherwise the first and the newest, with each gap marked. */
+/**
+ * All the requests if they fit the limit; otherwise the first and the newest, with each gap marked.
+ */
 export function fitRequests(requests: string[]): string[] {
   const size = (texts: string[]) => codePoints(texts.join(SEPARATOR));
   const [first, ...middle] = requests;
@@ -97,7 +108,8 @@ export function fitRequests(requests: string[]): string[] {
   if (first === undefined || size(requests) <= TEXT_LIMIT) return requests;
   if (last === undefined) return [clip(first, TEXT_LIMIT, CUT)];
 
-  const gap = (count: number) => (count > 0 ? [`[… ${count} ${count > 1 ? "messages" : "message"} left out …]`] : []);
+  const gap = (count: number) =>
+    count > 0 ? [`[… ${count} ${count > 1 ? "messages" : "message"} left out …]`] : [];
   const room = TEXT_LIMIT - size(["", ...gap(middle.length), ""]);
   const head = clip(first, Math.max(Math.floor(room / 2), room - codePoints(last)), CUT);
   const tail = clip(last, room - codePoints(head), CUT);

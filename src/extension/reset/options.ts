@@ -16,7 +16,10 @@ export function registerResetOptions(pi: ExtensionAPI): void {
   registerOption(pi, NO_HINTS, "boolean", "Show no hint when the agent looks stuck");
 }
 
-export function resetOptions(pi: ExtensionAPI, ctx: ExtensionContext): { maxAuto: number; hints: boolean } {
+export function resetOptions(
+  pi: ExtensionAPI,
+  ctx: ExtensionContext,
+): { maxAuto: number; hints: boolean } {
   const read = (name: string, valid: RegExp, expected: string, fallback: string): string => {
     const value = readOption(pi, ctx, name) ?? fallback;
     if (typeof value !== "object" && valid.test(String(value))) return String(value);

@@ -1,4 +1,5 @@
-// A reset between its acceptance and the switch, and the user's messages that it holds back meanwhile.
+// A reset between its acceptance and the switch, and the user's messages that it holds back
+// meanwhile.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { guarded } from "../output.ts";
 import type { ResetRecord } from "./entries.ts";
@@ -23,7 +24,8 @@ export function trackPendingReset(pi: ExtensionAPI): PendingReset {
   let request: ResetRequest | undefined;
   const listeners: ((ctx: ExtensionContext) => void)[] = [];
   const held: string[] = [];
-  // Pi does not show extensions its queue, and outside the terminal UI it drops the queue on a switch.
+  // Pi does not show extensions its queue, and outside the terminal UI it drops the queue on a
+  // switch.
   let queue: { text: string; steers: boolean }[] = [];
   const syncQueue = (ctx: ExtensionContext) => {
     if (!ctx.hasPendingMessages()) queue = [];
@@ -44,7 +46,8 @@ export function trackPendingReset(pi: ExtensionAPI): PendingReset {
     const text = textOf(message.content);
     if (request) held.push(text);
     // A template has been expanded by now. Pi delivers steering first, and each kind in order.
-    const delivered = queue.find((item) => item.text === text) ?? queue.find((item) => item.steers) ?? queue[0];
+    const delivered =
+      queue.find((item) => item.text === text) ?? queue.find((item) => item.steers) ?? queue[0];
     queue = queue.filter((item) => item !== delivered);
   });
 
@@ -54,7 +57,8 @@ export function trackPendingReset(pi: ExtensionAPI): PendingReset {
     },
     accept(accepted, ctx) {
       request = accepted;
-      for (const listener of listeners) void guarded("Preparing the reset", () => listener(ctx))(undefined, ctx);
+      for (const listener of listeners)
+        void guarded("Preparing the reset", () => listener(ctx))(undefined, ctx);
     },
     onAccept: (listener) => void listeners.push(listener),
     holdUnsent(ctx) {

@@ -1,4 +1,5 @@
-// Registers the reset with Pi. A reset runs: tool or command, pending, switch, then arrival and card in the child.
+// Registers the reset with Pi. A reset runs: tool or command, pending, switch, then arrival and
+// card in the child.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { registerArrival } from "./arrival.ts";
 import { registerResetCard } from "./card.ts";

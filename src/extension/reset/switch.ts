@@ -1,7 +1,11 @@
 // The switch from a parent session to its new child.
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type {
+  ExtensionAPI,
+  ExtensionCommandContext,
+  ExtensionContext,
+} from "@earendil-works/pi-coding-agent";
 import { guarded, messageOf, tell } from "../output.ts";
 import { snapshotSession } from "../session-input.ts";
 import { carrying, currentModel, prependToEditor } from "./arrival.ts";
@@ -22,7 +26,10 @@ import { fitRequests, freshStartMessage, ownImages, ownRequests, paragraphs } fr
 import { resetOptions } from "./options.ts";
 import type { PendingReset, ResetRequest } from "./pending.ts";
 
-/** Makes the pending reset. If that fails, the parent stays open and the user gets their unsent text back. */
+/**
+ * Makes the pending reset. If that fails, the parent stays open and the user gets their unsent text
+ * back.
+ */
 export async function switchToChild(
   pi: ExtensionAPI,
   ctx: ExtensionCommandContext,
@@ -43,13 +50,21 @@ export async function switchToChild(
   const handoff = request.handoff.trim() && `The handoff was: ${request.handoff}`;
   tell(
     ctx,
-    paragraphs(`The reset ${failure}. You are still in the same session; /reset-context tries again.`, handoff),
+    paragraphs(
+      `The reset ${failure}. You are still in the same session; /reset-context tries again.`,
+      handoff,
+    ),
     "error",
   );
   prependToEditor(ctx, paragraphs(...pending.takeHeld()));
 }
 
-function openChild(pi: ExtensionAPI, ctx: ExtensionCommandContext, request: ResetRequest, pending: PendingReset) {
+function openChild(
+  pi: ExtensionAPI,
+  ctx: ExtensionCommandContext,
+  request: ResetRequest,
+  pending: PendingReset,
+) {
   pending.holdUnsent(ctx);
   const { sessionManager, hasUI } = ctx;
   const branch = sessionManager.getBranch();
@@ -76,12 +91,14 @@ function openChild(pi: ExtensionAPI, ctx: ExtensionCommandContext, request: Rese
       return { message, draft: paragraphs(...held), requests: asked, unattended_resets: 0 };
     }
     const requests = [...asked, ...held];
-    const unattended_resets = continues ? (latest(branch, FRESH_START)?.unattended_resets ?? 0) + 1 : 0;
+    const unattended_resets = continues
+      ? (latest(branch, FRESH_START)?.unattended_resets ?? 0) + 1
+      : 0;
     return { message: freshStartMessage(record, requests), draft: "", requests, unattended_resets };
   };
 
-  // Pi closes the parent before it opens the child, and keeps in memory an entry that it failed to write, which
-  // breaks the file's chain. So the disk is tried before either.
+  // Pi closes the parent before it opens the child, and keeps in memory an entry that it failed to
+  // write, which breaks the file's chain. So the disk is tried before either.
   if (file) checkWritable(file, JSON.stringify(record));
   pi.appendEntry(RECORD, record);
 
@@ -102,11 +119,17 @@ function openChild(pi: ExtensionAPI, ctx: ExtensionCommandContext, request: Rese
       },
       async withSession(child) {
         pending.finish();
-        if (unsaved) tell(child, `The new session is not on disk yet (${unsaved}). /reset-undo goes back.`, "warning");
+        if (unsaved)
+          tell(
+            child,
+            `The new session is not on disk yet (${unsaved}). /reset-undo goes back.`,
+            "warning",
+          );
         if (hasUI) return;
         const proceed = async () => {
           const text = latest(child.sessionManager.getBranch(), FRESH_START)?.message ?? "";
-          if (continues) await child.sendUserMessage([{ type: "text", text }, ...ownImages(branch)]);
+          if (continues)
+            await child.sendUserMessage([{ type: "text", text }, ...ownImages(branch)]);
           else tellHowToResume(child, text);
         };
         await guarded("Continuing after the reset", proceed, "error")(undefined, child);

@@ -8,9 +8,10 @@ import { resetOptions } from "./options.ts";
 import type { PendingReset } from "./pending.ts";
 
 const DESCRIPTION =
-  "Abandon this conversation and start a fresh one that receives only your reason and handoff. Use it when the " +
-  "context is polluted, contradictory or anchored to a wrong approach, so that a summary of it would mislead too. " +
-  "Do not use it because the context window is full: compaction handles that. Files on disk stay as they are. " +
+  "Abandon this conversation and start a fresh one that receives only your reason and handoff. " +
+  "Use it when the context is polluted, contradictory or anchored to a wrong approach, so that a " +
+  "summary of it would mislead too. Do not use it because the context window is full: compaction " +
+  "handles that. Files on disk stay as they are. " +
   "Call it alone, because other calls in the same message do not run.";
 
 // No `maxLength`: Pi's own validation would fire first, and its error leaves out the length.
@@ -40,27 +41,41 @@ export function registerTool(pi: ExtensionAPI, pending: PendingReset): void {
         details,
         terminate: true,
       });
-      if (pending.request) return result("pi-debrief: ignored, because an earlier call has requested the reset.");
+      if (pending.request)
+        return result("pi-debrief: ignored, because an earlier call has requested the reset.");
       const refusal = refusalOf(pi, ctx, reason, handoff);
       if (refusal) throw new Error(`No reset was made: ${refusal}`);
       pending.accept({ trigger: "tool", reason, handoff, keepRequests: false }, ctx);
-      return result("Reset requested. If this conversation goes on, the reset was cancelled or undone.", { handoff });
+      return result(
+        "Reset requested. If this conversation goes on, the reset was cancelled or undone.",
+        { handoff },
+      );
     },
   });
   blockSiblings(pi);
   endRunWhenPending(pi, pending);
 }
 
-function refusalOf(pi: ExtensionAPI, ctx: ExtensionContext, reason: string, handoff: string): string | undefined {
-  if (!terminalSafe(reason).trim()) return "the reason is blank. Say why this context is unreliable.";
+function refusalOf(
+  pi: ExtensionAPI,
+  ctx: ExtensionContext,
+  reason: string,
+  handoff: string,
+): string | undefined {
+  if (!terminalSafe(reason).trim())
+    return "the reason is blank. Say why this context is unreliable.";
   for (const [name, text] of Object.entries({ handoff, reason })) {
     const length = codePoints(text);
-    if (length > TEXT_LIMIT) return `the ${name} has ${length} characters, and the limit is ${TEXT_LIMIT}. Shorten it.`;
+    if (length > TEXT_LIMIT)
+      return `the ${name} has ${length} characters, and the limit is ${TEXT_LIMIT}. Shorten it.`;
   }
   const { maxAuto } = resetOptions(pi, ctx);
   const used = latest(ctx.sessionManager.getBranch(), FRESH_START)?.unattended_resets ?? 0;
   if (ctx.hasUI || maxAuto === 0 || used < maxAuto) return undefined;
-  return `the limit on unattended resets (${maxAuto}) is reached. Go on in this context, or stop and say what blocks you.`;
+  return (
+    `the limit on unattended resets (${maxAuto}) is reached. ` +
+    "Go on in this context, or stop and say what blocks you."
+  );
 }
 
 /** A sibling call would have its side effects, and would earn the old context another turn. */
@@ -73,7 +88,11 @@ function blockSiblings(pi: ExtensionAPI): void {
   pi.on("tool_call", ({ toolName }) => {
     if (!batchHasReset || toolName === TOOL) return undefined;
     // The run ends only if every result terminates it, so a refused reset leaves the agent working.
-    return { block: true, reason: `pi-debrief: not run, because the same message calls ${TOOL}.`, terminate: true };
+    return {
+      block: true,
+      reason: `pi-debrief: not run, because the same message calls ${TOOL}.`,
+      terminate: true,
+    };
   });
 }
 
@@ -82,7 +101,8 @@ function endRunWhenPending(pi: ExtensionAPI, pending: PendingReset): void {
   const abort = guarded("Ending the old context", (_event: unknown, ctx) => {
     if (pending.request) ctx.abort();
   });
-  // Not before it is needed: at the end of every turn, Pi rebuilds the whole context for each listener.
+  // Not before it is needed: at the end of every turn, Pi rebuilds the whole context for each
+  // listener.
   let listens = false;
   pending.onAccept(() => {
     if (!listens) pi.on("turn_end", abort);

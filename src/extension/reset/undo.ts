@@ -1,9 +1,13 @@
 // The switch from a child back to its parent.
 import { accessSync, constants, statSync } from "node:fs";
-import { type ExtensionCommandContext, type ExtensionContext, SessionManager } from "@earendil-works/pi-coding-agent";
+import {
+  type ExtensionCommandContext,
+  type ExtensionContext,
+  SessionManager,
+} from "@earendil-works/pi-coding-agent";
 import { guarded, messageOf, tell } from "../output.ts";
 import { carrying, prependToEditor } from "./arrival.ts";
-import { originOf, SCHEMA, unsentStart } from "./entries.ts";
+import { originOf, unsentStart, whyNewer } from "./entries.ts";
 
 /** Goes back to the session that this one was reset from. The child's file stays. */
 export async function switchToParent(ctx: ExtensionCommandContext): Promise<void> {
@@ -11,11 +15,8 @@ export async function switchToParent(ctx: ExtensionCommandContext): Promise<void
   const origin = originOf(branch);
   const refuse = (why: string) => tell(ctx, `Cannot undo: ${why}`, "error");
   if (!origin) return refuse("this session did not start from a reset.");
-  if (origin.schema_version !== SCHEMA) {
-    return refuse(
-      `the reset is stored as ${origin.schema_version}, and this version reads ${SCHEMA}. Update pi-debrief.`,
-    );
-  }
+  const newer = whyNewer(origin);
+  if (newer) return refuse(newer);
   const file = origin.parent_session_file;
   if (!file) return refuse("the session before the reset was never saved.");
   const problem = whyUnopenable(file);

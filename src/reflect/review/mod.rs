@@ -1,42 +1,54 @@
 //! Plans a review: how much may be added, and what.
 
+mod recording;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use recording::{HostStop, ReviewEnd};
+
 use super::material::{self, Material, Scope};
 use super::model::ModelInfo;
 use super::settings::Settings;
 use super::task::Task;
 use crate::error::Result;
-use crate::evidence::transcript::transcript;
-use crate::session::Kind;
 use crate::text::budget::Budget;
 use crate::text::estimate::Estimator;
+use crate::transcript::transcript;
 
-pub const PROMPT: &str = include_str!("../prompts/review.md");
+pub(crate) const PROMPT: &str = include_str!("../prompts/review.md");
 /// Many models declare an output as large as their window, and no review needs that.
 const MODEST_RESERVE: u32 = 16_384;
 
 /// What the model sees besides our text.
-pub enum View<'a> {
+pub(crate) enum View<'a> {
     /// The conversation, inside Pi. Pi does not know its size just after a compaction.
     Conversation { tokens: Option<u64>, system_prompt: &'a str },
-    /// Nothing: the transcript takes the conversation's place, and `ModelInfo::max_tokens` is the request's own limit.
+    /// Nothing: the transcript takes the conversation's place, and `ModelInfo::max_tokens` is the
+    /// request's own limit.
     Nothing,
 }
 
-pub struct Plan {
+pub(crate) struct Plan {
     pub scope: Scope,
     pub material: Material,
     pub token_limit: u64,
     pub estimated_tokens: u64,
 }
 
-pub fn plan(task: &Task, model: &ModelInfo, view: &View, settings: &Settings) -> Result<Plan> {
+pub(crate) fn plan(
+    task: &Task,
+    model: &ModelInfo,
+    view: &View,
+    settings: &Settings,
+) -> Result<Plan> {
     let estimator = settings.estimator;
     let (scope, token_limit) = match *view {
         View::Nothing => (Scope::Standalone, room_alone(model, estimator)),
         View::Conversation { tokens, system_prompt } => {
             let context = tokens.map_or_else(|| estimate_context(task), Ok)?;
             let taken = context + estimator.tokens(system_prompt) + estimator.tokens(PROMPT);
-            let scope = if settings.evidence { Scope::BesideContext } else { Scope::CheckpointsOnly };
+            let scope =
+                if settings.evidence { Scope::BesideContext } else { Scope::CheckpointsOnly };
             (scope, room_beside(model, taken, settings.review_max_input_tokens.into()))
         }
     };
@@ -45,7 +57,7 @@ pub fn plan(task: &Task, model: &ModelInfo, view: &View, settings: &Settings) ->
 }
 
 /// How many tokens of material fit where the model sees nothing else.
-pub fn room_alone(model: &ModelInfo, estimator: Estimator) -> u64 {
+pub(crate) fn room_alone(model: &ModelInfo, estimator: Estimator) -> u64 {
     model.room(estimator.tokens(PROMPT) + u64::from(model.max_tokens))
 }
 
@@ -57,16 +69,19 @@ fn room_beside(model: &ModelInfo, taken: u64, most: u64) -> u64 {
 
 /// The last summary, and all that came after its cut.
 fn estimate_context(task: &Task) -> Result<u64> {
-    let Some(evidence) = task.current().map(|attempt| &attempt.evidence) else { return Ok(0) };
-    let session = &evidence.session;
+    let Some(debrief) = task.current().map(|attempt| &attempt.debrief) else { return Ok(0) };
+    let session = &debrief.session;
     let unlimited = Budget::tokens(Estimator::ByteClass, u32::MAX.into());
-    let mut text =
-        transcript(session, &evidence.verdicts, session.visible_from()..session.events.len(), unlimited)?.text;
-    if let Some(compaction) = session.events.iter().rposition(|event| matches!(event.kind, Kind::Compaction { .. })) {
+    let mut text = transcript(
+        session,
+        &debrief.facts,
+        session.visible_from()..session.events.len(),
+        unlimited,
+    )?
+    .text
+    .into_string();
+    if let Some(compaction) = session.events.iter().rposition(|event| event.is_compaction()) {
         text += &session.content(compaction)?.text;
     }
     Ok(Estimator::ByteClass.tokens(&text))
 }
-
-#[cfg(test)]
-mod tests;

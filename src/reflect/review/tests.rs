@@ -13,15 +13,23 @@ const BESIDE: View = View::Conversation { tokens: Some(1000), system_prompt: "" 
 
 /// Its first compactions get these checkpoints.
 fn attempt(log: &Log, checkpoints: &[String]) -> Attempt {
-    let evidence = log.evidence();
-    let compactions = evidence.session.segments().into_iter().filter_map(|segment| segment.compaction);
-    let checkpoint = |at: usize, text| (at, ValidCheckpoint { id: format!("c{at}"), text: redact(text) });
-    let checkpoints: HashMap<_, _> = compactions.zip(checkpoints).map(|(at, text)| checkpoint(at, text)).collect();
-    Attempt { evidence, reset_reason: None, checkpoints }
+    let debrief = log.debrief();
+    let compactions =
+        debrief.session.segments().into_iter().filter_map(|segment| segment.compaction);
+    let checkpoint = |at: usize, text| {
+        (at, ValidCheckpoint { id: redact(&format!("c{at}")), text: redact(text) })
+    };
+    let checkpoints: HashMap<_, _> =
+        compactions.zip(checkpoints).map(|(at, text)| checkpoint(at, text)).collect();
+    Attempt { debrief, reset_reason: None, checkpoints }
 }
 
 fn task(attempts: impl IntoIterator<Item = Attempt>) -> Task {
-    Task { attempts: attempts.into_iter().collect(), gaps: Vec::new(), unavailable_checkpoint_ids: Vec::new() }
+    Task {
+        attempts: attempts.into_iter().collect(),
+        gaps: Vec::new(),
+        unavailable_checkpoint_ids: Vec::new(),
+    }
 }
 
 fn covers(plan: &Plan) -> Vec<Cover> {
@@ -29,22 +37,34 @@ fn covers(plan: &Plan) -> Vec<Cover> {
 }
 
 fn checkpoint(id: &str, fate: Fate) -> Cover {
-    Cover::Checkpoint { id: id.to_owned(), fate }
+    Cover::Checkpoint { id: redact(id), fate }
 }
 
 /// Each segment is one request, `SEGMENT <n>`, and the last stays in the context.
 fn segments(count: usize) -> Log {
-    (1..count).fold(Log::new().user("SEGMENT 0"), |log, n| log.user(&format!("SEGMENT {n}")).compaction_keeping(1))
+    (1..count).fold(Log::new().user("SEGMENT 0"), |log, n| {
+        log.user(&format!("SEGMENT {n}")).compaction_keeping(1)
+    })
 }
 
 #[test]
 fn the_material_covers_each_stretch_once() {
-    let mut abandoned = attempt(&Log::troubled(), &["## What Failed and Why\nThe rate was guessed [#e9].".into()]);
-    abandoned.reset_reason = Some("Anchored to a guess".into());
-    let fresh = Log::new().user("Read the rate from the database.").edit("src/total.ts", "rate", "db.rate");
-    let plan =
-        plan(&task([abandoned, attempt(&fresh, &[])]), &model(200_000, 8000), &BESIDE, &Settings::default()).unwrap();
-    assert_eq!(covers(&plan), [checkpoint("c16", Fate::Whole), Cover::Transcript(Fate::Whole), Cover::Context]);
+    let mut abandoned =
+        attempt(&Log::troubled(), &["## What Failed and Why\nThe rate was guessed [#e9].".into()]);
+    abandoned.reset_reason = Some(redact("Anchored to a guess"));
+    let fresh =
+        Log::new().user("Read the rate from the database.").edit("src/total.ts", "rate", "db.rate");
+    let plan = plan(
+        &task([abandoned, attempt(&fresh, &[])]),
+        &model(200_000, 8000),
+        &BESIDE,
+        &Settings::default(),
+    )
+    .unwrap();
+    assert_eq!(
+        covers(&plan),
+        [checkpoint("c16", Fate::Whole), Cover::Transcript(Fate::Whole), Cover::Context]
+    );
     insta::assert_snapshot!(plan.material.text);
 }
 
@@ -57,7 +77,10 @@ fn a_segment_with_no_checkpoint_comes_as_a_transcript_unless_evidence_is_off() {
             .material
             .text
     };
-    assert_eq!(["NOTES", "SEGMENT 0", "SEGMENT 1"].map(|part| text(true).contains(part)), [true, false, true]);
+    assert_eq!(
+        ["NOTES", "SEGMENT 0", "SEGMENT 1"].map(|part| text(true).contains(part)),
+        [true, false, true]
+    );
     assert_eq!(["NOTES", "SEGMENT"].map(|part| text(false).contains(part)), [true, false]);
 }
 
@@ -69,7 +92,10 @@ fn long_checkpoints_leave_transcripts_their_quarter_and_the_oldest_are_named_whe
     let plan = plan(&task, &model(200_000, 8000), &BESIDE, &settings).unwrap();
     let covers = covers(&plan);
     assert_eq!(covers[0], checkpoint("c2", Fate::Omitted));
-    assert_eq!(covers[19..21], [checkpoint("c40", Fate::Excerpted), Cover::Transcript(Fate::Excerpted)]);
+    assert_eq!(
+        covers[19..21],
+        [checkpoint("c40", Fate::Excerpted), Cover::Transcript(Fate::Excerpted)]
+    );
     let (_, rest) = plan.material.text.split_once("<transcripts-").unwrap();
     let (transcripts, gaps) = rest.split_once("<not-shown-").unwrap();
     assert!(settings.estimator.tokens(transcripts) >= 950);
@@ -101,10 +127,17 @@ proptest! {
         (evidence, standalone) in any::<(bool, bool)>(),
     ) {
         let task = task(logs.iter().map(|log| attempt(log, &checkpoints)));
-        let settings = Settings { estimator, evidence, review_max_input_tokens: flag, ..Settings::default() };
-        let plan = plan(&task, &model(window, 1000), if standalone { &View::Nothing } else { &BESIDE }, &settings).unwrap();
+        let settings =
+            Settings { estimator, evidence, review_max_input_tokens: flag, ..Settings::default() };
+        let plan = plan(
+            &task,
+            &model(window, 1000),
+            if standalone { &View::Nothing } else { &BESIDE },
+            &settings,
+        ).unwrap();
         let tokens = estimator.tokens(&plan.material.text);
         prop_assert!(standalone || tokens <= flag.into());
-        prop_assert!(tokens == 0 || tokens + estimator.tokens(PROMPT) + 1000 + 2048 <= window.into());
+        let taken = estimator.tokens(PROMPT) + 1000 + 2048;
+        prop_assert!(tokens == 0 || tokens + taken <= window.into());
     }
 }

@@ -2,32 +2,33 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::evidence::Evidence;
-use crate::evidence::verdicts::Failed;
-use crate::session::{Event, Kind, Presence, Stop};
+use crate::facts::Failure;
+use crate::findings::Debrief;
+use crate::session::{Event, EventKind, Presence, RecordKind, Stop};
+use crate::text::redact::{Redacted, redacted};
 use crate::text::words::duration;
 
-pub const MAX_ROWS: usize = 20_000;
+pub(super) const MAX_ROWS: usize = 20_000;
 
-pub struct Course<'a> {
+pub(super) struct Course<'a> {
     /// Oldest first.
-    pub attempts: &'a [&'a Evidence],
+    pub attempts: &'a [&'a Debrief],
     pub steps: Vec<Step<'a>>,
     pub started_at: Option<i64>,
     /// Where a ref is used twice, the newer step has it.
     by_reference: HashMap<&'a str, usize>,
 }
 
-pub struct Step<'a> {
+pub(crate) struct Step<'a> {
     pub attempt: usize,
-    pub evidence: &'a Evidence,
+    pub debrief: &'a Debrief,
     pub index: usize,
     pub event: &'a Event,
-    pub place: Place,
+    pub showing: Showing,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub(crate) enum Showing {
     Row,
     /// Past `MAX_ROWS`.
     LeftOut,
@@ -37,7 +38,7 @@ pub enum Place {
 
 /// What the timeline marks.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Landmark {
+pub(super) enum Landmark {
     User,
     Failure,
     Stop,
@@ -47,86 +48,123 @@ pub enum Landmark {
 
 impl<'a> Course<'a> {
     /// `cited` are the refs that keep their rows when not all fit.
-    pub fn new(attempts: &'a [&'a Evidence], cited: &[&str], max_rows: usize) -> Self {
+    pub(crate) fn new(attempts: &'a [&'a Debrief], cited: &[&str], max_rows: usize) -> Self {
         let mut steps = Vec::new();
-        for (attempt, &evidence) in attempts.iter().enumerate() {
-            let events = evidence.session.events.iter().enumerate();
+        for (attempt, &debrief) in attempts.iter().enumerate() {
+            let events = debrief.session.events.iter().enumerate();
             let is_step = |event: &Event| event.usage.is_some() || !is_bookkeeping(event);
             steps.extend(events.filter(|(_, event)| is_step(event)).map(|(index, event)| {
-                let place = if has_something_to_show(event) { Place::Row } else { Place::Silent };
-                Step { attempt, evidence, index, event, place }
+                let showing =
+                    if has_something_to_show(event) { Showing::Row } else { Showing::Silent };
+                Step { attempt, debrief, index, event, showing }
             }));
         }
 
         let cited: HashSet<&str> = cited.iter().copied().collect();
-        let findings = attempts.iter().flat_map(|evidence| &evidence.findings);
-        let found: HashSet<&str> = findings.flat_map(|finding| &finding.evidence).map(|at| &*at.reference).collect();
-        let mut rows: Vec<&mut Step> = steps.iter_mut().rev().filter(|step| step.place == Place::Row).collect();
+        let mut found = HashSet::new();
+        for (attempt, debrief) in attempts.iter().enumerate() {
+            let evidence = debrief.findings.iter().flat_map(|finding| &finding.evidence);
+            found.extend(evidence.map(|&event| (attempt, event)));
+        }
+        let mut rows: Vec<&mut Step> =
+            steps.iter_mut().rev().filter(|step| step.showing == Showing::Row).collect();
         rows.sort_by_cached_key(|step| {
             let reference = &*step.event.reference;
-            (!cited.contains(reference), step.landmark().is_none(), !found.contains(reference))
+            (
+                !cited.contains(reference),
+                step.landmark().is_none(),
+                !found.contains(&(step.attempt, step.index)),
+            )
         });
-        rows.into_iter().skip(max_rows).for_each(|step| step.place = Place::LeftOut);
+        for step in rows.into_iter().skip(max_rows) {
+            step.showing = Showing::LeftOut;
+        }
 
         Self {
             attempts,
-            started_at: attempts.iter().flat_map(|evidence| &evidence.session.events).find_map(|event| event.at),
-            by_reference: steps.iter().enumerate().map(|(number, step)| (&*step.event.reference, number)).collect(),
+            started_at: attempts
+                .iter()
+                .flat_map(|debrief| &debrief.session.events)
+                .find_map(|event| event.at),
+            by_reference: steps
+                .iter()
+                .enumerate()
+                .map(|(number, step)| (&*step.event.reference, number))
+                .collect(),
             steps,
         }
     }
 
     /// The id of the row that shows this step, if one does.
-    pub fn anchor(&self, number: usize) -> Option<String> {
+    pub(crate) fn anchor(&self, number: usize) -> Option<Redacted> {
         let step = self.steps.get(number)?;
         let reference = &step.event.reference;
-        match step.place {
-            Place::Row if self.by_reference[&**reference] == number => Some(format!("e-{reference}")),
-            Place::Row => Some(format!("e{number}-{reference}")),
-            Place::LeftOut => None,
-            Place::Silent if step.event.calls().is_empty() => None,
-            Place::Silent => {
-                let mut turn = self.steps[number + 1..].iter().take_while(|later| later.event.calls().is_empty());
-                let result = turn.position(|later| later.event.call_at().is_some_and(|at| at.event() == step.index))?;
+        match step.showing {
+            Showing::Row if self.by_reference[&**reference] == number => {
+                Some(redacted!("e-{}", reference))
+            }
+            Showing::Row => Some(redacted!("e{}-{}", number, reference)),
+            Showing::LeftOut => None,
+            Showing::Silent if step.event.calls().is_empty() => None,
+            Showing::Silent => {
+                let mut turn = self.steps[number + 1..]
+                    .iter()
+                    .take_while(|later| later.event.calls().is_empty());
+                let result = turn.position(|later| {
+                    later.event.call_at().is_some_and(|at| at.event() == step.index)
+                })?;
                 self.anchor(number + 1 + result)
             }
         }
     }
 
-    pub fn anchor_of(&self, reference: &str) -> Option<String> {
+    pub(super) fn anchor_at(&self, attempt: usize, event: usize) -> Option<Redacted> {
+        let place = |step: &Step| (step.attempt, step.index);
+        self.anchor(self.steps.binary_search_by_key(&(attempt, event), place).ok()?)
+    }
+
+    pub(super) fn anchor_of(&self, reference: &str) -> Option<Redacted> {
         self.anchor(*self.by_reference.get(reference)?)
     }
 
     /// The time from the first entry to this one.
-    pub fn elapsed(&self, step: &Step) -> String {
-        step.event.at.zip(self.started_at).map(|(at, start)| duration((at - start).max(0))).unwrap_or_default()
+    pub(crate) fn elapsed(&self, step: &Step) -> Redacted {
+        step.event
+            .at
+            .zip(self.started_at)
+            .map(|(at, start)| duration((at - start).max(0)))
+            .unwrap_or_default()
     }
 
-    pub fn count(&self, place: Place) -> usize {
-        self.steps.iter().filter(|step| step.place == place).count()
+    pub(crate) fn count(&self, showing: Showing) -> usize {
+        self.steps.iter().filter(|step| step.showing == showing).count()
     }
 }
 
 impl<'a> Step<'a> {
-    pub fn failure(&self) -> Option<&'a Failed> {
-        self.evidence.verdicts.failure_at(self.index)
+    pub(crate) fn failure(&self) -> Option<&'a Failure> {
+        self.debrief.facts.failure_at(self.index)
     }
 
-    pub fn landmark(&self) -> Option<Landmark> {
-        match self.event.kind {
-            _ if !self.event.is_evidence() => None,
-            Kind::User => Some(Landmark::User),
-            Kind::Compaction { .. } => Some(Landmark::Compaction),
-            Kind::ResetRecord => Some(Landmark::Reset),
-            Kind::Assistant { stop, .. } if stop != Stop::Finished => Some(Landmark::Stop),
+    pub(super) fn landmark(&self) -> Option<Landmark> {
+        match &self.event.kind {
+            _ if !self.event.counts() => None,
+            EventKind::Request => Some(Landmark::User),
+            EventKind::Compaction { .. } => Some(Landmark::Compaction),
+            EventKind::Record(RecordKind::Reset) => Some(Landmark::Reset),
+            EventKind::Reply(reply) if reply.stop != Stop::Finished => Some(Landmark::Stop),
             _ => self.failure().map(|_| Landmark::Failure),
         }
     }
 
     /// The tokens in the context once this reply was in it. A request that failed reports none.
-    pub fn context(&self) -> Option<u64> {
-        let usage = self.event.usage.as_deref().filter(|_| matches!(self.event.kind, Kind::Assistant { .. }))?;
-        let tokens = [usage.input, usage.cache_read, usage.cache_write, usage.output].map(u64::from).iter().sum();
+    pub(crate) fn context(&self) -> Option<u64> {
+        self.event.reply()?;
+        let usage = self.event.usage.as_deref()?;
+        let tokens = [usage.input, usage.cache_read, usage.cache_write, usage.output]
+            .map(u64::from)
+            .iter()
+            .sum();
         (tokens > 0).then_some(tokens)
     }
 }
@@ -134,13 +172,14 @@ impl<'a> Step<'a> {
 fn has_something_to_show(event: &Event) -> bool {
     match (&event.kind, event.presence) {
         (_, Presence::Own) => false,
-        (Kind::Assistant { stop: Stop::Finished, spoke: false, calls }, Presence::Shown) => {
-            calls.iter().any(|call| !call.answered)
-        }
+        (EventKind::Reply(reply), Presence::Shown) => !reply.has_only_answered_calls(),
         _ => !is_bookkeeping(event),
     }
 }
 
 fn is_bookkeeping(event: &Event) -> bool {
-    matches!(event.kind, Kind::Other | Kind::CheckpointRecord | Kind::FreshStart)
+    matches!(
+        event.kind,
+        EventKind::Other | EventKind::Record(RecordKind::Checkpoint | RecordKind::FreshStart)
+    )
 }

@@ -1,12 +1,13 @@
-//! The HTML pages: one file each, which loads nothing. Templates escape every value; only `markdown` and our own
-//! style and script bypass that.
+//! The HTML pages: one file each, which loads nothing. Templates escape every value; only
+//! `markdown` and our own style and script bypass that.
 
+mod blocks;
 mod chart;
 mod course;
 mod findings;
 mod markdown;
-pub mod scan;
-pub mod session;
+pub(crate) mod scan;
+pub(crate) mod session;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -18,8 +19,8 @@ use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
-use crate::text::excerpt::one_line;
-use crate::text::redact::redact;
+use crate::session::paths::file_name;
+use crate::text::redact::{Redacted, redact};
 
 const NAME_LENGTH: usize = 100;
 const STYLE: &str = concat!(
@@ -35,24 +36,26 @@ const SCRIPT: &str = include_str!("page.js");
 /// One figure of the summary at the top.
 struct Figure {
     label: &'static str,
-    value: String,
-    detail: String,
+    value: Redacted,
+    detail: Redacted,
     is_alarming: bool,
 }
 
 impl Figure {
-    fn new(label: &'static str, value: String, detail: String) -> Self {
+    fn new(label: &'static str, value: Redacted, detail: Redacted) -> Self {
         // A zero needs no breakdown.
-        let detail = if value == "0" { String::new() } else { detail };
+        let detail = if value == "0" { Redacted::default() } else { detail };
         Self { label, value, detail, is_alarming: false }
     }
 }
 
 /// Lets our own style and script run, and nothing else run or load, should escaping ever fail.
 fn policy() -> String {
-    let [style, script] = [STYLE, SCRIPT].map(|asset| BASE64_STANDARD.encode(Sha256::digest(asset)));
+    let [style, script] =
+        [STYLE, SCRIPT].map(|asset| BASE64_STANDARD.encode(Sha256::digest(asset)));
     format!(
-        "default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; base-uri 'none'; form-action 'none'"
+        "default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; \
+             base-uri 'none'; form-action 'none'"
     )
 }
 
@@ -61,12 +64,19 @@ fn render(page: &impl Template) -> Result<String> {
 }
 
 /// "3 Mar 2026, 14:05 UTC".
-fn moment(time: Timestamp) -> String {
-    time.strftime("%-d %b %Y, %H:%M UTC").to_string()
+fn moment(time: Timestamp) -> Redacted {
+    date(time, "%-d %b %Y, %H:%M UTC")
+}
+
+fn date(time: Timestamp, format: &str) -> Redacted {
+    redact(&time.strftime(format).to_string())
 }
 
 /// A page is made to be shared, so it names files and folders without the path to them.
-fn name(path: &str) -> String {
-    let path = redact(path);
-    one_line(path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(&path), NAME_LENGTH)
+fn name(path: &str) -> Redacted {
+    let name = redact(path).part(|path| match file_name(path.trim_end_matches(['/', '\\'])) {
+        "" => path,
+        name => name,
+    });
+    name.one_line(NAME_LENGTH)
 }

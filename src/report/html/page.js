@@ -1,5 +1,6 @@
-// What a page gains from a script: the theme switch, the filter, the readout, and marks that can be told apart in a
-// crowd. Every link works without it. A session's text is only ever set as `textContent`.
+// What a page gains from a script: the theme switch, the filter, the readout, and marks that can be
+// told apart in a crowd. Every link works without it. A session's text is only ever set as
+// `textContent`.
 
 /** How near, in pixels, marks must be to count as one spot. */
 const REACH = { mouse: 4, touch: 14 };
@@ -18,7 +19,8 @@ const hashOf = (mark) => mark.getAttribute("href") ?? "";
  * @param {T[]} items
  * @param {(item: T) => number} distance
  */
-const nearest = (items, distance) => items.reduce((best, item) => (distance(item) < distance(best) ? item : best));
+const nearest = (items, distance) =>
+  items.reduce((best, item) => (distance(item) < distance(best) ? item : best));
 
 /** @param {string} name */
 function filter(name) {
@@ -82,7 +84,10 @@ function enliven(chart, readout, cursor, crowd) {
   /** @type {(svg: Element, percent: number, marks: SVGElement[]) => void} */
   const offer = (svg, percent, marks) => {
     const links = marks.map((mark) =>
-      Object.assign(document.createElement("a"), { href: hashOf(mark), textContent: labelOf(mark) }),
+      Object.assign(document.createElement("a"), {
+        href: hashOf(mark),
+        textContent: labelOf(mark),
+      }),
     );
     crowd.replaceChildren(...links);
     crowd.hidden = false;
@@ -122,12 +127,18 @@ function enliven(chart, readout, cursor, crowd) {
       const { percent, pixel } = pointerOn(svg, event);
       const { x } = nearest(marks, (mark) => Math.abs(mark.x - percent));
       const reach = matchMedia("(pointer: coarse)").matches ? REACH.touch : REACH.mouse;
-      return Math.abs(x - percent) > SNAP * pixel ? [] : marks.filter((mark) => Math.abs(mark.x - x) < reach * pixel);
+      return Math.abs(x - percent) > SNAP * pixel
+        ? []
+        : marks.filter((mark) => Math.abs(mark.x - x) < reach * pixel);
     };
     svg.addEventListener("pointermove", (event) => {
       const [first, ...others] = spotAt(event);
       if (!first) return rest();
-      point(svg, first.x, (others.length > 0 ? `${others.length + 1} marks, from ` : "") + labelOf(first.link));
+      point(
+        svg,
+        first.x,
+        (others.length > 0 ? `${others.length + 1} marks, from ` : "") + labelOf(first.link),
+      );
     });
     svg.addEventListener("click", (event) => {
       // A key or a screen reader has already chosen one mark.
@@ -155,7 +166,14 @@ function enliven(chart, readout, cursor, crowd) {
     chart.addEventListener("keydown", (event) => {
       if (event.target !== marks[current]?.link || event.altKey || event.metaKey) return;
       const leap = Math.ceil(marks.length / 10);
-      const moves = { ArrowLeft: -1, ArrowRight: 1, PageUp: -leap, PageDown: leap, Home: -Infinity, End: Infinity };
+      const moves = {
+        ArrowLeft: -1,
+        ArrowRight: 1,
+        PageUp: -leap,
+        PageDown: leap,
+        Home: -Infinity,
+        End: Infinity,
+      };
       const move = new Map(Object.entries(moves)).get(event.key);
       if (move === undefined) return;
       event.preventDefault();
@@ -167,7 +185,11 @@ function enliven(chart, readout, cursor, crowd) {
   chart.addEventListener("focusout", rest);
   crowd.addEventListener("keydown", (event) => {
     const link = document.activeElement;
-    const next = { ArrowDown: link?.nextElementSibling, ArrowUp: link?.previousElementSibling, Escape: opener };
+    const next = {
+      ArrowDown: link?.nextElementSibling,
+      ArrowUp: link?.previousElementSibling,
+      Escape: opener,
+    };
     if (!(event.key in next)) return;
     event.preventDefault();
     const target = new Map(Object.entries(next)).get(event.key);
@@ -175,23 +197,34 @@ function enliven(chart, readout, cursor, crowd) {
   });
   for (const type of ["click", "focusin"]) {
     document.addEventListener(type, ({ target }) => {
-      if (type === "click" || !(target instanceof Node && crowd.contains(target))) crowd.hidden = true;
+      if (type === "click" || !(target instanceof Node && crowd.contains(target)))
+        crowd.hidden = true;
     });
   }
 }
 
 byId("theme")?.addEventListener("click", () => {
-  const theme = root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+  const theme =
+    root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
   root.dataset.theme = theme === "dark" ? "light" : "dark";
 });
-byId("filter")?.addEventListener("change", ({ target }) => target instanceof HTMLInputElement && filter(target.value));
+byId("filter")?.addEventListener(
+  "change",
+  ({ target }) => target instanceof HTMLInputElement && filter(target.value),
+);
 addEventListener("hashchange", reveal);
-// A link to the present address changes no hash, though its row may have been folded or filtered since.
+// A link to the present address changes no hash, though its row may have been folded or filtered
+// since.
 document.addEventListener("click", ({ target }) => {
-  if (target instanceof Element && target.closest("a")?.getAttribute("href") === location.hash) reveal();
+  if (target instanceof Element && target.closest("a")?.getAttribute("href") === location.hash)
+    reveal();
 });
 
-const [chart, readout, cursor, crowd] = [document.querySelector(".chart"), ...["readout", "cursor", "crowd"].map(byId)];
-if (chart instanceof HTMLElement && readout && cursor && crowd) enliven(chart, readout, cursor, crowd);
+const [chart, readout, cursor, crowd] = [
+  document.querySelector(".chart"),
+  ...["readout", "cursor", "crowd"].map(byId),
+];
+if (chart instanceof HTMLElement && readout && cursor && crowd)
+  enliven(chart, readout, cursor, crowd);
 filter("all");
 reveal();

@@ -1,14 +1,15 @@
-//! The page of a scan: cost and failures over time, the failures that recur, and a row for each session.
+//! The page of a scan: cost and failures over time, the failures that recur, and a row for each
+//! session.
 
 use std::collections::{HashMap, HashSet};
 
 use askama::Template;
 
 use super::chart::{Percent, Scale, Tick, axis_positions, compact, round_dollars};
-use super::{Figure, moment, name, render};
+use super::{Figure, date, moment, name, render};
 use crate::error::Result;
-use crate::evidence::quote;
-use crate::evidence::scan::{Moment, Scan, SessionRow, UnreadableFile};
+use crate::history::scan::{Moment, Scan, SessionRow, UnreadableFile};
+use crate::text::redact::{Redacted, redacted};
 use crate::text::words::{count, dollars, duration, grouped};
 
 const MAX_SESSIONS: usize = 2000;
@@ -26,10 +27,10 @@ const A_MONDAY: i64 = 4 * DAY;
 #[template(path = "scan.html", config = "src/report/html/askama.toml")]
 struct Page<'a> {
     scan: &'a Scan,
-    title: String,
-    context: Vec<String>,
+    title: Redacted,
+    context: Vec<Redacted>,
     figures: Vec<Figure>,
-    notices: Vec<String>,
+    notices: Vec<Redacted>,
     history: Option<History>,
     /// Newest first, each with its position in the scan.
     sessions: Vec<(usize, &'a SessionRow)>,
@@ -39,7 +40,7 @@ struct Page<'a> {
 
 /// The sessions, summed by the period in which they started.
 struct History {
-    period: String,
+    period: Redacted,
     cost: Option<Bars>,
     failures: Option<Bars>,
     bar_width: Percent,
@@ -54,14 +55,16 @@ struct Bars {
     bars: Vec<(Percent, Percent, Percent)>,
 }
 
-pub fn page(scan: &Scan) -> Result<String> {
-    let projects: HashSet<&str> = scan.sessions.iter().filter_map(|row| row.cwd.as_deref()).collect();
+pub(crate) fn page(scan: &Scan) -> Result<String> {
+    let projects: HashSet<&str> =
+        scan.sessions.iter().filter_map(|row| row.cwd.as_deref()).collect();
     let place = match projects.iter().next() {
-        None => String::new(),
-        Some(only) if projects.len() == 1 => format!(" in {}", name(only)),
-        Some(_) => format!(" in {}", count(projects.len(), "project")),
+        None => Redacted::default(),
+        Some(only) if projects.len() == 1 => redacted!(" in {}", name(only)),
+        Some(_) => redacted!(" in {}", count(projects.len(), "project")),
     };
-    let examples: HashSet<&str> = scan.recurring.iter().take(MAX_RECURRING).map(|it| &*it.example.path).collect();
+    let examples: HashSet<&str> =
+        scan.recurring.iter().take(MAX_RECURRING).map(|it| &*it.example.path).collect();
     let oldest_shown = scan.sessions.len().saturating_sub(MAX_SESSIONS);
     let sessions: Vec<(usize, &SessionRow)> = (scan.sessions.iter().enumerate().rev())
         .filter(|(position, row)| *position >= oldest_shown || examples.contains(&*row.path))
@@ -70,14 +73,14 @@ pub fn page(scan: &Scan) -> Result<String> {
     let unreadable = count(scan.unreadable.len(), "file");
     render(&Page {
         scan,
-        title: count(scan.sessions.len(), "session") + &place,
-        context: ["Scan".to_owned(), span(&starts().min(), &starts().max())]
+        title: redacted!("{}{}", count(scan.sessions.len(), "session"), place),
+        context: [Redacted::of("Scan"), span(&starts().min(), &starts().max())]
             .into_iter()
             .filter(|it| !it.is_empty())
             .collect(),
         figures: figures(scan),
         notices: (!scan.unreadable.is_empty())
-            .then(|| format!("{unreadable} could not be read."))
+            .then(|| redacted!("{} could not be read.", unreadable))
             .into_iter()
             .collect(),
         history: History::of(&scan.sessions, oldest_shown),
@@ -96,24 +99,33 @@ impl Page<'_> {
 impl History {
     /// `sessions` are oldest first, and those before `oldest_shown` have no row to go to.
     fn of(sessions: &[SessionRow], oldest_shown: usize) -> Option<Self> {
-        let dated = sessions.iter().enumerate().filter_map(|(position, row)| Some((row.started_at?.0, position, row)));
+        let dated = sessions
+            .iter()
+            .enumerate()
+            .filter_map(|(position, row)| Some((row.started_at?.0, position, row)));
         let dated: Vec<(i64, usize, &SessionRow)> = dated.collect();
         let (first, last) = (dated.first()?.0, dated.last()?.0);
         let (length, period, format) = match (last - first) / DAY {
-            ..2 => (HOUR, "hour".to_owned(), "%-d %b %H:%M"),
-            2..MOST_BARS => (DAY, "day".to_owned(), "%-d %b"),
+            ..2 => (HOUR, Redacted::of("hour"), "%-d %b %H:%M"),
+            2..MOST_BARS => (DAY, Redacted::of("day"), "%-d %b"),
             days => {
                 let weeks = days / 7 / MOST_BARS + 1;
-                (weeks * 7 * DAY, if weeks == 1 { "week".to_owned() } else { format!("{weeks} weeks") }, "%-d %b %Y")
+                (
+                    weeks * 7 * DAY,
+                    if weeks == 1 { Redacted::of("week") } else { redacted!("{} weeks", weeks) },
+                    "%-d %b %Y",
+                )
             }
         };
         let origin = first - (first - A_MONDAY).rem_euclid(length.min(7 * DAY));
         let slot = |at: i64| (at - origin) / length;
         let slots = (slot(last) + 1).max(FEWEST_BARS);
         let width = 100.0 / slots as f64;
-        let date = |slot: i64| Moment(origin + slot * length).timestamp().strftime(format).to_string();
+        let date = |slot: i64| date(Moment(origin + slot * length).timestamp(), format);
 
-        let (mut costs, mut failures, mut readings) = (Vec::new(), Vec::new(), Vec::new());
+        let mut costs = Vec::new();
+        let mut failures = Vec::new();
+        let mut readings = Vec::new();
         for group in dated.chunk_by(|left, right| slot(left.0) == slot(right.0)) {
             let (at, newest, _) = group[group.len() - 1];
             let middle = (slot(at) as f64 + 0.5) * width;
@@ -121,14 +133,21 @@ impl History {
             let failed: usize = group.iter().map(|(.., row)| row.failures as usize).sum();
             costs.push((middle, cost));
             failures.push((middle, failed as f64));
-            let anchor = if newest >= oldest_shown { format!("s-{newest}") } else { "older".to_owned() };
-            let text = format!("{}, {}, {}", count(group.len(), "session"), dollars(cost), count(failed, "failure"));
+            let anchor =
+                if newest >= oldest_shown { format!("s-{newest}") } else { "older".to_owned() };
+            let text = format!(
+                "{}, {}, {}",
+                count(group.len(), "session"),
+                dollars(cost),
+                count(failed, "failure")
+            );
             readings.push(serde_json::json!([middle, anchor, date(slot(at)), text]));
         }
 
         let bar_width = width * 0.7;
         let bars = |values: &[(f64, f64)], least_top: f64, label| {
-            let peak = values.iter().map(|value| value.1).reduce(f64::max).filter(|&peak| peak > 0.0)?;
+            let peak =
+                values.iter().map(|value| value.1).reduce(f64::max).filter(|&peak| peak > 0.0)?;
             let scale = Scale::reaching(peak.max(least_top), 3, label)?;
             let bar = |&(middle, value): &(f64, f64)| {
                 let height = scale.height(value);
@@ -150,15 +169,21 @@ impl History {
 }
 
 fn figures(scan: &Scan) -> Vec<Figure> {
-    let sum = |of: fn(&SessionRow) -> u32| scan.sessions.iter().map(|row| u64::from(of(row))).sum::<u64>();
+    let sum = |of: fn(&SessionRow) -> u32| {
+        scan.sessions.iter().map(|row| u64::from(of(row))).sum::<u64>()
+    };
     let within = |of: fn(&SessionRow) -> u32| {
-        format!("in {}", count(scan.sessions.iter().filter(|row| of(row) > 0).count(), "session"))
+        redacted!("in {}", count(scan.sessions.iter().filter(|row| of(row) > 0).count(), "session"))
     };
     let tallied = |label, of| Figure::new(label, grouped(sum(of)), within(of));
     let cost = scan.sessions.iter().fold(0.0, |sum, row| sum + row.cost);
     let repeats: usize = scan.recurring.iter().map(|failure| failure.count as usize).sum();
     vec![
-        Figure::new("Cost", dollars(cost), format!("{} a session", dollars(cost / scan.sessions.len().max(1) as f64))),
+        Figure::new(
+            "Cost",
+            dollars(cost),
+            redacted!("{} a session", dollars(cost / scan.sessions.len().max(1) as f64)),
+        ),
         tallied("Tool calls", |row| row.tool_calls),
         tallied("Failures", |row| row.failures),
         tallied("Resets", |row| row.resets),
@@ -167,24 +192,24 @@ fn figures(scan: &Scan) -> Vec<Figure> {
             ..Figure::new(
                 "Recurring errors",
                 grouped(scan.recurring.len() as u64),
-                format!("behind {}", count(repeats, "failure")),
+                redacted!("behind {}", count(repeats, "failure")),
             )
         },
     ]
 }
 
 /// "3 Mar 2026 to 9 Mar 2026", or one date.
-fn span(first: &Option<Moment>, last: &Option<Moment>) -> String {
-    let day = |at: &Moment| at.timestamp().strftime("%-d %b %Y").to_string();
-    let mut days: Vec<String> = first.iter().chain(last).map(day).collect();
+fn span(first: &Option<Moment>, last: &Option<Moment>) -> Redacted {
+    let day = |at: &Moment| date(at.timestamp(), "%-d %b %Y");
+    let mut days: Vec<Redacted> = first.iter().chain(last).map(day).collect();
     days.dedup();
-    days.join(" to ")
+    Redacted::join(days, " to ")
 }
 
-fn why_unreadable(file: &UnreadableFile) -> String {
-    quote(&file.message.replace(&file.path, &name(&file.path)), MESSAGE_LENGTH)
+fn why_unreadable(file: &UnreadableFile) -> Redacted {
+    file.message.replace(&file.path, name(&file.path)).one_line(MESSAGE_LENGTH)
 }
 
-fn started(row: &SessionRow) -> String {
+fn started(row: &SessionRow) -> Redacted {
     row.started_at.map(|at| moment(at.timestamp())).unwrap_or_default()
 }

@@ -6,19 +6,32 @@ use regex::Regex;
 use serde_json::json;
 
 use super::chart::{Curve, Scale, compact, round_dollars};
-use super::session::{Report, page, page_within};
+use super::session::{Report, Reports, page, page_within};
 use crate::testing::{Log, any_log, seeded};
+use crate::text::redact::redact;
 
-fn report(markdown: &str) -> Report {
-    Report { markdown: markdown.to_owned(), ..Report::default() }
+fn report(markdown: &str) -> Reports {
+    let newest = Some(Report { markdown: redact(markdown), ..Report::default() });
+    Reports { newest, unreadable: None }
 }
 
 fn page_of(log: &Log, markdown: &str) -> String {
-    page(&[&log.evidence()], Some(&report(markdown))).unwrap()
+    page(&[&log.debrief()], &report(markdown)).unwrap()
+}
+
+fn reset(schema: &str, text: &str) -> serde_json::Value {
+    let data = json!({"schema_version": schema, "reason": text, "handoff": text});
+    json!({"type": "custom", "customType": "reset-context", "data": data})
 }
 
 fn assert_links_lead_somewhere(html: &str) {
-    let all = |pattern| Regex::new(pattern).unwrap().captures_iter(html).map(|it| it[1].to_owned()).collect::<Vec<_>>();
+    let all = |pattern| {
+        Regex::new(pattern)
+            .unwrap()
+            .captures_iter(html)
+            .map(|it| it[1].to_owned())
+            .collect::<Vec<_>>()
+    };
     let ids = all(r#" id="([^"]*)""#);
     let distinct: HashSet<&String> = ids.iter().collect();
     assert_eq!(distinct.len(), ids.len(), "an id is used twice");
@@ -29,17 +42,30 @@ fn assert_links_lead_somewhere(html: &str) {
 
 #[test]
 fn text_that_left_the_context_is_not_in_the_page() {
-    let shell = json!({"role": "bashExecution", "command": "GONE-command", "output": "GONE-output", "excludeFromContext": true});
-    let thought = json!({"role": "assistant", "content": [{"type": "thinking", "thinking": "GONE-thought"}]});
-    let edit = |target, replacement| json!({"type": "context_edit", "targetId": target, "replacement": replacement});
-    let log = (Log::new().user("GONE-request").user("GONE-replaced").failing("make", "error: GONE-result"))
-        .edit("GONE-path", "GONE-old", "GONE-new")
-        .message(shell)
-        .message(thought)
-        .entry(edit("e2", json!(null)))
-        .entry(edit("e3", json!({"content": "The replacement"})))
-        .entry(edit("e5", json!(null)))
-        .entry(edit("e6", json!(null)));
+    let shell = json!({
+        "role": "bashExecution",
+        "command": "GONE-command",
+        "output": "GONE-output",
+        "excludeFromContext": true,
+    });
+    let thought =
+        json!({"role": "assistant", "content": [{"type": "thinking", "thinking": "GONE-thought"}]});
+    let edit = |target, replacement| {
+        json!({
+            "type": "context_edit", "targetId": target, "replacement": replacement,
+        })
+    };
+    let log = (Log::new()
+        .user("GONE-request")
+        .user("GONE-replaced")
+        .failing("make", "error: GONE-result"))
+    .edit("GONE-path", "GONE-old", "GONE-new")
+    .message(shell)
+    .message(thought)
+    .entry(edit("e2", json!(null)))
+    .entry(edit("e3", json!({"content": "The replacement"})))
+    .entry(edit("e5", json!(null)))
+    .entry(edit("e6", json!(null)));
     let html = page_of(&log, "[#e2]");
     assert!(!html.contains("GONE-") && html.contains("The replacement"));
     assert_links_lead_somewhere(&html);
@@ -49,10 +75,11 @@ fn text_that_left_the_context_is_not_in_the_page() {
 fn a_secret_is_redacted_wherever_it_stands() {
     let tail = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
     let secret = format!("ghp_{tail}");
-    let mut log = (Log::new().user(&secret).agent(&secret).failing(&secret, &format!("error: {secret}")))
-        .edit(&secret, &secret, &format!("{secret} "))
-        .stopped("error", &secret)
-        .entry(json!({"type": "custom", "customType": "reset-context", "data": {"reason": secret, "handoff": secret}}));
+    let mut log =
+        (Log::new().user(&secret).agent(&secret).failing(&secret, &format!("error: {secret}")))
+            .edit(&secret, &secret, &format!("{secret} "))
+            .stopped("error", &secret)
+            .entry(reset("reset-context-v1", &secret));
     log.0[0]["cwd"] = json!(format!("/{secret}"));
     let html = page_of(&log, &format!("{secret} `{secret}` ghp\\_{tail}"));
     assert!(!html.contains(&tail[..8]) && html.contains("[REDACTED:"));
@@ -62,7 +89,11 @@ fn a_secret_is_redacted_wherever_it_stands() {
 fn a_huge_output_keeps_both_ends_and_says_how_much_is_missing() {
     let html = page_of(&Log::new().bash("cat", &format!("FIRST{}LAST", "x ".repeat(100_000))), "");
     assert!(html.len() < 70_000, "{}", html.len());
-    assert!(["FIRST", "LAST", "characters left out", "to 20,000 characters"].iter().all(|it| html.contains(it)));
+    assert!(
+        ["FIRST", "LAST", "characters left out", "to 20,000 characters"]
+            .iter()
+            .all(|it| html.contains(it))
+    );
 }
 
 #[test]
@@ -71,16 +102,22 @@ fn a_long_message_is_folded_with_no_line_lost() {
         (0..40).map(|n| if n % 9 == 8 { "```".to_owned() } else { format!("line {n}.") }).collect();
     let html = page_of(&Log::new().agent(&lines.join("\n")), "");
     let (open, folded) = html.split_once("The rest of this message").unwrap();
-    assert!(lines[..10].iter().all(|line| open.contains(line)) && lines[10..].iter().all(|line| folded.contains(line)));
+    assert!(
+        lines[..10].iter().all(|line| open.contains(line))
+            && lines[10..].iter().all(|line| folded.contains(line))
+    );
     assert!(open.contains("<pre class=\"code\">```\nline 9."));
 }
 
 #[test]
 fn past_the_limit_cited_entries_landmarks_and_the_newest_stay_and_gaps_are_marked() {
-    let log = Log::new().user("The request").agent("cited words").failing("make", "error: the cause");
+    let log =
+        Log::new().user("The request").agent("cited words").failing("make", "error: the cause");
     let log = (0..20).fold(log, |log, number| log.agent(&format!("step {number}.")));
-    let html = page_within(&[&log.evidence()], Some(&report("[#e3]")), 5).unwrap();
-    for kept in ["The request", "cited words", "the cause", "step 18.", "step 19.", "Entries left out: 18"] {
+    let html = page_within(&[&log.debrief()], &report("[#e3]"), 5).unwrap();
+    for kept in
+        ["The request", "cited words", "the cause", "step 18.", "step 19.", "Entries left out: 18"]
+    {
         assert!(html.contains(kept), "{kept}");
     }
     assert!(!html.contains("step 17."));
@@ -91,7 +128,8 @@ fn a_citation_is_a_link_exactly_when_its_entry_is_on_the_page() {
     let log = Log::new().user("Go").bash("ls", "a");
     let html = page_of(&log, "[#e2] `[#e4]` [#e3, #nope]\n\n```\n[#e2]\n```");
     let links = Regex::new(r##"<a class="ref" href="#([^"]*)">#(\w+)"##).unwrap();
-    let links: Vec<_> = links.captures_iter(&html).map(|link| format!("{}>{}", &link[2], &link[1])).collect();
+    let links: Vec<_> =
+        links.captures_iter(&html).map(|link| format!("{}>{}", &link[2], &link[1])).collect();
     // A message that only calls a tool is shown with its result.
     assert_eq!(links, ["e2>e-e2", "e4>e-e4", "e3>e-e4"]);
     assert!(html.contains("not on this page\">#nope</span>"));
@@ -99,20 +137,54 @@ fn a_citation_is_a_link_exactly_when_its_entry_is_on_the_page() {
 
 #[test]
 fn a_report_keeps_only_web_links_and_no_markup() {
-    let markdown =
-        "<b>x</b> ![a](https://example.com/a.png) [b](javascript:go()) [c](file:///c) [d](https://example.com)";
+    let markdown = concat!(
+        "<b>x</b> ![a](https://example.com/a.png) [b](javascript:go()) [c](file:///c) ",
+        "[d](https://example.com)"
+    );
     let html = page_of(&Log::new().user("Go"), markdown);
-    let expected = "<p>&lt;b&gt;x&lt;/b&gt; [image: a] (https://example.com/a.png) [b] (javascript:go()) \
-                    [c] (file:///c) <a href=\"https://example.com\">d</a></p>";
+    let expected = "<p>&lt;b&gt;x&lt;/b&gt; [image: a] (https://example.com/a.png) [b] \
+         (javascript:go()) [c] (file:///c) <a href=\"https://example.com\">d</a></p>";
     assert!(html.contains(expected), "{html}");
 }
 
 #[test]
 fn attempts_that_share_refs_get_rows_of_their_own() {
-    let attempt = |text| Log::new().user(text).stopped("error", "503").evidence();
-    let html = page(&[&attempt("first try"), &attempt("second try")], None).unwrap();
+    let attempt = |text| Log::new().user(text).stopped("error", "503").debrief();
+    let html = page(&[&attempt("first try"), &attempt("second try")], &Reports::default()).unwrap();
     assert!(html.contains("Attempt 2 of 2") && html.contains("second try"));
     assert_links_lead_somewhere(&html);
+}
+
+#[test]
+fn a_findings_command_keeps_its_backticks() {
+    let html = page_of(&Log::new().failing("npm test `ls` -- `pwd`", "Error: no `x`"), "");
+    assert!(html.contains("failing check, <code>npm test `ls` -- `pwd`</code>: Error: no `x`</a>"));
+}
+
+#[test]
+fn written_text_is_never_shown_as_removed() {
+    let write = json!({"path": "a.md", "content": "first\n(old text)\nsecond"});
+    let html = page_of(&Log::new().call("write", write, "ok", false), "");
+    assert!(html.contains("<pre class=\"new\">first\n(old text)\nsecond</pre>"));
+    assert!(!html.contains("<pre class=\"old\">"));
+}
+
+#[test]
+fn an_edit_that_failed_or_never_ran_is_not_counted() {
+    let edit = json!({"path": "a.md", "oldText": "a", "newText": "b"});
+    let log = Log::new()
+        .edit("a.md", "x", "y")
+        .call("edit", edit.clone(), "Could not find the exact text in a.md.", true)
+        .call("edit", edit, "Operation aborted", true);
+    assert!(page_of(&log, "").contains("<dd>1 edit</dd>"));
+}
+
+#[test]
+fn a_reset_of_a_newer_schema_is_named_and_not_shown() {
+    let html = |schema| page_of(&Log::new().user("Go").agent("No").entry(reset(schema, "WHY")), "");
+    assert!(html("reset-context-v1").contains("WHY"));
+    let newer = html("reset-context-v2");
+    assert!(!newer.contains("WHY") && newer.contains("needs a newer pi-debrief"));
 }
 
 #[test]
@@ -122,15 +194,23 @@ fn a_session_with_no_entries_has_a_page() {
 
 #[test]
 fn an_axis_ends_on_a_round_number() {
-    let labels = |peak, label| Scale::reaching(peak, 4, label).map(|it| it.ticks.into_iter().map(|tick| tick.label));
+    let labels = |peak, label| {
+        Scale::reaching(peak, 4, label).map(|it| it.ticks.into_iter().map(|tick| tick.label))
+    };
     assert!(labels(185_000.0, compact).unwrap().eq(["50k", "100k", "150k", "200k"]));
     assert!(labels(0.011, round_dollars).unwrap().eq(["$0.005", "$0.01", "$0.015"]));
-    assert!([0.0, -1.0, f64::NAN, f64::INFINITY].into_iter().all(|peak| labels(peak, compact).is_none()));
+    assert!(
+        [0.0, -1.0, f64::NAN, f64::INFINITY]
+            .into_iter()
+            .all(|peak| labels(peak, compact).is_none())
+    );
 }
 
 #[test]
 fn thinning_a_curve_keeps_its_peak() {
-    let points: Vec<_> = (0..100_000).map(|n| (f64::from(n) / 1000.0, if n == 777 { 100.0 } else { 50.0 })).collect();
+    let points: Vec<_> = (0..100_000)
+        .map(|n| (f64::from(n) / 1000.0, if n == 777 { 100.0 } else { 50.0 }))
+        .collect();
     let path = Curve::through(&points, 2, compact).unwrap().path;
     assert!(path.contains("V0.0") && path.len() < 10_000);
 }
@@ -141,6 +221,6 @@ proptest::proptest! {
     #[test]
     fn no_link_is_dead_however_few_rows_fit(log in any_log(), max_rows in 0..40usize) {
         let cited = report("[#e2] [#e3] [#e9] [#e30]");
-        assert_links_lead_somewhere(&page_within(&[&log.evidence()], Some(&cited), max_rows).unwrap());
+        assert_links_lead_somewhere(&page_within(&[&log.debrief()], &cited, max_rows).unwrap());
     }
 }

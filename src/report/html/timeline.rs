@@ -1,9 +1,10 @@
-//! Context size and cost along a task, and a lane of marks for each kind of landmark. Entries are evenly spaced: by
-//! the clock, one night's pause would flatten all the work.
+//! Context size and cost along a task, and a lane of marks for each kind of landmark. Entries are
+//! evenly spaced: by the clock, one night's pause would flatten all the work.
 
 use super::chart::{Curve, Percent, Tick, axis_positions, column_of, compact, round_dollars};
 use super::course::{Course, Landmark};
 use super::transcript::Row;
+use crate::text::redact::Redacted;
 use crate::text::words::{dollars, grouped};
 
 /// More lines than this across the chart would hide the curve. Their marks stay.
@@ -17,7 +18,7 @@ const LANES: [(Landmark, &str, &str); 5] = [
     (Landmark::Reset, "reset", "Resets"),
 ];
 
-pub struct Timeline<'a> {
+pub(super) struct Timeline<'a> {
     pub context: Option<Curve>,
     pub cost: Option<Curve>,
     pub lanes: Vec<Lane<'a>>,
@@ -28,21 +29,26 @@ pub struct Timeline<'a> {
     pub readings: String,
 }
 
-pub struct Lane<'a> {
+pub(super) struct Lane<'a> {
     pub class: &'static str,
     pub title: &'static str,
     /// Also counts the landmarks that have no row, and so no mark.
-    pub total: String,
+    pub total: Redacted,
     pub marks: Vec<(Percent, &'a Row)>,
 }
 
 impl<'a> Timeline<'a> {
-    pub fn of(course: &Course, rows: &'a [Row]) -> Self {
+    pub(crate) fn of(course: &Course, rows: &'a [Row]) -> Self {
         let x = |number: usize| 100.0 * (number as f64 + 0.5) / course.steps.len() as f64;
-        let (mut contexts, mut costs, mut readings) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut context, mut cost, mut last_column) = (0, 0.0, None);
+        let mut contexts = Vec::new();
+        let mut costs = Vec::new();
+        let mut readings = Vec::new();
+        let mut context = 0;
+        let mut cost = 0.0;
+        let mut last_column = None;
         for (number, step) in course.steps.iter().enumerate() {
-            let starts_afresh = course.steps[..number].last().is_some_and(|before| before.attempt != step.attempt);
+            let starts_afresh =
+                course.steps[..number].last().is_some_and(|before| before.attempt != step.attempt);
             if let Some(tokens) = step.context().or(starts_afresh.then_some(0)) {
                 context = tokens;
                 contexts.push((x(number), tokens as f64));
@@ -55,7 +61,8 @@ impl<'a> Timeline<'a> {
                 && let Some(anchor) = course.anchor(number)
             {
                 last_column = Some(column_of(x(number)));
-                let text = format!("{} tokens in context, {} spent", grouped(context), dollars(cost));
+                let text =
+                    format!("{} tokens in context, {} spent", grouped(context), dollars(cost));
                 readings.push(serde_json::json!([
                     (x(number) * 100.0).round() / 100.0,
                     anchor,
@@ -66,8 +73,10 @@ impl<'a> Timeline<'a> {
         }
 
         let lane = |(landmark, class, title)| {
-            let total = course.steps.iter().filter(|step| step.landmark() == Some(landmark)).count();
-            let marked = rows.iter().filter(|row| course.steps[row.step].landmark() == Some(landmark));
+            let total =
+                course.steps.iter().filter(|step| step.landmark() == Some(landmark)).count();
+            let marked =
+                rows.iter().filter(|row| course.steps[row.step].landmark() == Some(landmark));
             let marks = marked.map(|row| (Percent(x(row.step)), row)).collect();
             (total > 0).then(|| Lane { class, title, total: grouped(total as u64), marks })
         };
@@ -77,7 +86,10 @@ impl<'a> Timeline<'a> {
             .filter(|lane| lane.marks.len() <= MAX_CUTS)
             .flat_map(|lane| lane.marks.iter().map(|(at, _)| (*at, lane.class)))
             .collect();
-        let time = |(at, number): (Percent, usize)| Tick { at, label: course.elapsed(&course.steps[number]) };
+        let time = |(at, number): (Percent, usize)| Tick {
+            at,
+            label: course.elapsed(&course.steps[number]),
+        };
         let mut times: Vec<Tick> = axis_positions(course.steps.len()).map(time).collect();
         times.dedup_by(|later, earlier| later.label == earlier.label);
         Self {

@@ -1,9 +1,13 @@
-//! Values that are given to a secret's name: in env files, configuration, code, headers, flags and query strings.
+//! Values that are given to a secret's name: in env files, configuration, code, headers, flags and
+//! query strings.
 
 use std::ops::Range;
 
 use super::{
-    cursor::{Literal, behind, contains, ends_line, is_quote, is_word, listed, skip, skip_back, skip_blanks, tail},
+    cursor::{
+        Literal, behind, contains, ends_line, is_quote, is_word, listed, skip, skip_back,
+        skip_blanks, tail,
+    },
     login,
     names::{Meaning, is_upper_case, meaning, names_secret},
     rules::{Secret, Site},
@@ -40,7 +44,7 @@ struct Assignment<'a> {
     form: Form,
 }
 
-pub fn find(site: &mut Site) -> Option<Secret> {
+pub(crate) fn find(site: &mut Site) -> Option<Secret> {
     let text = site.text;
     let in_name = |b| is_word(b) || b == b'-' || b == b'.';
     let end = skip(text, site.anchor.start, in_name);
@@ -51,7 +55,8 @@ pub fn find(site: &mut Site) -> Option<Secret> {
     }
     let (form, at) = separator(text, start..end)?;
     let name = &text[start..end];
-    let meaning = meaning(name).or((form == Form::Query && listed(QUERY_NAMES, name)).then_some(Meaning::Token))?;
+    let meaning = meaning(name)
+        .or((form == Form::Query && listed(QUERY_NAMES, name)).then_some(Meaning::Token))?;
     Assignment { text, name: start..end, meaning, form }.secret(at)
 }
 
@@ -64,11 +69,14 @@ fn separator(text: &[u8], name: Range<usize>) -> Option<(Form, usize)> {
     let at = skip_blanks(text, end);
     let before_literal = |from| {
         let at = skip_blanks(text, from);
-        text.get(skip(text, at, |b| b == b'\\')).is_some_and(|&b| is_quote(b)).then_some((Form::Spaced, at))
+        text.get(skip(text, at, |b| b == b'\\'))
+            .is_some_and(|&b| is_quote(b))
+            .then_some((Form::Spaced, at))
     };
     match tail(text, at) {
         [b'=', b'=' | b'~', ..] | [b':', b':', ..] => None,
-        [b'=', b'>', ..] => before_literal(at + 2).filter(|_| quoted),
+        [b'=', b'>', ..] if quoted => before_literal(at + 2),
+        [b'=', b'>', ..] => None,
         [b':' | b'?', b'=', ..] => Some((Form::Spaced, skip_blanks(text, at + 2))),
         [b'=', ..] if at > name.end => Some((Form::Spaced, skip_blanks(text, at + 1))),
         [b'=', ..] if [&b"?"[..], b"&", b"&amp;"].iter().any(|mark| before.ends_with(mark)) => {
@@ -81,18 +89,26 @@ fn separator(text: &[u8], name: Range<usize>) -> Option<(Form, usize)> {
         // `${PASSWORD:-default}`
         [b':', b'-', ..] if before.ends_with(b"${") => Some((Form::Tight, at + 2)),
         [b':', next, ..]
-            if quoted || matches!(next, b' ' | b'\t' | b'"' | b'\'') || text[name.clone()].contains(&b'-') =>
+            if quoted
+                || matches!(next, b' ' | b'\t' | b'"' | b'\'')
+                || text[name.clone()].contains(&b'-') =>
         {
             // `name: Type = "value"`
             let type_end = skip(text, at + 1, |b| is_word(b) || b" &'<>[]|?".contains(&b));
             let typed = text[at..].starts_with(b": ")
                 && !is_quote(*text.get(at + 2)?)
                 && tail(text, type_end).starts_with(b"= ");
-            if typed { before_literal(type_end + 1) } else { Some((Form::Colon, skip_blanks(text, at + 1))) }
+            if typed {
+                before_literal(type_end + 1)
+            } else {
+                Some((Form::Colon, skip_blanks(text, at + 1)))
+            }
         }
         [b'>', ..] if before.ends_with(b"<") => Some((Form::Element, at + 1)),
         // `["--password", "value"]` and `set("Authorization", "value")`
-        [b',', ..] if quoted && (is_flag || listed("authorization cookie", &text[name])) => before_literal(at + 1),
+        [b',', ..] if quoted && (is_flag || listed("authorization cookie", &text[name])) => {
+            before_literal(at + 1)
+        }
         [first, ..] if is_flag && !quoted && at > end && *first != b'-' => Some((Form::Flag, at)),
         _ => None,
     }
@@ -102,7 +118,10 @@ impl Assignment<'_> {
     fn secret(&self, at: usize) -> Option<Secret> {
         let text = self.text;
         // Python and Rust put a letter before some literals.
-        let literal = Literal::at(text, at + usize::from(matches!(tail(text, at), [b'b' | b'r', b'"' | b'\'', ..])));
+        let literal = Literal::at(
+            text,
+            at + usize::from(matches!(tail(text, at), [b'b' | b'r', b'"' | b'\'', ..])),
+        );
         let start = literal.as_ref().map_or(at, |literal| literal.content.start);
         let header = match self.meaning {
             Meaning::Authorization => login::authorization(text, start),
@@ -142,7 +161,10 @@ impl Assignment<'_> {
                 Meaning::Secret => value.len() >= 4,
                 Meaning::Token if self.form == Form::Shell => value.len() >= 6,
                 Meaning::Token | Meaning::Authorization => {
-                    (value.len() >= 6 && has_digit && !value.contains(&b'.') && !is_upper_case(value))
+                    (value.len() >= 6
+                        && has_digit
+                        && !value.contains(&b'.')
+                        && !is_upper_case(value))
                         || looks_random(value)
                         || value.split(|b| !b.is_ascii_alphanumeric()).any(|part| part.len() >= 32)
                 }
@@ -152,8 +174,10 @@ impl Assignment<'_> {
 
     fn is_secret_literal(&self, value: &[u8]) -> bool {
         // In `"password: " + value + "!"` the first quote closes a string.
-        let is_between_strings =
-            matches!(value, [b' ' | b',' | b')' | b';' | b']' | b'}', ..] | [b'+', .., b'+'] | [b'.', .., b'.']);
+        let is_between_strings = matches!(
+            value,
+            [b' ' | b',' | b')' | b';' | b']' | b'}', ..] | [b'+', .., b'+'] | [b'.', .., b'.']
+        );
         let is_sentence = value.contains(&b' ')
             && (self.meaning != Meaning::Password
                 || value.split(|&b| b == b' ').any(names_secret)
@@ -173,7 +197,9 @@ impl Assignment<'_> {
         let letters = |text: &[u8]| -> Vec<u8> {
             text.iter().filter(|b| b.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase).collect()
         };
-        value.len() <= MAX_NAME && names_secret(value) && letters(self.name()).ends_with(&letters(value))
+        value.len() <= MAX_NAME
+            && names_secret(value)
+            && letters(self.name()).ends_with(&letters(value))
     }
 
     fn bare_value(&self, start: usize) -> Option<Range<usize>> {
@@ -207,9 +233,11 @@ impl Assignment<'_> {
             && self.is_data(head, head_end);
         is_secret.then(|| {
             let mut end = skip(text, head_end, in_value);
-            // In a line of configuration, a comma or a quote with no space around it is part of the password.
+            // In a line of configuration, a comma or a quote with no space around it is part of the
+            // password.
             if self.meaning == Meaning::Password && self.starts_line() {
-                while matches!(tail(text, end), [b',' | b';' | b'\'', next, ..] if in_value(*next)) {
+                while matches!(tail(text, end), [b',' | b';' | b'\'', next, ..] if in_value(*next))
+                {
                     let next = skip(text, end + 1, |b| in_value(b) && b != b'=' && b != b':');
                     if matches!(text.get(next), Some(b'=' | b':')) {
                         break;
@@ -228,19 +256,32 @@ impl Assignment<'_> {
         let is_call = callee.is_some_and(is_identifier);
         let is_member = is_identifier(value) && value.contains(&b'.') && !looks_random(value);
         let rest = skip_blanks(self.text, end);
-        let fills_line = || self.starts_line() && (ends_line(self.text, rest) || self.text[rest] == b'#');
+        let fills_line =
+            || self.starts_line() && (ends_line(self.text, rest) || self.text[rest] == b'#');
         match self.form {
             Form::Query => !is_call,
             Form::Element => tail(self.text, end).starts_with(b"</"),
-            Form::Shell if self.starts_line() && (has_digit || !(is_call || is_secret_identifier(value))) => true,
-            Form::Colon if self.meaning == Meaning::Password && is_member && has_digit => fills_line(),
+            Form::Shell
+                if self.starts_line()
+                    && (has_digit || !(is_call || is_secret_identifier(value))) =>
+            {
+                true
+            }
+            Form::Colon if self.meaning == Meaning::Password && is_member && has_digit => {
+                fills_line()
+            }
             _ if is_call || is_member => false,
             Form::Shell => true,
             _ if looks_random(value) => true,
-            // In help and prose ("--password PASSWORD", "--password needs a value") more words follow.
+            // In help and prose ("--password PASSWORD", "--password needs a value") more words
+            // follow.
             Form::Flag => {
-                let ends_argument = ends_line(self.text, rest) || b"-&|;>\"'`\\".contains(&self.text[rest]);
-                has_digit || (ends_argument && !is_upper_case(value) && !listed("flag option argument value", value))
+                let ends_argument =
+                    ends_line(self.text, rest) || b"-&|;>\"'`\\".contains(&self.text[rest]);
+                has_digit
+                    || (ends_argument
+                        && !is_upper_case(value)
+                        && !listed("flag option argument value", value))
             }
             _ if !value.iter().any(u8::is_ascii_alphanumeric) => false,
             _ if !is_identifier(value) => {
@@ -250,10 +291,13 @@ impl Assignment<'_> {
                     self.form != Form::Spaced && fills_line()
                 }
             }
-            // `hunter2` and `s3cret` are hardly code, unlike `sha256Secret`, `Uint8Array`, `u64` or `token2`.
+            // `hunter2` and `s3cret` are hardly code, unlike `sha256Secret`, `Uint8Array`, `u64` or
+            // `token2`.
             _ if has_digit => {
-                let ends_in_number = value.last().is_some_and(u8::is_ascii_digit) && self.meaning != Meaning::Token;
-                let is_field = self.form == Form::Colon && matches!(self.text.get(end), Some(b',' | b';'));
+                let ends_in_number =
+                    value.last().is_some_and(u8::is_ascii_digit) && self.meaning != Meaning::Token;
+                let is_field =
+                    self.form == Form::Colon && matches!(self.text.get(end), Some(b',' | b';'));
                 let is_type = (is_field && !value[0].is_ascii_lowercase())
                     || [&b"Array"[..], b"String", b"Key"].iter().any(|end| value.ends_with(end));
                 let is_code = is_type || (!ends_in_number && names_secret(value));
@@ -262,9 +306,14 @@ impl Assignment<'_> {
             // A bare word is data in YAML or a connection string, and a variable or a type in code.
             _ => match self.form {
                 Form::Tight => {
-                    !is_secret_identifier(value) && (fills_line() || self.text[..self.name.start].ends_with(b";"))
+                    !is_secret_identifier(value)
+                        && (fills_line() || self.text[..self.name.start].ends_with(b";"))
                 }
-                Form::Colon => fills_line() && value.iter().all(u8::is_ascii_lowercase) && !self.repeats_name(value),
+                Form::Colon => {
+                    fills_line()
+                        && value.iter().all(u8::is_ascii_lowercase)
+                        && !self.repeats_name(value)
+                }
                 _ => false,
             },
         }
@@ -274,8 +323,9 @@ impl Assignment<'_> {
     fn starts_line(&self) -> bool {
         let before = behind(self.text, self.name.start, 80);
         let before = before.strip_suffix(b"export ").unwrap_or(before);
-        let before =
-            &before[..skip_back(before, before.len(), |b| matches!(b, b' ' | b'\t' | b'-' | b'+' | b'0'..=b'9'))];
+        let before = &before[..skip_back(before, before.len(), |b| {
+            matches!(b, b' ' | b'\t' | b'-' | b'+' | b'0'..=b'9')
+        })];
         matches!(before, [] | [.., b'\n'] | [.., b'\\', b'n'] | [.., b'0'..=b'9', b':'])
     }
 }

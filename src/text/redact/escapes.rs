@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::cursor::skip;
 
-/// Removes terminal escapes (7- and 8-bit), bidi overrides and control characters other than `\n` and `\t`.
-/// CRLF and a lone `\r` become `\n`. Borrows when there is nothing to do.
-pub fn strip_escapes(text: &str) -> Cow<'_, str> {
+/// Removes terminal escapes (7- and 8-bit), bidi overrides and control characters other than `\n`
+/// and `\t`. CRLF and a lone `\r` become `\n`. Borrows when there is nothing to do.
+pub(crate) fn strip_escapes(text: &str) -> Cow<'_, str> {
     let mut clean = String::new();
     let mut rest = text;
     while let Some((at, control)) = next_control(rest) {
@@ -35,15 +35,20 @@ pub fn strip_escapes(text: &str) -> Cow<'_, str> {
 
 fn next_control(text: &str) -> Option<(usize, char)> {
     const BLOCK: usize = 32;
-    // Branch-free, so that a block is tested with vector instructions. 0xC2 leads C1 and 0xE2 the bidi controls.
-    let suspect = |b: u8| ((b < 0x20) & (b != b'\n') & (b != b'\t')) | (b == 0x7f) | (b == 0xc2) | (b == 0xe2);
+    // Branch-free, so that a block is tested with vector instructions. 0xC2 leads C1 and 0xE2 the
+    // bidi controls.
+    let suspect = |b: u8| {
+        ((b < 0x20) & (b != b'\n') & (b != b'\t')) | (b == 0x7f) | (b == 0xc2) | (b == 0xe2)
+    };
     for (index, block) in text.as_bytes().chunks(BLOCK).enumerate() {
         if !block.iter().fold(false, |any, &b| any | suspect(b)) {
             continue;
         }
         for (at, _) in (index * BLOCK..).zip(block).filter(|&(_, &b)| suspect(b)) {
             let found = text[at..].chars().next()?;
-            if found.is_control() || matches!(found, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            if found.is_control()
+                || matches!(found, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            {
                 return Some((at, found));
             }
         }
@@ -62,7 +67,8 @@ fn sequence_end(bytes: &[u8], from: usize, lowest_final: u8) -> usize {
     if bytes.get(at).is_some_and(|b| (lowest_final..=b'~').contains(b)) { at + 1 } else { from }
 }
 
-/// The length of an OSC, DCS, SOS, PM or APC payload. One that is not closed on its line stays, as text.
+/// The length of an OSC, DCS, SOS, PM or APC payload. One that is not closed on its line stays, as
+/// text.
 fn control_string_len(text: &str) -> usize {
     text.find(char::is_control)
         .filter(|&at| ["\x07", "\x1b\\", "\u{9c}"].iter().any(|end| text[at..].starts_with(end)))

@@ -22,7 +22,7 @@ fn unless_placeholder(text: &[u8], span: Range<usize>, kind: &'static str) -> Op
 }
 
 /// The password in `scheme://user:password@host`, or a token that stands in for the user.
-pub fn url(site: &mut Site) -> Option<Secret> {
+pub(crate) fn url(site: &mut Site) -> Option<Secret> {
     let (text, start) = (site.text, site.anchor.end);
     let in_url = |b| is_unquoted(b) && !matches!(b, b'<' | b'>' | b'[');
     let mut end = skip(text, start, |b| in_url(b) && b != b'/');
@@ -36,8 +36,10 @@ pub fn url(site: &mut Site) -> Option<Secret> {
     let host = start + memrchr(b'@', &text[start..end])?;
     match colon {
         Some(colon) if colon < host => unless_placeholder(text, colon + 1..host, "url-password"),
-        _ => (host - start >= 32 && text[start..host].iter().all(|&b| is_word(b)) && looks_random(&text[start..host]))
-            .then_some(Secret { span: start..host, kind: "url-password" }),
+        _ => (host - start >= 32
+            && text[start..host].iter().all(|&b| is_word(b))
+            && looks_random(&text[start..host]))
+        .then_some(Secret { span: start..host, kind: "url-password" }),
     }
 }
 
@@ -49,7 +51,8 @@ fn argument(text: &[u8], at: usize) -> Range<usize> {
     }
 }
 
-/// The command that holds the flag at `at`, up to there. It may go on over lines that end in a backslash.
+/// The command that holds the flag at `at`, up to there. It may go on over lines that end in a
+/// backslash.
 fn command_before(text: &[u8], at: usize) -> &[u8] {
     let before = behind(text, at, COMMAND_REACH);
     let start = memchr::memrchr3_iter(b'\n', b'|', b'&', before).find(|&at| match before[at] {
@@ -60,7 +63,7 @@ fn command_before(text: &[u8], at: usize) -> &[u8] {
 }
 
 /// The password in `curl -u user:password`. To `docker` and others, `-u a:b` is a user and a group.
-pub fn curl_user(site: &mut Site) -> Option<Secret> {
+pub(super) fn curl_user(site: &mut Site) -> Option<Secret> {
     let Site { text, ref anchor, .. } = *site;
     let login = argument(text, skip(text, anchor.end, |b| b == b' ' || b == b'='));
     let colon = login.start + memchr(b':', &text[login.clone()])?;
@@ -72,7 +75,7 @@ pub fn curl_user(site: &mut Site) -> Option<Secret> {
 }
 
 /// `-p`, for the few programs to which it is a password and not a port or a path.
-pub fn short_password_flag(site: &mut Site) -> Option<Secret> {
+pub(super) fn short_password_flag(site: &mut Site) -> Option<Secret> {
     let Site { text, ref anchor, .. } = *site;
     if text[anchor.end - 1] != b'p' {
         return None;
@@ -82,7 +85,8 @@ pub fn short_password_flag(site: &mut Site) -> Option<Secret> {
     let is_password = command.ends_with(b"sshpass")
         || if start == anchor.end {
             // Not `docker run --name mysql -p3306:3306`.
-            (contains(command, "mysql") || contains(command, "mariadb")) && !contains(command, " run ")
+            (contains(command, "mysql") || contains(command, "mariadb"))
+                && !contains(command, " run ")
         } else {
             contains(command, "docker login") || contains(command, "podman login")
         };
@@ -90,17 +94,19 @@ pub fn short_password_flag(site: &mut Site) -> Option<Secret> {
 }
 
 /// A token after `Bearer`, wherever it stands.
-pub fn bearer(site: &mut Site) -> Option<Secret> {
+pub(super) fn bearer(site: &mut Site) -> Option<Secret> {
     let span = site.anchor.end..credential_end(site.text, site.anchor.end);
     looks_random(&site.text[span.clone()]).then_some(Secret { span, kind: "authorization" })
 }
 
 fn credential_end(text: &[u8], from: usize) -> usize {
-    skip(text, from, |b| is_word(b) || matches!(b, b'-' | b'.' | b'~' | b'+' | b'/' | b'=' | b'%' | b'|' | b':'))
+    skip(text, from, |b| {
+        is_word(b) || matches!(b, b'-' | b'.' | b'~' | b'+' | b'/' | b'=' | b'%' | b'|' | b':')
+    })
 }
 
 /// The credentials after the scheme of an Authorization header whose value starts at `at`.
-pub fn authorization(text: &[u8], at: usize) -> Option<Secret> {
+pub(crate) fn authorization(text: &[u8], at: usize) -> Option<Secret> {
     let scheme = &text[at..skip(text, at, |b| is_word(b) || b == b'-')];
     let start = skip_blanks(text, at + scheme.len());
     if start == at + scheme.len()
@@ -121,19 +127,23 @@ pub fn authorization(text: &[u8], at: usize) -> Option<Secret> {
 }
 
 /// The whole value of a Cookie or Set-Cookie header that starts at `at`.
-pub fn cookie(text: &[u8], at: usize) -> Option<Secret> {
+pub(super) fn cookie(text: &[u8], at: usize) -> Option<Secret> {
     let equals = skip(text, at, |b| is_word(b) || matches!(b, b'-' | b'.'));
     let [b'=', first, ..] = tail(text, equals) else { return None };
-    (equals > at && !b" \n=>${<;".contains(first)).then(|| Secret { span: at..header_end(text, at), kind: "cookie" })
+    (equals > at && !b" \n=>${<;".contains(first))
+        .then(|| Secret { span: at..header_end(text, at), kind: "cookie" })
 }
 
 /// The end of a header's `name=value` list: its line, or the string that holds it.
 fn header_end(text: &[u8], mut at: usize) -> usize {
     loop {
         at = skip(text, at, |b| b == b' ' || is_unquoted(b));
-        // After base64 padding a quote closes the header; only one that a word follows opens a value.
+        // After base64 padding a quote closes the header; only one that a word follows opens a
+        // value.
         match Literal::at(text, at) {
-            Some(Literal { content, closed: true }) if text[at - 1] == b'=' && is_word(text[content.start]) => {
+            Some(Literal { content, closed: true })
+                if text[at - 1] == b'=' && is_word(text[content.start]) =>
+            {
                 at = skip(text, content.end, |b| b == b'\\') + 1;
             }
             _ => return at,

@@ -7,6 +7,7 @@ mod escapes;
 mod login;
 mod names;
 mod private_key;
+mod redacted;
 mod rules;
 mod scan;
 #[cfg(test)]
@@ -14,42 +15,10 @@ mod tests;
 mod token;
 mod value;
 
-use std::{fmt, ops::Deref};
+pub(crate) use escapes::strip_escapes;
+pub(crate) use redacted::redacted;
+pub(crate) use redacted::{Redacted, Safe, check_template, quote, redact};
 
-use serde::Serialize;
-
-pub use escapes::strip_escapes;
-pub use names::is_secret_name;
-
-/// How every replacement starts. No rule takes a value that starts so, which makes `redact` idempotent.
+/// How every replacement starts. No rule takes a value that starts so, which makes `redact`
+/// idempotent.
 const MARKER: &str = "[REDACTED:";
-
-/// Text that has been through [`redact`].
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
-#[serde(transparent)]
-pub struct Redacted(String);
-
-impl Redacted {
-    pub fn into_string(self) -> String {
-        self.0
-    }
-}
-
-impl Deref for Redacted {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
-
-impl fmt::Display for Redacted {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(formatter)
-    }
-}
-
-/// Strips escapes, which could split a secret, then replaces each secret with `[REDACTED:<kind>]`. Idempotent.
-pub fn redact(text: &str) -> Redacted {
-    Redacted(scan::replace_secrets(strip_escapes(text)))
-}

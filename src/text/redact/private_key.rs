@@ -1,19 +1,23 @@
-//! Armoured private keys (PEM, OpenSSH, PGP). The body is followed as runs of base64, not as lines, so that line
-//! numbers, grep prefixes, quotes and `\n` escapes between them do not matter, and either end may be cut off.
+//! Armoured private keys (PEM, OpenSSH, PGP). The body is followed as runs of base64, not as lines,
+//! so that line numbers, grep prefixes, quotes and `\n` escapes between them do not matter, and
+//! either end may be cut off.
 
 use super::{
     cursor::{ends_line, is_quote, skip, skip_back, tail},
     rules::{Secret, Site},
 };
 
-/// The most text between two lines of a key: a long path from grep, or the headers of an encrypted key.
+/// The most text between two lines of a key: a long path from grep, or the headers of an encrypted
+/// key.
 const MAX_GAP: usize = 300;
 /// Longer than identifiers are, and shorter than a full line of any key.
 const FULL_LINE: usize = 40;
 
-pub fn find(site: &mut Site) -> Option<Secret> {
+pub(crate) fn find(site: &mut Site) -> Option<Secret> {
     let Site { text, ref anchor, .. } = *site;
-    let label = skip_back(text, anchor.start, |b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b' ');
+    let label = skip_back(text, anchor.start, |b| {
+        b.is_ascii_uppercase() || b.is_ascii_digit() || b == b' '
+    });
     let start = label.checked_sub(5).filter(|&start| text[start..].starts_with(b"-----"))?;
     let span = match &text[label..] {
         [b'B', b'E', b'G', b'I', b'N', ..] => start..body_end(text, anchor.end)?,
@@ -32,7 +36,8 @@ fn is_key_data(run: &[u8], min: usize) -> bool {
     run.len() >= min && run.iter().filter(|b| b.is_ascii_uppercase()).count() * 5 >= run.len()
 }
 
-/// The end of the END line, or else of the last key data. `None` if the BEGIN line is only mentioned.
+/// The end of the END line, or else of the last key data. `None` if the BEGIN line is only
+/// mentioned.
 fn body_end(text: &[u8], header_end: usize) -> Option<usize> {
     let (mut at, mut end) = (header_end, header_end);
     // A short last line counts only if nothing but a line break leads to it.
@@ -41,14 +46,19 @@ fn body_end(text: &[u8], header_end: usize) -> Option<usize> {
         match &text[at..] {
             [b'-', b'-', b'-', b'-', b'-', b'E', b'N', b'D', ..] if end > header_end => {
                 let label_end = skip(text, at + 5, |b| b.is_ascii_alphanumeric() || b == b' ');
-                return Some(if tail(text, label_end).starts_with(b"-----") { label_end + 5 } else { end });
+                return Some(if tail(text, label_end).starts_with(b"-----") {
+                    label_end + 5
+                } else {
+                    end
+                });
             }
             [b'-', b'-', b'-', b'-', b'-', b'B' | b'E', ..] => break,
             [b'\\', b'n' | b'r', ..] => at += 2,
             [first, ..] if is_base64(*first) => {
                 let run = &text[at..skip(text, at, is_base64)];
                 at += run.len();
-                let last_on_line = ends_line(text, at) || is_quote(text[at]) || text[at..].starts_with(b"...");
+                let last_on_line =
+                    ends_line(text, at) || is_quote(text[at]) || text[at..].starts_with(b"...");
                 let full = is_key_data(run, FULL_LINE);
                 if full
                     || (end > header_end && last_on_line && is_key_data(run, 16))

@@ -8,40 +8,50 @@ use super::{
 };
 
 /// A secret, as byte offsets, and the kind that its marker names.
-pub struct Secret {
+pub(super) struct Secret {
     pub span: Range<usize>,
     pub kind: &'static str,
 }
 
 /// Where a rule is asked to look.
-pub struct Site<'a> {
+pub(super) struct Site<'a> {
     pub text: &'a [u8],
     pub anchor: Range<usize>,
-    /// The rule's anchors before this offset are skipped. A rule that reads far and finds nothing moves it on,
-    /// which keeps repetitive input linear.
+    /// The rule's anchors before this offset are skipped. A rule that reads far and finds nothing
+    /// moves it on, which keeps repetitive input linear.
     pub resume: &'a mut usize,
 }
 
-pub enum Matcher {
+pub(super) enum Matcher {
     /// A token that starts with the anchor, in the anchor's exact case.
     Token(Shape),
     /// A secret that is known by what surrounds it. The anchor matches in any case.
     Context(fn(&mut Site) -> Option<Secret>),
 }
 
-pub struct Rule {
+pub(crate) struct Rule {
     /// Three bytes or more each.
     pub anchors: &'static [&'static str],
     pub matcher: Matcher,
 }
 
 /// A token with at least `min` characters after its prefix, even in the middle of a word.
-const fn anywhere(kind: &'static str, anchors: &'static [&'static str], alphabet: Alphabet, min: usize) -> Rule {
+const fn anywhere(
+    kind: &'static str,
+    anchors: &'static [&'static str],
+    alphabet: Alphabet,
+    min: usize,
+) -> Rule {
     Rule { anchors, matcher: Matcher::Token(Shape { kind, alphabet, min, whole_word: false }) }
 }
 
 /// The same for a prefix that also occurs inside words or base64, as `sk-` does in `task-`.
-const fn word(kind: &'static str, anchors: &'static [&'static str], alphabet: Alphabet, min: usize) -> Rule {
+const fn word(
+    kind: &'static str,
+    anchors: &'static [&'static str],
+    alphabet: Alphabet,
+    min: usize,
+) -> Rule {
     Rule { anchors, matcher: Matcher::Token(Shape { kind, alphabet, min, whole_word: true }) }
 }
 
@@ -50,7 +60,7 @@ const fn context(anchors: &'static [&'static str], find: fn(&mut Site) -> Option
 }
 
 /// Where rules find secrets that start at the same place, the earlier rule names the kind.
-pub static RULES: &[Rule] = &[
+pub(crate) static RULES: &[Rule] = &[
     context(&["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"], private_key::find),
     anywhere("anthropic-key", &["sk-ant-"], Dashed, 16),
     anywhere("openrouter-key", &["sk-or-v1-"], Alphanumeric, 20),
@@ -66,7 +76,12 @@ pub static RULES: &[Rule] = &[
     word("replicate-token", &["r8_"], Alphanumeric, 36),
     anywhere("github-token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], Alphanumeric, 20),
     anywhere("github-token", &["github_pat_"], Dashed, 22),
-    anywhere("gitlab-token", &["glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-"], Dotted, 20),
+    anywhere(
+        "gitlab-token",
+        &["glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-"],
+        Dotted,
+        20,
+    ),
     anywhere("npm-token", &["npm_"], Alphanumeric, 32),
     anywhere("pypi-token", &["pypi-AgE"], Dashed, 32),
     word("crates-token", &["cio"], Exact, 32),
@@ -79,8 +94,18 @@ pub static RULES: &[Rule] = &[
     word("supabase-key", &["sbp_", "sb_secret_"], Dashed, 30),
     anywhere("tailscale-key", &["tskey-"], Dashed, 24),
     anywhere("age-key", &["AGE-SECRET-KEY-1"], Alphanumeric, 50),
-    anywhere("slack-token", &["xoxb-", "xoxp-", "xoxa-", "xoxc-", "xoxe-", "xoxr-", "xoxs-", "xapp-1-"], Dashed, 16),
-    anywhere("stripe-key", &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"], Alphanumeric, 20),
+    anywhere(
+        "slack-token",
+        &["xoxb-", "xoxp-", "xoxa-", "xoxc-", "xoxe-", "xoxr-", "xoxs-", "xapp-1-"],
+        Dashed,
+        16,
+    ),
+    anywhere(
+        "stripe-key",
+        &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"],
+        Alphanumeric,
+        20,
+    ),
     word("sendgrid-key", &["SG."], Dotted, 60),
     anywhere("shopify-token", &["shpat_", "shpss_", "shpca_", "shppa_"], Alphanumeric, 32),
     anywhere("linear-key", &["lin_api_"], Alphanumeric, 32),
@@ -91,7 +116,10 @@ pub static RULES: &[Rule] = &[
     context(&["eyJ"], token::jwt),
     context(&[":AA"], token::telegram),
     context(
-        &["hooks.slack.com/", "discord.com/api/webhooks/", "discordapp.com/api/webhooks/", ".office.com/webhookb2/"],
+        &[
+            "hooks.slack.com/", "discord.com/api/webhooks/", "discordapp.com/api/webhooks/",
+            ".office.com/webhookb2/",
+        ],
         token::webhook,
     ),
     context(&["://"], login::url),
@@ -99,7 +127,10 @@ pub static RULES: &[Rule] = &[
     context(&[" -p"], login::short_password_flag),
     context(&["bearer "], login::bearer),
     context(
-        &["key", "token", "secret", "pass", "pwd", "auth", "credential", "cookie", "sig=", "signature="],
+        &[
+            "key", "token", "secret", "pass", "pwd", "auth", "credential", "cookie", "sig=",
+            "signature=",
+        ],
         assignment::find,
     ),
 ];

@@ -10,12 +10,12 @@ use super::{
     rules::{Matcher, RULES, Secret, Site},
 };
 
-/// A marker can expose a neighbour that was glued to its secret, or bring the lines of a key together, so changed text
-/// is read again. Real text settles at once. The limit keeps contrived text linear: lines that have not settled by then
-/// are replaced whole.
+/// A marker can expose a neighbour that was glued to its secret, or bring the lines of a key
+/// together, so changed text is read again. Real text settles at once. The limit keeps contrived
+/// text linear: lines that have not settled by then are replaced whole.
 const MAX_PASSES: usize = 8;
 
-pub fn replace_secrets(mut text: Cow<'_, str>) -> String {
+pub(super) fn replace_secrets(mut text: Cow<'_, str>) -> String {
     for pass in 1..=MAX_PASSES {
         let mut secrets = find_secrets(text.as_bytes());
         if secrets.is_empty() {
@@ -45,7 +45,8 @@ fn find_secrets(text: &[u8]) -> Vec<Secret> {
         };
         if let Some(secret) = secret {
             resume[rule] = resume[rule].max(secret.span.end);
-            if !secret.span.is_empty() && !text[secret.span.start..].starts_with(MARKER.as_bytes()) {
+            if !secret.span.is_empty() && !text[secret.span.start..].starts_with(MARKER.as_bytes())
+            {
                 found.push((rule, secret));
             }
         }
@@ -76,7 +77,8 @@ fn widen_to_lines(text: &[u8], secrets: &mut [Secret]) {
             span.start = memrchr(b'\n', &text[..span.start]).map_or(0, |before| before + 1);
         }
         if span.end > covered {
-            covered = memchr(b'\n', &text[span.end..]).map_or(text.len(), |length| span.end + length);
+            covered =
+                memchr(b'\n', &text[span.end..]).map_or(text.len(), |length| span.end + length);
         }
         (span.end, *kind) = (covered, "line");
     }

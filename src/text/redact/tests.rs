@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
-use super::{is_secret_name, redact, rules::RULES, strip_escapes};
+use super::{names::names_secret, redact, rules::RULES, strip_escapes};
 
 fn noise(length: usize) -> String {
     "q7Zr2KxW9mB4tVn8LcY3hJ6dPf5G".chars().cycle().take(length).collect()
@@ -39,7 +39,9 @@ fn keys() -> Vec<(&'static str, String)> {
 /// Each line is a template in which `§` stands for the secret.
 fn assert_hides(secret: &str, kind: &str, templates: &str) {
     let wrong: Vec<_> = (templates.lines().map(str::trim))
-        .map(|line| (redact(&line.replace('§', secret)), line.replace('§', &format!("[REDACTED:{kind}]"))))
+        .map(|line| {
+            (redact(&line.replace('§', secret)), line.replace('§', &format!("[REDACTED:{kind}]")))
+        })
         .filter(|(actual, expected)| **actual != **expected || redact(actual) != *actual)
         .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
@@ -48,7 +50,11 @@ fn assert_hides(secret: &str, kind: &str, templates: &str) {
 #[test]
 fn a_token_is_named_by_its_shape_even_under_a_secret_name() {
     for (kind, key) in keys() {
-        assert_hides(&key, kind, "Use §.\nAPI_KEY=§\nAuthorization: Bearer §\nhttps://me:§@example.com\n\\u001b[1m§");
+        assert_hides(
+            &key,
+            kind,
+            "Use §.\nAPI_KEY=§\nAuthorization: Bearer §\nhttps://me:§@example.com\n\\u001b[1m§",
+        );
     }
 }
 
@@ -82,7 +88,11 @@ fn a_password_goes_and_what_surrounds_it_stays() {
     for password in ["hunter2", "Tr0ub4dor&3", "p@ssw0rd!", "S3cret"] {
         assert_hides(password, "password", templates);
     }
-    assert_hides("swordfish", "password", "PASSWORD=§\n  POSTGRES_PASSWORD: §\nrun --password §\npassword=§");
+    assert_hides(
+        "swordfish",
+        "password",
+        "PASSWORD=§\n  POSTGRES_PASSWORD: §\nrun --password §\npassword=§",
+    );
     for password in ["my.dog7", "hun7er22,x;y'z"] {
         assert_hides(password, "password", "PASSWORD=§\n  password: §");
     }
@@ -113,10 +123,18 @@ fn a_value_under_a_secret_name_goes() {
 #[test]
 fn urls_keep_scheme_user_and_host() {
     for password in ["pw", "p@ss:w0rd", "ab/cd+ef", "pä%20ss"] {
-        assert_hides(password, "url-password", "postgres://me:§@db:5432/shop\nREDIS=\"redis://:§@cache\"");
+        assert_hides(
+            password,
+            "url-password",
+            "postgres://me:§@db:5432/shop\nREDIS=\"redis://:§@cache\"",
+        );
     }
     assert_hides(&noise(40), "url-password", "https://§@example.com/a.git");
-    assert_hides(&format!("services/T01/B02/{}", noise(24)), "webhook", "POST https://hooks.slack.com/§ failed");
+    assert_hides(
+        &format!("services/T01/B02/{}", noise(24)),
+        "webhook",
+        "POST https://hooks.slack.com/§ failed",
+    );
 }
 
 #[test]
@@ -128,19 +146,30 @@ fn headers_keep_their_name_and_scheme() {
         headers.set("Authorization", "Bearer §")"#;
     assert_hides("bWU6cHc=", "authorization", templates);
     assert_hides(&noise(30), "authorization", "Authorization: §\nsent Bearer § twice");
-    assert_hides(r#"username="me", response="6629fae4""#, "authorization", "Authorization: Digest §");
-    let templates = "Cookie: §\ncurl -H \"Cookie: §\" -H \"Accept: text\"\n{\"set-cookie\": \"§\", \"a\": 1}";
+    assert_hides(
+        r#"username="me", response="6629fae4""#,
+        "authorization",
+        "Authorization: Digest §",
+    );
+    let templates =
+        "Cookie: §\ncurl -H \"Cookie: §\" -H \"Accept: text\"\n{\"set-cookie\": \"§\", \"a\": 1}";
     assert_hides("theme=dark; sid=YWJj==", "cookie", templates);
     assert_hides("sid=\"abc\"; theme=dark", "cookie", "Cookie: §");
 }
 
 #[test]
 fn a_private_key_goes_whole_however_it_is_printed_or_cut() {
-    for label in ["PRIVATE KEY", "RSA PRIVATE KEY", "OPENSSH PRIVATE KEY", "PGP PRIVATE KEY BLOCK"] {
-        let (begin, end, line) = (format!("-----BEGIN {label}-----"), format!("-----END {label}-----"), noise(64));
-        for newline in ["\n", "\r\n", "\\n", "\\\\n", "\n  12\t", "\nconfig/deploy/keys/id.pem:7:", "\\n\" +\n  \""] {
+    for label in ["PRIVATE KEY", "RSA PRIVATE KEY", "OPENSSH PRIVATE KEY", "PGP PRIVATE KEY BLOCK"]
+    {
+        let (begin, end, line) =
+            (format!("-----BEGIN {label}-----"), format!("-----END {label}-----"), noise(64));
+        for newline in [
+            "\n", "\r\n", "\\n", "\\\\n", "\n  12\t", "\nconfig/deploy/keys/id.pem:7:",
+            "\\n\" +\n  \"",
+        ] {
             let whole = [&begin, "Proc-Type: 4,ENCRYPTED", "", &line, &line, "Ab==", &end];
-            for lines in [&whole[..], &[&begin, &line, &line[..20]], &[&line, &line, "Ab==", &end]] {
+            for lines in [&whole[..], &[&begin, &line, &line[..20]], &[&line, &line, "Ab==", &end]]
+            {
                 let text = format!("key \"{}\"\nall done", lines.join(newline));
                 assert_eq!(&*redact(&text), "key \"[REDACTED:private-key]\"\nall done", "{text}");
             }
@@ -197,11 +226,17 @@ fn code_prose_hashes_and_paths_stay() {
 
 #[test]
 fn a_name_is_judged_by_its_words() {
-    for name in ["apiKey", "DB_PASSWORD", "x-api-key", "myAPIKey2", "token", "PGPASSWORD", "Authorization", "Cookie"] {
-        assert!(is_secret_name(name), "{name}");
+    for name in [
+        "apiKey", "DB_PASSWORD", "x-api-key", "myAPIKey2", "token", "PGPASSWORD", "Authorization",
+        "Cookie",
+    ] {
+        assert!(names_secret(name.as_bytes()), "{name}");
     }
-    for name in ["max_tokens", "tokenizer", "keyboard", "author", "key", "PWD", "hasPassword", "token_url", "鍵", ""] {
-        assert!(!is_secret_name(name), "{name}");
+    for name in [
+        "max_tokens", "tokenizer", "keyboard", "author", "key", "PWD", "hasPassword", "token_url",
+        "鍵", "",
+    ] {
+        assert!(!names_secret(name.as_bytes()), "{name}");
     }
 }
 
@@ -225,10 +260,13 @@ fn clean_text_is_borrowed() {
 
 #[test]
 fn a_long_repetitive_line_does_not_hide_the_key_after_it() {
-    for unit in ["token=", "token=\\\"", "sk-a-", "eyJ-", "://", " -pa", "-----BEGIN PRIVATE KEY-----"] {
+    for unit in
+        ["token=", "token=\\\"", "sk-a-", "eyJ-", "://", " -pa", "-----BEGIN PRIVATE KEY-----"]
+    {
         let filler = unit.repeat(20_000);
         assert!(
-            *redact(&format!("{filler} , ghp_{}", noise(36))) == format!("{filler} , [REDACTED:github-token]"),
+            *redact(&format!("{filler} , ghp_{}", noise(36)))
+                == format!("{filler} , [REDACTED:github-token]"),
             "{unit}"
         );
     }
@@ -242,14 +280,20 @@ fn a_line_in_which_each_marker_exposes_another_secret_is_replaced_whole() {
 
 #[test]
 fn a_marker_that_brings_key_data_near_its_header_does_not_leave_it() {
-    let text = format!("-----BEGIN PRIVATE KEY-----\nCookie: id={}\n{}\nafter", "a1".repeat(200), noise(64));
+    let text = format!(
+        "-----BEGIN PRIVATE KEY-----\nCookie: id={}\n{}\nafter",
+        "a1".repeat(200),
+        noise(64)
+    );
     assert_eq!(&*redact(&text), "[REDACTED:private-key]\nafter");
 }
 
 /// Text made of the pieces that the rules react to.
 fn tricky_text() -> impl Strategy<Value = String> {
-    let syntax = "=|:|: | = | |\n|\r|\"|'|\\\"|\\|\\n|,|;|&|?|@|/|.|-|--|<|>|</|[|]|(|${|\x1b|\x1b[|\x1b]|\x07|\u{9b}|é|鍵|\
-        a|hunter2|password|PASSWORD=|api_key|Authorization: |Basic |Cookie: |curl|mysql|-----BEGIN |-----END |[REDACTED:x]";
+    let syntax = "=|:|: | = | |\n|\r|\"|'|\\\"|\\|\\n|,|;|&|?|@|/|.|-|--|<|>|</|[|]|(|${|\
+        \x1b|\x1b[|\x1b]|\x07|\u{9b}|é|鍵|\
+        a|hunter2|password|PASSWORD=|api_key|Authorization: |Basic |Cookie: |\
+        curl|mysql|-----BEGIN |-----END |[REDACTED:x]";
     let anchors: Vec<_> = RULES.iter().flat_map(|rule| rule.anchors).copied().collect();
     let piece = prop_oneof![
         12 => select(syntax.split('|').collect::<Vec<_>>()).prop_map(String::from),
@@ -292,7 +336,8 @@ proptest! {
         // An ending that no other piece of the text has.
         const PLANTED: &str = "Z0Z1Z0Z1";
         let key = format!("{}{PLANTED}", &key[..key.len() - PLANTED.len()]);
-        // The NUL ends any escape that `before` leaves open, which would take the key's first letter with it.
+        // The NUL ends any escape that `before` leaves open, which would take the key's first
+        // letter with it.
         let text = format!("{before}\0{left}{}{escape}{}{right}{after}", &key[..cut], &key[cut..]);
         prop_assert!(!redact(&text).contains(PLANTED), "{}", redact(&text));
     }

@@ -8,7 +8,7 @@ use super::{
 
 /// What may follow a token's prefix.
 #[derive(Clone, Copy)]
-pub enum Alphabet {
+pub(super) enum Alphabet {
     Alphanumeric,
     /// Letters and digits, of exactly the least length.
     Exact,
@@ -36,7 +36,7 @@ impl Alphabet {
     }
 }
 
-pub struct Shape {
+pub(crate) struct Shape {
     pub kind: &'static str,
     pub alphabet: Alphabet,
     pub min: usize,
@@ -44,9 +44,11 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn find(&self, site: &mut Site) -> Option<Secret> {
+    pub(crate) fn find(&self, site: &mut Site) -> Option<Secret> {
         let Site { text, ref anchor, .. } = *site;
-        if self.whole_word && (!starts_word(text, anchor.start) || is_inside_blob(text, anchor.start)) {
+        if self.whole_word
+            && (!starts_word(text, anchor.start) || is_inside_blob(text, anchor.start))
+        {
             return None;
         }
         let end = self.alphabet.run_end(text, anchor.end);
@@ -56,7 +58,8 @@ impl Shape {
             Alphabet::Capitals => body.len() == self.min,
             _ => body.len() >= self.min && !is_phrase(body),
         };
-        // The run may end in the prefix of another token, which goes on with a character that this run lacks.
+        // The run may end in the prefix of another token, which goes on with a character that this
+        // run lacks.
         *site.resume = end.saturating_sub(16);
         fits.then_some(Secret { span: anchor.start..end, kind: self.kind })
     }
@@ -66,7 +69,8 @@ impl Shape {
 fn is_inside_blob(text: &[u8], at: usize) -> bool {
     at.checked_sub(64).is_some_and(|from| {
         let before = &text[from..at];
-        before.iter().all(|&b| b.is_ascii_alphanumeric() || matches!(b, b'+' | b'/')) && looks_random(before)
+        before.iter().all(|&b| b.is_ascii_alphanumeric() || matches!(b, b'+' | b'/'))
+            && looks_random(before)
     })
 }
 
@@ -76,7 +80,7 @@ fn is_phrase(body: &[u8]) -> bool {
 }
 
 /// A JSON Web Token: a JSON header and further parts, in base64 and joined by dots.
-pub fn jwt(site: &mut Site) -> Option<Secret> {
+pub(super) fn jwt(site: &mut Site) -> Option<Secret> {
     let (text, start) = (site.text, site.anchor.start);
     if !text[start..].starts_with(b"eyJ") {
         return None;
@@ -89,7 +93,7 @@ pub fn jwt(site: &mut Site) -> Option<Secret> {
 }
 
 /// A Telegram bot token: the bot's number, a colon and 35 characters.
-pub fn telegram(site: &mut Site) -> Option<Secret> {
+pub(super) fn telegram(site: &mut Site) -> Option<Secret> {
     let (text, colon) = (site.text, site.anchor.start);
     let start = skip_back(text, colon, |b| b.is_ascii_digit());
     let end = Alphabet::Dashed.run_end(text, colon + 1);
@@ -98,8 +102,10 @@ pub fn telegram(site: &mut Site) -> Option<Secret> {
 }
 
 /// The path of a webhook, which is all that it takes to post there.
-pub fn webhook(site: &mut Site) -> Option<Secret> {
-    let span = site.anchor.end..skip(site.text, site.anchor.end, |b| is_word(b) || matches!(b, b'-' | b'/' | b'@'));
+pub(super) fn webhook(site: &mut Site) -> Option<Secret> {
+    let span = site.anchor.end..skip(site.text, site.anchor.end, |b| {
+        is_word(b) || matches!(b, b'-' | b'/' | b'@')
+    });
     let path = &site.text[span.clone()];
     (path.len() >= 24 && !is_phrase(path)).then_some(Secret { span, kind: "webhook" })
 }

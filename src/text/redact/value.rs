@@ -7,12 +7,13 @@ use super::{
 };
 
 /// Keywords, types and states that stand where a secret could.
-const PLAIN_WORDS: &str = "true false null none nil undefined yes no on off string str text number int integer bool \
-    boolean any unknown never void object bytes required optional missing invalid expired empty unset set not \
-    redacted hidden masked await new this self include omit same-origin write read inherit todo";
+const PLAIN_WORDS: &str = "true false null none nil undefined yes no on off string str text \
+    number int integer bool boolean any unknown never void object bytes required optional missing \
+    invalid expired empty unset set not redacted hidden masked await new this self include omit \
+    same-origin write read inherit todo";
 
 /// True if letters and digits, or cases, alternate more than they do in any word or identifier.
-pub fn looks_random(value: &[u8]) -> bool {
+pub(super) fn looks_random(value: &[u8]) -> bool {
     let (mut digit_edges, mut humps) = (0, 0);
     for pair in value.windows(2).filter(|pair| pair.iter().all(u8::is_ascii_alphanumeric)) {
         digit_edges += usize::from(pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
@@ -20,50 +21,71 @@ pub fn looks_random(value: &[u8]) -> bool {
     }
     let changes = digit_edges + humps;
     value.len() >= 12
-        && ((digit_edges >= 3 && changes * 7 >= value.len()) || (changes >= 4 && changes * 5 >= value.len()))
+        && ((digit_edges >= 3 && changes * 7 >= value.len())
+            || (changes >= 4 && changes * 5 >= value.len()))
         || digit_edges >= 8
 }
 
-/// True for what stands in for a secret: a variable, a template, a mask, a keyword, or the name of a secret.
-pub fn is_placeholder(value: &[u8]) -> bool {
+/// True for what stands in for a secret: a variable, a template, a mask, a keyword, or the name of
+/// a secret.
+pub(super) fn is_placeholder(value: &[u8]) -> bool {
     let is_name = |name: &[u8]| name.iter().all(|&b| is_word(b));
     match value {
-        [b'$' | b'#' | b'%', b'{' | b'(', ..] | [b'{', b'{', ..] | [b'{', .., b'}'] | [b'<', .., b'>'] => true,
+        [b'$' | b'#' | b'%', b'{' | b'(', ..]
+        | [b'{', b'{', ..]
+        | [b'{', .., b'}']
+        | [b'<', .., b'>'] => true,
         [b'$'] | [b'%', b's' | b'v'] | [b'%', .., b'%'] | [.., b'.', b'.', b'.'] => true,
         // The next option of a command, and a dependency whose package has a secret's name.
         [b'-', b'-', b'a'..=b'z', ..] => true,
         [b'^' | b'~', b'0'..=b'9', ..] if value.iter().filter(|&&b| b == b'.').count() >= 2 => true,
-        [b'$', name @ ..] => is_name(name) && (is_upper_case(name) || !name.iter().any(u8::is_ascii_digit)),
+        [b'$', name @ ..] => {
+            is_name(name) && (is_upper_case(name) || !name.iter().any(u8::is_ascii_digit))
+        }
         _ => {
-            value.iter().all(|&b| !b.is_ascii_alphanumeric() && b.is_ascii() || matches!(b, b'x' | b'X'))
+            value
+                .iter()
+                .all(|&b| !b.is_ascii_alphanumeric() && b.is_ascii() || matches!(b, b'x' | b'X'))
                 || value.starts_with(MARKER.trim_end_matches(':').as_bytes())
-                || ["your-", "your_", "YOUR_"].iter().any(|start| value.starts_with(start.as_bytes()))
+                || ["your-", "your_", "YOUR_"]
+                    .iter()
+                    .any(|start| value.starts_with(start.as_bytes()))
                 || (value.len() <= 12 && listed(PLAIN_WORDS, value))
-                || (is_upper_case(value) && is_name(value) && value.contains(&b'_') && is_secret_identifier(value))
+                || (is_upper_case(value)
+                    && is_name(value)
+                    && value.contains(&b'_')
+                    && is_secret_identifier(value))
         }
     }
 }
 
 /// True for a value that is itself the name of a secret, as in `password=db_password`.
-pub fn is_secret_identifier(value: &[u8]) -> bool {
+pub(super) fn is_secret_identifier(value: &[u8]) -> bool {
     !value.iter().any(u8::is_ascii_digit) && names_secret(value)
 }
 
 /// True for a path or a URL, which says where a secret is.
-pub fn is_location(value: &[u8]) -> bool {
+pub(super) fn is_location(value: &[u8]) -> bool {
     match value {
-        [b'~' | b'.', b'/', ..] | [b'.', b'.', b'/', ..] | [b'A'..=b'Z', b':', b'\\' | b'/', ..] => true,
+        [b'~' | b'.', b'/', ..]
+        | [b'.', b'.', b'/', ..]
+        | [b'A'..=b'Z', b':', b'\\' | b'/', ..] => true,
         // Base64 can start with a slash too.
         [b'/', ..] => value.iter().filter(|b| b.is_ascii_uppercase()).count() * 5 < value.len(),
         _ => value.starts_with(b"urn:") || contains(&value[..value.len().min(16)], "://"),
     }
 }
 
-/// True for a name or a path of names in a program: `config.apiKey`, `this.#key!`, `&mut_ref`, `a?.b`.
-pub fn is_identifier(value: &[u8]) -> bool {
+/// True for a name or a path of names in a program: `config.apiKey`, `this.#key!`, `&mut_ref`,
+/// `a?.b`.
+pub(super) fn is_identifier(value: &[u8]) -> bool {
     let start = value.iter().take_while(|b| b"&*!@:-".contains(b)).count();
-    let name = value[start..].strip_suffix(b"!").filter(|name| !name.iter().any(u8::is_ascii_digit));
+    let name =
+        value[start..].strip_suffix(b"!").filter(|name| !name.iter().any(u8::is_ascii_digit));
     let name = name.unwrap_or(&value[start..]);
     name.first().is_some_and(|b| !b.is_ascii_digit())
-        && name.iter().enumerate().all(|(at, &b)| is_word(b) || b"$.?".contains(&b) || name[..=at].ends_with(b".#"))
+        && name
+            .iter()
+            .enumerate()
+            .all(|(at, &b)| is_word(b) || b"$.?".contains(&b) || name[..=at].ends_with(b".#"))
 }

@@ -1,0 +1,37 @@
+//! Values cross the boundary as JSON, so the core's types need nothing from napi.
+
+#![expect(unsafe_code, reason = "napi declares its conversions unsafe")]
+
+use napi::bindgen_prelude::{FromNapiValue, Function, JsObjectValue, Object, ToNapiValue, Unknown};
+use napi::{Env, JsValue, sys};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// An argument. Its name in TypeScript is given on the function.
+pub struct FromJs<T>(pub T);
+
+/// A result, as text: one `JSON.parse` holds the main thread far less than a call for each field.
+pub struct ToJs(serde_json::Result<String>);
+
+impl ToJs {
+    pub(super) fn of(value: &impl Serialize) -> Self {
+        Self(serde_json::to_string(value))
+    }
+}
+
+impl<T: DeserializeOwned> FromNapiValue for FromJs<T> {
+    unsafe fn from_napi_value(env: sys::napi_env, value: sys::napi_value) -> napi::Result<Self> {
+        // SAFETY: the caller's promises about `env` and `value` are passed on unchanged.
+        let value = unsafe { serde_json::Value::from_napi_value(env, value) }?;
+        Ok(Self(serde_json::from_value(value)?))
+    }
+}
+
+impl ToNapiValue for ToJs {
+    unsafe fn to_napi_value(env: sys::napi_env, json: Self) -> napi::Result<sys::napi_value> {
+        let env = Env::from_raw(env);
+        let parser: Object = env.get_global()?.get_named_property("JSON")?;
+        let parse: Function<String, Unknown> = parser.get_named_property("parse")?;
+        Ok(parse.call(json.0?)?.raw())
+    }
+}

@@ -1,0 +1,66 @@
+//! Writes the TypeScript types of all that crosses the boundary. `npm run types` collects them.
+
+use std::any::TypeId;
+use std::collections::{BTreeMap, HashSet};
+
+use ts_rs::{Config, TS, TypeVisitor};
+
+use super::{live, reflections, standalone, text};
+use crate::engine::{adoption, analysis, lessons, load, reset_facts, review};
+use crate::{engine, history, records, reflect, report};
+
+struct Declarations {
+    config: Config,
+    seen: HashSet<TypeId>,
+    by_name: BTreeMap<String, String>,
+}
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        if T::output_path().is_none() || !self.seen.insert(TypeId::of::<T>()) {
+            return;
+        }
+        let declaration =
+            format!("{}export {}", T::docs().unwrap_or_default(), T::decl(&self.config));
+        let earlier = self.by_name.insert(T::ident(&self.config), declaration);
+        assert!(earlier.is_none(), "two types are named {}", T::ident(&self.config));
+        T::visit_dependencies(self);
+    }
+}
+
+#[test]
+#[ignore = "not a test: `npm run types` runs it"]
+fn write_declarations() {
+    let config = Config::new().with_large_int("number");
+    let mut all = Declarations { config, seen: HashSet::new(), by_name: BTreeMap::new() };
+    all.visit::<load::SessionInput>();
+    all.visit::<analysis::Analysis>();
+    all.visit::<analysis::Transcript>();
+    all.visit::<history::scan::Scan>();
+    all.visit::<text::PackItem>();
+    all.visit::<text::Packed>();
+    all.visit::<engine::standalone::StandaloneOptions>();
+    all.visit::<standalone::ReviewResult>();
+    all.visit::<lessons::Lessons>();
+    all.visit::<adoption::LessonChoice>();
+    all.visit::<adoption::Proposal>();
+    all.visit::<report::card::DebriefCard>();
+    all.visit::<reset_facts::ResetFacts>();
+    all.visit::<live::ObservedResult>();
+    all.visit::<reflect::settings::CheckedSettings>();
+    all.visit::<reflect::model::Reply>();
+    all.visit::<reflect::checkpoint::CheckpointStart>();
+    all.visit::<reflect::checkpoint::CheckpointRequest>();
+    all.visit::<records::checkpoint::Binding>();
+    all.visit::<reflections::ClosedCheckpoint>();
+    all.visit::<review::ReviewStart>();
+    all.visit::<reflections::LiveContext>();
+    all.visit::<reflections::ReviewRequest>();
+    all.visit::<reflect::review::ReviewEnd>();
+    all.visit::<reflections::FinishedReview>();
+    let kinds = crate::findings::KINDS.iter().map(|kind| format!("{:?} | ", kind.name));
+    let kinds = format!("export type FindingKind = {}(string & {{}});", kinds.collect::<String>());
+    all.by_name.insert("FindingKind".to_owned(), kinds);
+    let text = all.by_name.into_values().collect::<Vec<_>>().join("\n\n");
+    std::fs::write(std::env::var("PI_DEBRIEF_TYPES_FILE").unwrap(), text).unwrap();
+}

@@ -1,0 +1,44 @@
+//! How a command can end badly: what is printed, and the exit code.
+
+use super::terminal::{self, RED, paint, plain};
+use crate::error::Error;
+
+pub(super) type CommandResult<T = ()> = Result<T, CommandError>;
+
+#[derive(Debug)]
+pub(super) enum CommandError {
+    /// The cause, and what to do about it.
+    Failed(String),
+    Usage(String),
+    /// The command has already said why.
+    Explained,
+    /// The reader of our output has seen enough, as `head` does.
+    ClosedPipe,
+}
+
+impl CommandError {
+    /// Returns the exit code.
+    pub(crate) fn report(self) -> i32 {
+        let (message, code) = match self {
+            Self::Failed(message) => (message, 1),
+            Self::Usage(message) => (message, 2),
+            Self::Explained => return 1,
+            Self::ClosedPipe => return 0,
+        };
+        terminal::notice(&format!("{} {}", paint(RED.bold(), "error:"), plain(&message)));
+        code
+    }
+}
+
+impl From<Error> for CommandError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::InvalidArgument(message) => Self::Usage(message),
+            Error::Aborted => Self::Explained,
+            Error::LeafNotFound { .. } => Self::Failed(format!(
+                "{error} `pi-debrief transcript` shows the refs of the newest branch."
+            )),
+            _ => Self::Failed(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Counts and cost of one branch, by the rules of Pi's `/session`.
+
+use serde::Serialize;
+
+use crate::session::{EventKind, Session};
+
+/// Of the branch. Raw entries count, whether or not they are still in the context.
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Totals {
+    pub(crate) user_messages: u32,
+    pub assistant_messages: u32,
+    pub tool_calls: u32,
+    pub tool_results: u32,
+    pub compactions: u32,
+    /// From the first entry to the last, pauses included.
+    pub duration_ms: i64,
+    /// In US dollars. Summaries and other side calls are included.
+    pub cost: f64,
+    pub tokens: TokenTotals,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct TokenTotals {
+    pub input: i64,
+    pub output: i64,
+    pub cache_read: i64,
+    pub cache_write: i64,
+}
+
+impl Totals {
+    pub(crate) fn of(session: &Session) -> Self {
+        let mut totals = Self::default();
+        for event in &session.events {
+            match &event.kind {
+                EventKind::Request => totals.user_messages += 1,
+                EventKind::Reply(reply) if reply.since_first == 0 => totals.assistant_messages += 1,
+                EventKind::Result(_) => totals.tool_results += 1,
+                EventKind::Compaction { .. } => totals.compactions += 1,
+                _ => {}
+            }
+            totals.tool_calls += event.calls().len() as u32;
+            if let Some(usage) = &event.usage {
+                totals.cost += usage.cost;
+                totals.tokens.input += i64::from(usage.input);
+                totals.tokens.output += i64::from(usage.output);
+                totals.tokens.cache_read += i64::from(usage.cache_read);
+                totals.tokens.cache_write += i64::from(usage.cache_write);
+            }
+        }
+        let times = || session.events.iter().filter_map(|event| event.at);
+        totals.duration_ms =
+            times().max().zip(times().min()).map_or(0, |(last, first)| last - first);
+        totals
+    }
+}

@@ -1,0 +1,42 @@
+//! An edit's old text was not in the file, so the agent had a wrong picture of it.
+//!
+//! Example: an edit from memory, after a formatter changed the file.
+
+use crate::error::Result;
+use crate::facts::{Facts, Failure};
+use crate::findings::wording::{QUOTE_LENGTH, for_each_fingerprint};
+use crate::findings::{FindingKind, Found};
+use crate::session::Session;
+use crate::shell::Category;
+use crate::text::sentence::sentence;
+
+pub(super) const KIND: FindingKind =
+    FindingKind { name: "edit-mismatch", title: "Edit mismatches", is_alarming: true, find };
+
+fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
+    let describe = |failure: &Failure| {
+        let path = session.quote_subject(&failure.subject, QUOTE_LENGTH);
+        sentence!("The text to replace was not in {}", path)
+    };
+    Ok(for_each_fingerprint(facts, |failure| failure.category == Category::EditMismatch, describe))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::findings::testing::*;
+
+    #[test]
+    fn an_edit_whose_old_text_is_absent_is_a_mismatch() {
+        let error = concat!(
+            "Could not find the exact text in a.ts. The old text must match exactly ",
+            "including all whitespace."
+        );
+        let log = Log::new().call(
+            "edit",
+            json!({"path": "a.ts", "oldText": "a", "newText": "b"}),
+            error,
+            true,
+        );
+        assert_eq!(found(&log), [("edit-mismatch", vec![3])]);
+    }
+}

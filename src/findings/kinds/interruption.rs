@@ -1,0 +1,75 @@
+//! The user stopped the agent. What they said next usually tells what was going wrong.
+//!
+//! Example: Esc during a command, then "Wrong folder!".
+
+use crate::error::Result;
+use crate::findings::{FindingKind, Found};
+use rayon::prelude::*;
+
+use crate::facts::Facts;
+use crate::findings::wording::QUOTE_LENGTH;
+use crate::session::{Ended, Session, Stop};
+use crate::text::redact::quote;
+use crate::text::sentence::sentence;
+
+pub(super) const KIND: FindingKind =
+    FindingKind { name: "interruption", title: "Interruptions", is_alarming: false, find };
+
+fn find(session: &Session, _: &Facts) -> Result<Vec<Found>> {
+    // One press of Esc can stop several calls and the reply after them.
+    let mut first_stopped = None;
+    let mut stops = Vec::new();
+    for (index, event) in session.counted() {
+        let is_call_stopped = event.result().is_some() && event.ended().is_some_and(Ended::by_user);
+        if is_call_stopped || event.stop() == Some(Stop::Aborted) {
+            first_stopped.get_or_insert(index);
+        } else if event.is_request()
+            && let Some(stop) = first_stopped.take()
+        {
+            stops.push((stop, Some(index)));
+        }
+    }
+    stops.extend(first_stopped.map(|stop| (stop, None)));
+    stops.into_par_iter().map(|(stop, request)| describe(session, stop, request)).collect()
+}
+
+fn describe(session: &Session, stop: usize, request: Option<usize>) -> Result<Found> {
+    let Some(request) = request else {
+        let summary = sentence!("The user stopped the agent, and said no more");
+        return Ok(Found { summary, evidence: vec![stop] });
+    };
+    let said = quote(&session.content(request)?.text, QUOTE_LENGTH);
+    let summary = sentence!("The user stopped the agent, then said: {}", said);
+    Ok(Found { summary, evidence: vec![stop, request] })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::findings::testing::*;
+
+    #[test]
+    fn one_press_of_escape_is_one_interruption_with_what_the_user_said_next() {
+        let log = Log::new()
+            .call("bash", json!({"command": "sleep 99"}), "Command aborted", true)
+            .stopped("aborted", "Request was aborted")
+            .user("Wrong folder!");
+        assert_eq!(found(&log), [("interruption", vec![3, 5])]);
+        assert!(summary(&log).ends_with("Wrong folder!"));
+        assert!(log.debrief().facts.failures.is_empty());
+    }
+
+    #[test]
+    fn a_call_that_says_aborted_is_an_interruption_only_if_the_run_ends() {
+        let fetched = Log::new().call("fetch", json!({}), "Error: aborted", true);
+        let printed =
+            Log::new().call("bash", json!({"command": "node a.js"}), "Error: aborted", true);
+        for log in [fetched.clone(), printed, Log::new().failing("node a.js", "Error: aborted")] {
+            let went_on = log.agent("I will try another way.").user("Thanks.");
+            assert_eq!(found(&went_on), []);
+            assert_eq!(went_on.debrief().facts.failures[0].cause, "Error: aborted");
+        }
+        let stopped = fetched.stopped("aborted", "");
+        assert_eq!(found(&stopped), [("interruption", vec![3])]);
+        assert!(stopped.debrief().facts.failures.is_empty());
+    }
+}

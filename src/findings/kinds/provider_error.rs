@@ -1,0 +1,50 @@
+//! The model's service failed. That costs time, but is not the agent's mistake.
+//!
+//! Example: `529 overloaded`.
+
+use crate::error::Result;
+use crate::facts::Facts;
+use crate::findings::wording::{QUOTE_LENGTH, times};
+use crate::findings::{FindingKind, Found};
+use crate::session::{Session, Stop};
+use crate::shell::fingerprint;
+use crate::text::group_by;
+use crate::text::redact::{Redacted, quote};
+use crate::text::sentence::sentence;
+
+pub(super) const KIND: FindingKind =
+    FindingKind { name: "provider-error", title: "Provider errors", is_alarming: false, find };
+
+fn find(session: &Session, _: &Facts) -> Result<Vec<Found>> {
+    let mut errors = Vec::new();
+    for (index, event) in session.counted() {
+        if event.stop() == Some(Stop::Error) {
+            errors.push((index, quote(&session.content(index)?.error, QUOTE_LENGTH)));
+        }
+    }
+    let mut found = Vec::new();
+    for group in group_by(errors, |(_, error)| fingerprint(error)) {
+        let mut error = group[0].1.clone();
+        if error.is_empty() {
+            error = Redacted::of("no reason given");
+        }
+        found.push(Found {
+            summary: sentence!("The model's service failed: {}{}", error, times(group.len())),
+            evidence: group.iter().map(|(index, _)| *index).collect(),
+        });
+    }
+    Ok(found)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::findings::testing::*;
+
+    #[test]
+    fn equal_provider_errors_are_one_finding() {
+        assert_eq!(
+            found(&times(2, |log, _| log.stopped("error", "529 overloaded"))),
+            [("provider-error", vec![2, 3])]
+        );
+    }
+}

@@ -1,0 +1,186 @@
+//! The stuck hint: follows a live session one tool result at a time.
+
+use std::collections::{HashMap, HashSet};
+
+use super::repetition::{Loops, REPEATS, Step, Turns};
+use crate::facts::{Failure, judge};
+use crate::session::{CallText, Ended};
+use crate::text::digest;
+use crate::text::redact::{Redacted, quote, redacted};
+
+const QUOTE_LENGTH: usize = 100;
+
+/// Causes are digests: of a failure's fingerprint, or of a loop without failures.
+#[derive(Debug, Default)]
+pub(crate) struct Watch {
+    turns: HashMap<u64, Turns>,
+    loops: Loops,
+    results_since_failure: usize,
+    inherited: HashSet<u64>,
+    reported: HashSet<u64>,
+}
+
+impl Watch {
+    /// Failures that the parent kept hitting: meeting one of them again is enough for a hint.
+    pub(crate) fn inherit(&mut self, fingerprints: &[String]) {
+        self.inherited.extend(fingerprints.iter().map(digest));
+    }
+
+    /// Doing something again because the user asked is no loop.
+    pub(crate) fn user_spoke(&mut self) {
+        self.loops = Loops::default();
+    }
+
+    /// The hint, once for each cause. `turn` is equal for the parallel calls of one reply.
+    pub(crate) fn observe(
+        &mut self,
+        turn: usize,
+        call: &CallText,
+        ended: Ended,
+        printed: &str,
+    ) -> Option<Redacted> {
+        if ended != Ended::Ok && !ended.is_error() {
+            return None;
+        }
+        let failure = judge(0, call, printed, ended, None).failure;
+        let changes: Vec<_> = call.edits.iter().map(|edit| &edit.change).collect();
+        let asked = digest((&call.tool, &call.subject, changes));
+        let cycle = self.loops.add(Step::new(turn, asked, digest(printed), failure.as_ref()));
+
+        let (cause, sign) = if let Some(failure) = failure {
+            self.results_since_failure = 0;
+            self.repeated(turn, &failure)?
+        } else {
+            self.results_since_failure += 1;
+            // A loop with a failure in it is that failure, repeated, and has had its hint.
+            let cycle = cycle.filter(|cycle| self.results_since_failure >= cycle.period)?;
+            let call = quote(&call.with_tool(), QUOTE_LENGTH);
+            let sign =
+                redacted!("The same calls gave the same results {} times: \"{}\"", REPEATS, call);
+            (cycle.identity, sign)
+        };
+        if !self.reported.insert(cause) {
+            return None;
+        }
+        Some(redacted!("{}. If the agent is stuck, stop it and run /reset-context.", sign))
+    }
+
+    fn repeated(&mut self, turn: usize, failure: &Failure) -> Option<(u64, Redacted)> {
+        let cause = digest(&failure.fingerprint);
+        let turns = self.turns.entry(cause).or_default();
+        turns.add(turn);
+        let sign = if turns.count() >= REPEATS {
+            redacted!("The same failure in {} turns", turns.count())
+        } else if self.inherited.contains(&cause) {
+            Redacted::of("The failure from before the reset is back")
+        } else {
+            return None;
+        };
+        Some((cause, redacted!("{}: \"{}\"", sign, failure.cause.one_line(QUOTE_LENGTH))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::readers::pi::live_call;
+    use crate::testing::Log;
+
+    const ERROR: &str = "src/a.ts(3,1): error TS2304: Cannot find name 'port'.";
+
+    /// A turn, a shell command, its output, and whether it failed.
+    type Run<'a> = (usize, &'a str, &'a str, bool);
+
+    fn hints(watch: &mut Watch, runs: &[Run]) -> Vec<String> {
+        let observe = |&(turn, command, output, is_error): &Run| {
+            let arguments = json!({"command": command}).to_string();
+            let (call, ended, printed) = live_call("bash", &arguments, output, is_error);
+            watch.observe(turn, &call, ended, printed).map(Redacted::into_string)
+        };
+        runs.iter().filter_map(observe).collect()
+    }
+
+    fn in_turns<'a>(
+        count: usize,
+        command: &'a str,
+        output: &'a str,
+        is_error: bool,
+    ) -> Vec<Run<'a>> {
+        (0..count).map(|turn| (turn, command, output, is_error)).collect()
+    }
+
+    #[test]
+    fn the_third_equal_failure_gives_the_only_hint() {
+        let (mut watch, runs) = (Watch::default(), in_turns(9, "tsc", ERROR, true));
+        assert_eq!(hints(&mut watch, &runs[..2]), [""; 0]);
+        let [hint] = &hints(&mut watch, &runs[2..3])[..] else { panic!("one hint") };
+        assert!(
+            hint.contains(ERROR) && hint.contains("/reset-context") && !hint.contains('\n'),
+            "{hint}"
+        );
+        assert_eq!(hints(&mut watch, &runs[3..]), [""; 0]);
+    }
+
+    #[test]
+    fn parallel_stopped_and_blocked_calls_give_no_hint() {
+        let parallel = vec![(0, "tsc", ERROR, true); 5];
+        let stopped = in_turns(5, "tsc", "Command aborted", true);
+        let blocked = in_turns(5, "tsc", "pi-debrief: no tool runs during a postmortem.", true);
+        for runs in [parallel, stopped, blocked] {
+            assert_eq!(hints(&mut Watch::default(), &runs), [""; 0]);
+        }
+    }
+
+    #[test]
+    fn a_loop_of_two_calls_gives_one_hint_unless_it_is_a_failure_repeated() {
+        let cycle = |output, is_error| -> Vec<Run> {
+            let rounds = (0..6).map(|round| {
+                [(2 * round, "tsc", output, is_error), (2 * round + 1, "ls", "a.ts", false)]
+            });
+            rounds.flatten().collect()
+        };
+        let [hint] = &hints(&mut Watch::default(), &cycle("", false))[..] else {
+            panic!("one hint")
+        };
+        assert!(hint.starts_with("The same calls"), "{hint}");
+        let [hint] = &hints(&mut Watch::default(), &cycle(ERROR, true))[..] else {
+            panic!("one hint")
+        };
+        assert!(hint.starts_with("The same failure"), "{hint}");
+    }
+
+    #[test]
+    fn a_call_that_the_user_asks_for_again_is_no_loop() {
+        let mut watch = Watch::default();
+        for run in in_turns(5, "git status", "clean", false) {
+            watch.user_spoke();
+            assert_eq!(hints(&mut watch, &[run]), [""; 0]);
+        }
+    }
+
+    #[test]
+    fn a_failure_saved_in_the_parent_is_known_at_first_sight() {
+        let saved = Log::new().failing("tsc", ERROR).debrief().facts.failures.remove(0);
+        let mut watch = Watch::default();
+        watch.inherit(&[saved.fingerprint]);
+        assert_eq!(hints(&mut watch, &[(0, "make", "make: command not found", true)]), [""; 0]);
+        let [hint] = &hints(&mut watch, &in_turns(5, "tsc", ERROR, true))[..] else {
+            panic!("one hint")
+        };
+        assert!(hint.contains("before the reset"), "{hint}");
+    }
+
+    #[test]
+    fn a_hint_holds_no_secret() {
+        let key = format!("ghp_{}", "aB3x".repeat(9));
+        let output = format!("a.c:1: error: bad token {key}");
+        for runs in
+            [in_turns(3, "make", &output, true), in_turns(3, &format!("echo {key}"), "", false)]
+        {
+            let [hint] = &hints(&mut Watch::default(), &runs)[..] else { panic!("one hint") };
+            assert!(!hint.contains(&key), "{hint}");
+        }
+    }
+}

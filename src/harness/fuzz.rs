@@ -1,0 +1,103 @@
+//! What each fuzz target asserts.
+
+#![expect(clippy::unwrap_used, reason = "a panic is how the fuzzer learns of a fault")]
+
+use std::collections::BTreeSet;
+
+use crate::cancel::Cancel;
+use crate::endpoint::api::Api;
+use crate::endpoint::reply::{Decoder, FinishReason};
+use crate::engine::analysis::transcript;
+use crate::findings::Debrief;
+use crate::lessons::clean::visible;
+use crate::lessons::group::group;
+use crate::lessons::instructions::{Insertion, Rules};
+use crate::lessons::{Report, lessons_in, read_report};
+use crate::readers;
+use crate::records::document::parse;
+use crate::reflect::citations::{check, mentions};
+use crate::report::html;
+use crate::text::redact::redact;
+
+/// Any bytes are refused or read, and what is read gives findings and a transcript within its
+/// budget.
+pub fn session(bytes: &[u8]) {
+    let Ok(session) =
+        readers::read("fuzz".into(), Box::new(bytes.to_vec()), None, &Cancel::default())
+    else {
+        return;
+    };
+    let budget = bytes.len() as u64 % 1000;
+    assert!(transcript(&session, budget).unwrap().estimated_tokens as u64 <= budget);
+    html::session::page(&[&Debrief::of(session).unwrap()], &Default::default()).unwrap();
+}
+
+/// The body is the end of the file, and the fields read the same after they are written again.
+pub fn front_matter(text: &str) {
+    let Some((fields, body)) = parse(text) else { return };
+    assert!(text.ends_with(body));
+    let lines: String = fields.iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
+    let written = format!("---\n{lines}---\n\n{body}");
+    let (fields_again, body_again) = parse(&written).unwrap();
+    assert!(fields_again.keys().eq(fields.keys()));
+    assert_eq!(body_again, body);
+}
+
+/// A response decodes the same, however the network cuts it.
+pub fn event_stream(bytes: &[u8]) {
+    for api in [Api::OpenAi, Api::Anthropic] {
+        assert_eq!(decode(api, bytes, 1 + bytes.len() % 7), decode(api, bytes, usize::MAX));
+    }
+}
+
+fn decode(api: Api, bytes: &[u8], chunk: usize) -> Option<(String, FinishReason)> {
+    let mut decoder = Decoder::new(api);
+    bytes
+        .chunks(chunk)
+        .try_for_each(|chunk| decoder.feed(chunk))
+        .and_then(|()| decoder.finish())
+        .ok()?;
+    Some((decoder.draft.answer().to_owned(), decoder.draft.stop.unwrap()))
+}
+
+/// Checking only adds marks, and the report and the page agree on what is cited.
+pub fn citations(text: &str) {
+    assert_eq!(check(text, |_| true).0, text);
+    let (marked, citations) = check(text, |reference| reference.len() % 2 == 0);
+    assert_eq!(marked == text, citations.unknown.is_empty());
+    let checked: BTreeSet<&str> =
+        citations.found.iter().chain(&citations.unknown).map(String::as_str).collect();
+    assert!(mentions(text).all(|(span, reference)| text[span].contains(reference)));
+    assert_eq!(mentions(text).map(|(_, reference)| reference).collect::<BTreeSet<_>>(), checked);
+}
+
+/// Any text gives lessons of one visible line each, which group, and which are found again once
+/// adopted.
+pub fn lessons(text: &str) {
+    let _ = read_report(text);
+    let (lessons, _) = lessons_in(&format!("## Reusable Lessons\n\n{text}"));
+    for lesson in &lessons {
+        assert!(!lesson.contains('\n') && visible(lesson) == *lesson, "{lesson:?}");
+    }
+    if let Some(lesson) = lessons.first() {
+        // The same text stands in for the instructions file.
+        let Insertion { offset, text: lines } = Insertion::of(text.as_bytes(), lesson);
+        let adopted = [&text[..offset], &lines, &text[offset..]].concat();
+        assert!(Rules::of(&[adopted.as_bytes()]).find(lesson).is_some(), "{adopted:?}");
+    }
+    let count = lessons.len();
+    assert!(group(&[Report { lessons, ..Report::default() }]).len() <= count);
+}
+
+/// Redaction is idempotent, leaves no control character, and lets no key through behind any text.
+pub fn redaction(text: &str) {
+    let once = redact(text);
+    assert_eq!(redact(&once), once);
+    assert!(once.chars().all(|character| !character.is_control() || "\n\t".contains(character)));
+    // The fuzzer learns the constants that it sees.
+    if !once.contains(KEY_BODY) {
+        assert!(!redact(&format!("{text}\nghp_{KEY_BODY}\n")).contains(KEY_BODY));
+    }
+}
+
+const KEY_BODY: &str = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";

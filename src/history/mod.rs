@@ -1,0 +1,3 @@
+//! Many sessions at a glance.
+
+pub(crate) mod scan;

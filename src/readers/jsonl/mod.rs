@@ -1,0 +1,135 @@
+//! What all readers share: a file of JSON lines, read in parallel and past any damage.
+
+pub(crate) mod json;
+mod lines;
+pub(super) mod skim;
+
+pub(crate) use lines::CHUNK_BYTES;
+use rayon::prelude::*;
+
+use crate::error::{Error, Result};
+use crate::session::{Damage, DamageKind, Input, Span};
+
+/// Memory follows the number of entries. A real session of 4 GiB has under half as many.
+const MAX_ENTRIES: usize = 5_000_000;
+const LEAST_USUAL_ENTRY_BYTES: u64 = 1024;
+/// Chunks are merged a batch at a time, so that the entries are never held twice.
+const CHUNKS_PER_BATCH: u64 = 32;
+const FIRST_LOOK_BYTES: u64 = 4 << 10;
+
+/// What a reader makes of a line that is JSON.
+pub(super) enum Parsed<T> {
+    Entry(T),
+    /// Sound, but of no use.
+    Skipped,
+    Corrupt,
+}
+
+/// An entry, which learns its line once all lines before it are counted.
+pub(super) trait Numbered: Send {
+    fn line(&mut self) -> &mut u32;
+}
+
+/// What a run of lines holds. Line numbers count from the start of the run.
+pub(crate) struct Entries<T> {
+    pub entries: Vec<T>,
+    pub damage: Vec<Damage>,
+    lines: u32,
+}
+
+/// `parse` gets a line, where it is, and scratch space. It returns `None` for what is not JSON.
+pub(crate) fn scan<T: Numbered>(
+    input: &Input,
+    parse: impl Fn(&[u8], Span, &mut Vec<u8>) -> Option<Parsed<T>> + Sync,
+) -> Result<Entries<T>> {
+    let size = input.source.size();
+    let chunks = size.div_ceil(CHUNK_BYTES);
+    // Growing the list would leave its old copies in memory. Room that is never used costs none.
+    let mut all = Entries::with_capacity((size / LEAST_USUAL_ENTRY_BYTES) as usize);
+    for first in (0..chunks).step_by(CHUNKS_PER_BATCH as usize) {
+        let batch = (first..chunks.min(first + CHUNKS_PER_BATCH)).into_par_iter();
+        let read = |buffer: &mut Vec<u8>, number| scan_chunk(input, number, buffer, &parse);
+        for next in batch.map_init(Vec::new, read).collect::<Vec<_>>() {
+            all.append(next?);
+        }
+        if all.entries.len() + all.damage.len() > MAX_ENTRIES {
+            return Err(Error::TooManyEntries(input.name.to_owned()));
+        }
+    }
+    Ok(all)
+}
+
+/// The first thing that `find` makes of a line of the first chunk.
+pub(super) fn find_near_start<T>(
+    input: &Input,
+    mut find: impl FnMut(&[u8]) -> Option<T>,
+) -> Result<Option<T>> {
+    let mut found = None;
+    for starts in [0..FIRST_LOOK_BYTES, FIRST_LOOK_BYTES..CHUNK_BYTES] {
+        if found.is_some() {
+            break;
+        }
+        lines::for_each_line(input, starts, &mut Vec::new(), |line, _| {
+            if found.is_none() {
+                found = find(line);
+            }
+        })?;
+    }
+    Ok(found)
+}
+
+impl<T: Numbered> Entries<T> {
+    fn with_capacity(entries: usize) -> Self {
+        Self { entries: Vec::with_capacity(entries), damage: Vec::new(), lines: 0 }
+    }
+
+    fn append(&mut self, mut next: Self) {
+        for entry in &mut next.entries {
+            *entry.line() += self.lines;
+        }
+        for damage in &mut next.damage {
+            damage.line += self.lines;
+        }
+        self.entries.append(&mut next.entries);
+        self.damage.append(&mut next.damage);
+        self.lines = self.lines.saturating_add(next.lines);
+    }
+}
+
+fn scan_chunk<T: Numbered>(
+    input: &Input,
+    number: u64,
+    buffer: &mut Vec<u8>,
+    parse: &impl Fn(&[u8], Span, &mut Vec<u8>) -> Option<Parsed<T>>,
+) -> Result<Entries<T>> {
+    input.cancel.check()?;
+    let mut chunk = Entries::with_capacity(0);
+    let mut scratch = Vec::new();
+    let starts = number * CHUNK_BYTES..(number + 1) * CHUNK_BYTES;
+    lines::for_each_line(input, starts, buffer, |bytes, span| {
+        chunk.lines += 1;
+        if is_blank(bytes) {
+            return;
+        }
+        let line = chunk.lines;
+        let is_unfinished = span.offset + u64::from(span.length) == input.source.size();
+        match parse(bytes, span, &mut scratch) {
+            Some(Parsed::Entry(mut entry)) => {
+                *entry.line() = line;
+                chunk.entries.push(entry);
+            }
+            Some(Parsed::Skipped) => {}
+            None if is_unfinished => chunk.damage.push(Damage { kind: DamageKind::TornLine, line }),
+            None | Some(Parsed::Corrupt) => {
+                chunk.damage.push(Damage { kind: DamageKind::CorruptLine, line });
+            }
+        }
+    })?;
+    Ok(chunk)
+}
+
+/// A byte order mark counts as nothing, and so does the Ctrl-Z that Windows' `copy` appends.
+fn is_blank(line: &[u8]) -> bool {
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+    line.iter().all(|&byte| byte.is_ascii_whitespace() || byte == 0x1A)
+}

@@ -1,0 +1,44 @@
+//! One reader for each agent's format. Nothing outside a reader's folder knows that format.
+
+mod jsonl;
+mod pairing;
+pub(crate) mod pi;
+
+use crate::cancel::Cancel;
+use crate::error::{Error, Result};
+use crate::session::{Header, Input, Reader, Session, Source};
+
+const MAX_FILE_BYTES: u64 = 4 << 30;
+
+static READERS: &[&dyn Reader] = &[&pi::Pi];
+
+/// Reads the branch that ends at `leaf`, or at the last entry. `name` is for messages.
+pub(crate) fn read(
+    name: String,
+    source: Box<dyn Source>,
+    leaf: Option<&str>,
+    cancel: &Cancel,
+) -> Result<Session> {
+    check_size(&name, source.size())?;
+    let reader = reader_of(&Input { name: &name, source: &*source, cancel })?;
+    Session::read(reader, name, source, leaf, cancel)
+}
+
+/// Only the header, which is far quicker to get than the session.
+pub(crate) fn header(source: &dyn Source) -> Option<Header> {
+    let input = Input { name: "", source, cancel: &Cancel::default() };
+    reader_of(&input).ok()?.header(&input).ok()?
+}
+
+pub(crate) fn check_size(name: &str, bytes: u64) -> Result<()> {
+    if bytes > MAX_FILE_BYTES {
+        return Err(Error::FileTooLarge { name: name.to_owned(), bytes });
+    }
+    Ok(())
+}
+
+/// The file's start decides, so that a large file of something else is refused at once.
+fn reader_of(input: &Input) -> Result<&'static dyn Reader> {
+    let of_line = |line: &[u8]| READERS.iter().copied().find(|reader| reader.recognises(line));
+    jsonl::find_near_start(input, of_line)?.ok_or_else(|| Error::NotASession(input.name.to_owned()))
+}

@@ -1,0 +1,38 @@
+//! Ties results to their calls.
+
+use crate::session::{CallAt, Event, EventKind, Presence};
+
+/// The calls that have no result yet, by their id.
+#[derive(Default)]
+pub(super) struct OpenCalls(foldhash::HashMap<u64, Vec<CallAt>>);
+
+impl OpenCalls {
+    /// Opens the calls of the event at `index`.
+    pub(crate) fn open(&mut self, index: usize, event: &Event) {
+        if event.presence != Presence::Shown {
+            return;
+        }
+        for (position, call) in event.calls().iter().enumerate().rev() {
+            self.0.entry(call.id).or_default().push(CallAt::new(index, position));
+        }
+    }
+
+    /// Some providers reuse ids, so this is the oldest open call with `id` in the newest reply.
+    pub(crate) fn take(&mut self, id: u64) -> Option<CallAt> {
+        let mut waiting = self.0.remove(&id)?;
+        let at = waiting.pop();
+        if !waiting.is_empty() {
+            self.0.insert(id, waiting);
+        }
+        at
+    }
+}
+
+pub(crate) fn answer(events: &mut [Event], call: CallAt, result: usize) {
+    if let EventKind::Result(result) = &mut events[result].kind {
+        result.call = Some(call);
+    }
+    if let EventKind::Reply(reply) = &mut events[call.event()].kind {
+        reply.calls[call.position()].answered = true;
+    }
+}

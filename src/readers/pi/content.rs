@@ -1,0 +1,136 @@
+//! The text of a Pi entry. Thinking, signatures, image data and tool details are never part of it.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use super::entry::{Arguments, Blocks, Entry, Message};
+use super::status;
+use crate::readers::jsonl::json::{Raw, mend_surrogates};
+use crate::session::{Action, CallText, Content, EditText, Ended};
+
+pub(super) fn action_of(tool: &str) -> Action {
+    match tool {
+        "bash" | "powershell" => Action::Shell,
+        "edit" | "write" => Action::Edit,
+        "reset_context" => Action::Reset,
+        _ => Action::Other,
+    }
+}
+
+pub(crate) fn content(entry: &Entry) -> Content {
+    let message = &entry.message;
+    let first = |fields: &[Raw]| {
+        fields.iter().find_map(|field| field.string()).unwrap_or_default().into_owned()
+    };
+    let text = match (&*entry.kind.text(), &*message.role.text()) {
+        ("message", "bashExecution") => shell_output(message),
+        ("message", "branchSummary") => first(&[message.summary]),
+        ("message", _) => text_of(&message.content),
+        ("custom_message", _) => text_of(&entry.content),
+        ("context_edit", _) => replacement(entry),
+        _ => first(&[entry.summary]),
+    };
+    let label =
+        first(&[message.tool_name, message.command, message.custom_type, entry.custom_type]);
+    Content { text, label, error: first(&[message.error_message]) }
+}
+
+/// The new text that a `context_edit` gives its target.
+fn replacement(entry: &Entry) -> String {
+    text_of(&Raw(&mend_surrogates(entry.replacement.0)).shape::<Message>().content)
+}
+
+pub(crate) fn data(entry: &Entry) -> Value {
+    serde_json::from_str(&mend_surrogates(entry.data.0)).unwrap_or_default()
+}
+
+pub(crate) fn calls(entry: &Entry) -> Vec<CallText> {
+    entry
+        .message
+        .content
+        .of_kind("toolCall")
+        .map(|block| describe(&block.name.text(), &block.arguments))
+        .collect()
+}
+
+/// A call that Pi reports while it runs, how it ended, and what it printed. `arguments` is JSON.
+pub(crate) fn live_call<'a>(
+    tool: &str,
+    arguments: &str,
+    output: &'a str,
+    is_error: bool,
+) -> (CallText, Ended, &'a str) {
+    let call = describe(tool, &Raw(arguments).shape());
+    let ended = if is_error { status::ended(call.action, output) } else { Ended::Ok };
+    (call, ended, status::printed(output, ended))
+}
+
+fn edits(arguments: &Arguments) -> Vec<EditText> {
+    let mut edits = Vec::new();
+    if let Some(path) = arguments.edited_path() {
+        arguments.for_each_change(|change| {
+            let change = change.map(|text| text.text().into_owned());
+            edits.push(EditText { path: path.clone(), change });
+        });
+    }
+    edits
+}
+
+fn describe(tool: &str, arguments: &Arguments) -> CallText {
+    let action = action_of(tool);
+    let main = match action {
+        Action::Shell => arguments.get("command"),
+        Action::Edit => arguments.path(),
+        _ if arguments.0.len() == 1 => arguments.path(),
+        _ => None,
+    };
+    let subject = main.and_then(Raw::string).map_or_else(|| list(arguments), Cow::into_owned);
+    let edits = if action == Action::Edit { edits(arguments) } else { Vec::new() };
+    CallText { tool: tool.to_owned(), action, subject, edits }
+}
+
+/// Sorted and respaced, so that the result does not depend on how the file was saved.
+fn list(arguments: &Arguments) -> String {
+    let canonical = |raw: Raw| match serde_json::from_str::<Value>(&mend_surrogates(raw.0)) {
+        Ok(mut value) => {
+            value.sort_all_objects();
+            value.to_string()
+        }
+        Err(_) => "(nested too deeply to show)".to_owned(),
+    };
+    let pairs: std::collections::BTreeMap<_, _> =
+        arguments.0.iter().map(|(key, raw)| (key, *raw)).collect();
+    pairs
+        .into_iter()
+        .map(|(key, raw)| format!("{key}={}", canonical(raw)))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+pub(super) fn text_of(content: &Blocks) -> String {
+    let mut text = content.plain.to_string();
+    for block in &content.blocks {
+        let part = match &*block.kind.text() {
+            "text" => block.text.text(),
+            "image" => Cow::Borrowed("[image]"),
+            _ => continue,
+        };
+        if text.is_empty() {
+            text = part.into_owned();
+        } else {
+            text.extend(["\n", &part]);
+        }
+    }
+    text
+}
+
+/// Ends the way the bash tool's output does, which is also how Pi shows it to the model.
+fn shell_output(message: &Message) -> String {
+    let output = message.output.text();
+    match message.exit_code.number() {
+        _ if message.cancelled.is_true() => format!("{output}\n\nCommand aborted"),
+        Some(code) if code != 0.0 => format!("{output}\n\nCommand exited with code {code}"),
+        _ => output.into_owned(),
+    }
+}

@@ -1,0 +1,160 @@
+//! One line of a Pi session, borrowed. Pi's `docs/session-format.md` describes the fields.
+
+use std::borrow::Cow;
+
+use serde::de::{MapAccess, SeqAccess};
+
+use crate::readers::jsonl::json::{Borrowing, Raw, Shape, refill, shape, skip};
+use crate::session::Change;
+
+shape! {
+    /// The fields of every entry type together, since `type` may come last.
+    Entry {
+        "type" => kind,
+        "id" => id,
+        "parentId" => parent_id,
+        "timestamp" => timestamp,
+        "message" => message: Message<'a>,
+        "version" => version,
+        "cwd" => cwd,
+        "parentSession" => parent_session,
+        "branchedFrom" => branched_from,
+        "usage" => usage: Usage<'a>,
+        "summary" => summary,
+        "firstKeptEntryId" => first_kept_id,
+        "firstKeptEntryIndex" => first_kept_index,
+        "targetId" => target_id,
+        "replacement" => replacement,
+        "customType" => custom_type,
+        "content" => content: Blocks<'a>,
+        "data" => data,
+    }
+}
+
+shape! {
+    Message {
+        "role" => role,
+        "content" => content: Blocks<'a>,
+        "usage" => usage: Usage<'a>,
+        "stopReason" => stop_reason,
+        "errorMessage" => error_message,
+        "toolCallId" => tool_call_id,
+        "toolName" => tool_name,
+        "isError" => is_error,
+        "command" => command,
+        "output" => output,
+        "exitCode" => exit_code,
+        "cancelled" => cancelled,
+        "excludeFromContext" => exclude_from_context,
+        "customType" => custom_type,
+        "summary" => summary,
+    }
+}
+
+shape! {
+    Block {
+        "type" => kind,
+        "text" => text,
+        "id" => id,
+        "name" => name,
+        "arguments" => arguments: Arguments<'a>,
+    }
+}
+
+shape! {
+    Usage {
+        "input" => input,
+        "output" => output,
+        "cacheRead" => cache_read,
+        "cacheWrite" => cache_write,
+        "cost" => cost: Cost<'a>,
+    }
+}
+
+shape! {
+    Cost {
+        "total" => total,
+    }
+}
+
+shape! {
+    Replacement {
+        "oldText" => old_text,
+        "newText" => new_text,
+    }
+}
+
+/// A message's content: a string, or a list of blocks.
+#[derive(Debug, Default)]
+pub(crate) struct Blocks<'a> {
+    pub plain: Cow<'a, str>,
+    pub blocks: Vec<Block<'a>>,
+}
+
+impl<'a> Shape<'a> for Blocks<'a> {
+    fn item<A: SeqAccess<'a>>(&mut self, items: &mut A) -> Result<bool, A::Error> {
+        self.blocks.item(items)
+    }
+
+    fn string(&mut self, text: Cow<'a, str>) {
+        self.plain = text;
+    }
+
+    fn for_each_raw(&mut self, visit: &impl Fn(&mut Raw<'a>)) {
+        self.blocks.for_each_raw(visit);
+    }
+}
+
+impl<'a> Blocks<'a> {
+    pub(crate) fn of_kind(&self, kind: &'static str) -> impl Iterator<Item = &Block<'a>> {
+        self.blocks.iter().filter(move |block| block.kind.text() == kind)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Arguments<'a>(pub Vec<(Cow<'a, str>, Raw<'a>)>);
+
+impl<'a> Shape<'a> for Arguments<'a> {
+    fn field<A: MapAccess<'a>>(&mut self, key: Cow<'a, str>, map: &mut A) -> Result<(), A::Error> {
+        self.0.push((key, map.next_value()?));
+        Ok(())
+    }
+
+    fn for_each_raw(&mut self, visit: &impl Fn(&mut Raw<'a>)) {
+        for (_, raw) in &mut self.0 {
+            visit(raw);
+        }
+    }
+}
+
+impl<'a> Arguments<'a> {
+    pub(crate) fn get(&self, key: &str) -> Option<Raw<'a>> {
+        self.0.iter().rfind(|(name, _)| name == key).map(|(_, raw)| *raw)
+    }
+
+    pub(crate) fn path(&self) -> Option<Raw<'a>> {
+        self.get("path").or_else(|| self.get("file_path"))
+    }
+
+    /// The path that an edit or a write changes. Pi drops an `@` before it.
+    pub(super) fn edited_path(&self) -> Option<String> {
+        Some(self.path()?.string()?.trim_start_matches('@').to_owned())
+    }
+
+    /// Each change of an edit or a write, in any form that Pi accepts.
+    pub(super) fn for_each_change(&self, mut visit: impl FnMut(Change<Raw>)) {
+        match (self.get("oldText"), self.get("newText").or_else(|| self.get("content"))) {
+            (Some(old), Some(new)) => visit(Change::Replace { old, new }),
+            (None, Some(new)) => visit(Change::Write(new)),
+            (_, None) => {}
+        }
+        let Some(edits) = self.get("edits") else { return };
+        let quoted = edits.string();
+        let edits = quoted.as_deref().map_or(edits, |json| Raw(json.trim()));
+        let list: Vec<Replacement> =
+            if edits.0.starts_with('{') { vec![edits.shape()] } else { edits.shape() };
+        for edit in list {
+            visit(Change::Replace { old: edit.old_text, new: edit.new_text });
+        }
+    }
+}

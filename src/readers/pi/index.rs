@@ -1,0 +1,240 @@
+//! Reduces a Pi entry to an event, plus the ids that tie it to others.
+
+use super::content::{action_of, text_of};
+use super::entry::{self, Block, Entry, Message};
+use super::status;
+use crate::readers::jsonl::json::Raw;
+use crate::readers::jsonl::{Numbered, Parsed};
+use crate::session::paths::FileId;
+use crate::session::{
+    Action, Call, CallResult, Edit, Ended, Event, EventKind, Header, Presence, RecordKind, Ref,
+    Reply, Span, Stop, Usage,
+};
+use crate::text::digest;
+
+/// An event and its ids, as digests.
+pub(crate) struct Node {
+    pub event: Event,
+    pub id: Option<u64>,
+    pub parent: Parent,
+    pub link: Link,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Parent {
+    Root,
+    Id(u64),
+    Unstated,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Link {
+    None,
+    Answers {
+        call: u64,
+        says_aborted: bool,
+    },
+    KeepsFrom(u64),
+    /// Format 1 counts lines that hold JSON, from the header as 0.
+    KeepsFromIndex(usize),
+    Removes(u64),
+    Replaces(u64),
+}
+
+impl Numbered for Node {
+    fn line(&mut self) -> &mut u32 {
+        &mut self.event.line
+    }
+}
+
+pub(crate) fn header(entry: &Entry) -> Option<Header> {
+    if entry.kind.text() != "session" {
+        return None;
+    }
+    let text = |raw: Raw| raw.string().map(Into::into);
+    Some(Header {
+        id: text(entry.id),
+        cwd: text(entry.cwd),
+        parent_session: text(entry.parent_session).or_else(|| text(entry.branched_from)),
+        format_version: entry.version.number().map_or(1, |version| version as u32),
+        at: entry.timestamp.time(),
+    })
+}
+
+/// `line` holds the bytes that `entry` was parsed from.
+pub(crate) fn node(entry: &Entry, line: &[u8], span: Span, cwd: Option<&str>) -> Parsed<Node> {
+    let Some(kind) = entry.kind.string() else { return Parsed::Corrupt };
+    let (kind, link, usage) = match &*kind {
+        "session" => return Parsed::Skipped,
+        "message" => match message(&entry.message, line, cwd) {
+            Some((kind, link)) => (kind, link, usage(&entry.message.usage)),
+            None => return Parsed::Corrupt,
+        },
+        "compaction" => {
+            (EventKind::Compaction { first_kept: 0 }, kept_from(entry), usage(&entry.usage))
+        }
+        "branch_summary" => (EventKind::BranchSummary, Link::None, usage(&entry.usage)),
+        "usage" => (EventKind::Other, Link::None, usage(&entry.usage)),
+        "custom_message" => (note(entry.custom_type), Link::None, None),
+        "custom" => (record(entry.custom_type), Link::None, None),
+        "context_edit" => (EventKind::Other, context_edit(entry), None),
+        _ => (EventKind::Other, Link::None, None),
+    };
+    let is_private =
+        matches!(kind, EventKind::UserCommand(_)) && entry.message.exclude_from_context.is_true();
+    let event = Event {
+        reference: Ref::of_id(&entry.id.text()).unwrap_or_default(),
+        line: 0,
+        at: entry.timestamp.time(),
+        kind,
+        presence: if is_private { Presence::Removed } else { Presence::Shown },
+        usage,
+        span,
+    };
+    let unlinked = if entry.parent_id.is_null() { Parent::Root } else { Parent::Unstated };
+    let parent = entry.parent_id.key().map_or(unlinked, Parent::Id);
+    Parsed::Entry(Node { event, id: entry.id.key(), parent, link })
+}
+
+fn message(message: &Message, line: &[u8], cwd: Option<&str>) -> Option<(EventKind, Link)> {
+    let kind = match &*message.role.string()? {
+        "user" => EventKind::Request,
+        "assistant" => EventKind::Reply(reply(message, line, cwd)),
+        "toolResult" => return Some(result(message, line)),
+        "bashExecution" => EventKind::UserCommand(user_command(message)),
+        "custom" | "hookMessage" => note(message.custom_type),
+        "branchSummary" => EventKind::BranchSummary,
+        _ => EventKind::Other,
+    };
+    Some((kind, Link::None))
+}
+
+fn reply(message: &Message, line: &[u8], cwd: Option<&str>) -> Reply {
+    let content = &message.content;
+    Reply {
+        stop: stop(message),
+        spoke: !content.plain.is_empty()
+            || content.of_kind("text").any(|block| has_words(block.text.0)),
+        since_first: 0,
+        calls: content.of_kind("toolCall").map(|block| call(block, line, cwd)).collect(),
+    }
+}
+
+fn result(message: &Message, line: &[u8]) -> (EventKind, Link) {
+    let action = action_of(&message.tool_name.text());
+    let mut ended = Ended::Ok;
+    let mut says_aborted = false;
+    if message.is_error.is_true() {
+        let output = text_of(&message.content);
+        ended = status::ended(action, &output);
+        says_aborted = status::may_be_interrupted(&output);
+    }
+    let mut output_digest = digest((ended, &message.content.plain));
+    for block in message.content.of_kind("text") {
+        output_digest = digest((output_digest, block.text.0));
+    }
+    let output = match &message.content.blocks[..] {
+        [only] if only.kind.text() == "text" => only.text.part_of(line),
+        _ => None,
+    };
+    let result = CallResult { action, ended, digest: output_digest, call: None, output };
+    let link = message.tool_call_id.key().map(|call| Link::Answers { call, says_aborted });
+    (EventKind::Result(result), link.unwrap_or(Link::None))
+}
+
+fn user_command(message: &Message) -> Ended {
+    match message.exit_code.number() {
+        _ if message.cancelled.is_true() => Ended::Interrupted,
+        Some(code) if code != 0.0 => Ended::Exit(code as i32),
+        _ => Ended::Ok,
+    }
+}
+
+fn context_edit(entry: &Entry) -> Link {
+    match entry.target_id.key() {
+        Some(target) if entry.replacement.0.starts_with('{') => Link::Replaces(target),
+        Some(target) => Link::Removes(target),
+        None => Link::None,
+    }
+}
+
+/// Models often send a few blank lines before a call. Only a short text is worth unescaping to find
+/// out.
+fn has_words(text: &str) -> bool {
+    text.len() > 32 || !Raw(text).text().trim().is_empty()
+}
+
+fn stop(message: &Message) -> Stop {
+    match &*message.stop_reason.text() {
+        "aborted" => Stop::Aborted,
+        "length" => Stop::Length,
+        // Pi 0.85 records a request that was aborted before it was sent as an error.
+        "error" => match message.error_message.text().trim_end_matches('.') {
+            "This operation was aborted" | "The operation was aborted" | "Request was aborted" => {
+                Stop::Aborted
+            }
+            _ => Stop::Error,
+        },
+        _ => Stop::Finished,
+    }
+}
+
+fn call(block: &Block, line: &[u8], cwd: Option<&str>) -> Call {
+    let tool = block.name.text();
+    let mut edits = Vec::new();
+    if action_of(&tool) == Action::Edit
+        && let Some(path) = block.arguments.edited_path()
+    {
+        let file = FileId::of(cwd, &path);
+        block.arguments.for_each_change(|change| {
+            edits.push(Edit { file, change: change.map(|text| digest(text.0)) });
+        });
+    }
+    let command = if tool == "bash" { block.arguments.get("command") } else { None };
+    let arguments = block.arguments.0.iter().map(|(name, raw)| digest((name, raw.0)));
+    Call {
+        id: block.id.key().unwrap_or_default(),
+        // A sum, so that the order of the arguments does not matter.
+        digest: arguments.fold(digest(&tool), u64::wrapping_add),
+        answered: false,
+        edits: edits.into(),
+        command: command.and_then(|command| command.part_of(line)),
+    }
+}
+
+fn kept_from(entry: &Entry) -> Link {
+    let by_index =
+        entry.first_kept_index.number().map(|index| Link::KeepsFromIndex(index as usize));
+    by_index.or(entry.first_kept_id.key().map(Link::KeepsFrom)).unwrap_or(Link::None)
+}
+
+fn note(custom_type: Raw) -> EventKind {
+    match &*custom_type.text() {
+        "agent-postmortem-request" => EventKind::ReviewRequest,
+        _ => EventKind::Note,
+    }
+}
+
+fn record(custom_type: Raw) -> EventKind {
+    match &*custom_type.text() {
+        "agent-postmortem" => EventKind::Record(RecordKind::Review),
+        "agent-postmortem-checkpoint" => EventKind::Record(RecordKind::Checkpoint),
+        "reset-context" => EventKind::Record(RecordKind::Reset),
+        "debrief-fresh-start" => EventKind::Record(RecordKind::FreshStart),
+        _ => EventKind::Other,
+    }
+}
+
+fn usage(usage: &entry::Usage) -> Option<Box<Usage>> {
+    if [usage.input, usage.output, usage.cost.total].iter().all(|raw| raw.0.is_empty()) {
+        return None;
+    }
+    let tokens = |raw: Raw| raw.number().unwrap_or(0.0) as u32;
+    Some(Box::new(Usage {
+        input: tokens(usage.input),
+        output: tokens(usage.output),
+        cache_read: tokens(usage.cache_read),
+        cache_write: tokens(usage.cache_write),
+        cost: usage.cost.total.number().unwrap_or(0.0),
+    }))
+}

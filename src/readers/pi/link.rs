@@ -1,0 +1,134 @@
+//! Ties the events of a branch together: context edits to their targets, results to their calls,
+//! and compactions to their cut.
+
+use foldhash::HashMap;
+
+use super::index::{Link, Node};
+use crate::readers::pairing::{OpenCalls, answer};
+use crate::session::{Action, Ended, Event, EventKind, Index, Presence, RecordKind, Stop};
+
+/// Fills in the index's events and replacements.
+pub(crate) fn link(branch: Vec<Node>, index: &mut Index) {
+    let positions = positions_of_targets(&branch);
+    let links: Vec<Link> = branch.iter().map(|node| node.link).collect();
+    index.events = branch.into_iter().map(|node| node.event).collect();
+    cut_at_compactions(&mut index.events, &links, &positions);
+    apply_context_edits(index, &links, &positions);
+    confirm_interruptions(&mut index.events, &links);
+    mark_our_own(&mut index.events);
+    pair_calls(&mut index.events, &links);
+}
+
+/// By id. Few entries are ever pointed at, so only those are listed.
+fn positions_of_targets(branch: &[Node]) -> HashMap<u64, usize> {
+    let mut targets = foldhash::HashSet::default();
+    for node in branch {
+        if let Link::KeepsFrom(id) | Link::Removes(id) | Link::Replaces(id) = node.link {
+            targets.insert(id);
+        }
+    }
+    let mut positions = HashMap::default();
+    for (position, node) in branch.iter().enumerate() {
+        if let Some(id) = node.id.filter(|id| targets.contains(id)) {
+            positions.entry(id).or_insert(position);
+        }
+    }
+    positions
+}
+
+fn cut_at_compactions(events: &mut [Event], links: &[Link], positions: &HashMap<u64, usize>) {
+    for (position, event) in events.iter_mut().enumerate() {
+        if let EventKind::Compaction { first_kept } = &mut event.kind {
+            let kept = match links[position] {
+                Link::KeepsFrom(id) => positions.get(&id).copied(),
+                Link::KeepsFromIndex(kept) => Some(kept),
+                _ => None,
+            };
+            *first_kept = kept.unwrap_or(position).min(position);
+        }
+    }
+}
+
+fn apply_context_edits(index: &mut Index, links: &[Link], positions: &HashMap<u64, usize>) {
+    // The latest edit of a target wins.
+    let mut edits = HashMap::default();
+    for (position, link) in links.iter().enumerate() {
+        if let Link::Removes(id) | Link::Replaces(id) = link
+            && let Some(&target) = positions.get(id)
+        {
+            edits.insert(target, position);
+        }
+    }
+    for (target, edit) in edits {
+        let span = index.events[edit].span;
+        let event = &mut index.events[target];
+        if !event.counts() || !event.is_message() {
+            continue;
+        }
+        if let Link::Replaces(_) = links[edit] {
+            index.replacements.insert(target, span);
+            event.presence = Presence::Replaced;
+        } else if matches!(event.stop(), Some(Stop::Error | Stop::Length)) {
+            event.presence = Presence::ErrorOnly;
+        } else {
+            event.presence = Presence::Removed;
+        }
+    }
+}
+
+/// A tool that says "aborted" was stopped by the user only if the run then ended.
+fn confirm_interruptions(events: &mut [Event], links: &[Link]) {
+    let mut run_ended = false;
+    for (event, link) in events.iter_mut().zip(links).rev() {
+        match (&mut event.kind, link) {
+            (EventKind::Request, _) => run_ended = true,
+            (EventKind::Reply(reply), _) => run_ended = reply.stop == Stop::Aborted,
+            (EventKind::Result(result), Link::Answers { says_aborted: true, .. }) if run_ended => {
+                result.ended = Ended::Interrupted;
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A review's turn, and the aborts that end a run for a reset, say nothing about the task.
+fn mark_our_own(events: &mut [Event]) {
+    let mut reviewing = false;
+    let mut resetting = false;
+    for event in events {
+        let mut is_own = false;
+        match &event.kind {
+            EventKind::ReviewRequest => {
+                reviewing = true;
+                is_own = true;
+            }
+            EventKind::Request | EventKind::Record(RecordKind::Review) => reviewing = false,
+            EventKind::Record(RecordKind::Reset) => resetting = false,
+            EventKind::Reply(reply) => {
+                resetting &= reply.stop != Stop::Finished;
+                is_own = reviewing || resetting;
+            }
+            EventKind::Result(result) => {
+                let worked = result.ended == Ended::Ok;
+                resetting |= result.action == Action::Reset && worked;
+                is_own = reviewing || (resetting && !worked) || result.ended == Ended::BlockedByUs;
+            }
+            _ => {}
+        }
+        if is_own && event.counts() {
+            event.presence = Presence::Own;
+        }
+    }
+}
+
+fn pair_calls(events: &mut [Event], links: &[Link]) {
+    let mut open = OpenCalls::default();
+    for (position, link) in links.iter().enumerate() {
+        open.open(position, &events[position]);
+        if let Link::Answers { call, .. } = *link
+            && let Some(call) = open.take(call)
+        {
+            answer(events, call, position);
+        }
+    }
+}

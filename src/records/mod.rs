@@ -1,0 +1,67 @@
+//! The formats that we store, in sessions and in files, and the one check of their versions.
+
+pub(crate) mod checkpoint;
+pub(crate) mod document;
+pub(crate) mod reset;
+pub(crate) mod review;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::text::redact::{Redacted, quote, redacted};
+
+const SCHEMA_LENGTH: usize = 60;
+const ERROR_LENGTH: usize = 1000;
+
+/// The fields of a record that we read back.
+pub(super) trait Stored: DeserializeOwned {
+    const SCHEMA: &str;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Unreadable {
+    /// With the schema that it names.
+    Newer(Redacted),
+    Damaged,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct ModelName {
+    pub provider: String,
+    pub id: String,
+}
+
+/// Every record is read through this, so that none of another version passes for understood.
+pub(crate) fn read<T: Stored>(data: &Value) -> Result<T, Unreadable> {
+    check_schema(data["schema_version"].as_str(), T::SCHEMA)?;
+    T::deserialize(data).or(Err(Unreadable::Damaged))
+}
+
+pub(crate) fn check_schema(found: Option<&str>, known: &str) -> Result<(), Unreadable> {
+    match found {
+        Some(schema) if schema == known => Ok(()),
+        Some(schema) => Err(Unreadable::Newer(quote(schema, SCHEMA_LENGTH))),
+        None => Err(Unreadable::Damaged),
+    }
+}
+
+/// An error from elsewhere, fit for a record.
+pub(crate) fn error_text(message: &str) -> String {
+    quote(message, ERROR_LENGTH).into_string()
+}
+
+impl Unreadable {
+    pub(crate) fn describe(&self) -> Redacted {
+        match self {
+            Self::Newer(schema) => {
+                redacted!(
+                    "its record has the schema \"{}\", which needs a newer pi-debrief",
+                    schema
+                )
+            }
+            Self::Damaged => Redacted::of("its record is damaged"),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The `reset-context` record. The extension writes it, in the parent and in the child.
+
+use serde::Deserialize;
+
+use super::{Stored, Unreadable};
+use crate::error::Result;
+use crate::session::{RecordKind, Session};
+
+pub(crate) type ReadReset = std::result::Result<StoredReset, Unreadable>;
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct StoredReset {
+    pub reason: Option<String>,
+    pub handoff: Option<String>,
+    pub parent_session_file: Option<String>,
+    pub parent_leaf_id: Option<String>,
+}
+
+impl Stored for StoredReset {
+    const SCHEMA: &str = "reset-context-v1";
+}
+
+impl StoredReset {
+    /// The reset that started this session. A parent's copy points at its own branch, and is passed
+    /// over.
+    pub(crate) fn that_started(session: &Session) -> Result<Option<ReadReset>> {
+        for (index, event) in session.events.iter().enumerate() {
+            if event.reply().is_some() {
+                break;
+            }
+            if event.is_record(RecordKind::Reset) {
+                let reset = super::read::<Self>(&session.record(index)?);
+                if !reset.as_ref().is_ok_and(|reset| reset.left(session)) {
+                    return Ok(Some(reset));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn left(&self, session: &Session) -> bool {
+        self.parent_leaf_id.as_deref().is_some_and(|leaf| session.find(leaf).is_some())
+    }
+}

@@ -1,0 +1,165 @@
+//! A call of a tool: what it asks for, what it edits, and how it ended.
+
+use super::Part;
+use super::paths::FileId;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Action {
+    Shell,
+    /// An edit or a write.
+    Edit,
+    Reset,
+    #[default]
+    Other,
+}
+
+#[derive(Debug)]
+pub(crate) struct Call {
+    /// The digest of the id that its result will name.
+    pub id: u64,
+    /// Of the tool and its arguments.
+    pub digest: u64,
+    pub answered: bool,
+    pub edits: Box<[Edit]>,
+    /// Where a shell's command is, if it is one string.
+    pub command: Option<Part>,
+}
+
+#[derive(Debug)]
+pub(crate) struct CallResult {
+    pub action: Action,
+    pub ended: Ended,
+    /// Of the output.
+    pub digest: u64,
+    /// `None` if the file has lost the call.
+    pub call: Option<CallAt>,
+    /// Where the output is, if it is one string.
+    pub output: Option<Part>,
+}
+
+/// How a call ended, as its agent tells it. An `Ok` can still hide a failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Ended {
+    Ok,
+    /// With a code other than 0.
+    Exit(i32),
+    TimedOut {
+        seconds: Option<u32>,
+    },
+    Killed,
+    ToolError(ToolError),
+    /// The user stopped it.
+    Interrupted,
+    /// It never ran, because the user sent a message first.
+    Skipped,
+    /// It never ran, because our reset or review refused it.
+    BlockedByUs,
+}
+
+/// Why a tool refused or failed, where no program's exit code tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ToolError {
+    /// An edit's old text was not in the file.
+    TextNotFound,
+    /// The tool, or a program that it needs, does not exist.
+    Unavailable,
+    InvalidArguments,
+    /// The folder to run in does not exist.
+    NoFolder,
+    Other,
+}
+
+/// One change to one file, as digests.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edit {
+    pub file: FileId,
+    pub change: Change<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Change<Text> {
+    Replace { old: Text, new: Text },
+    Write(Text),
+}
+
+/// An edit as it was stored: not yet redacted.
+#[derive(Clone, Debug)]
+pub(crate) struct EditText {
+    pub path: String,
+    pub change: Change<String>,
+}
+
+/// A call as it was stored: not yet redacted.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CallText {
+    pub tool: String,
+    pub action: Action,
+    /// A shell's command, an edited file's path, or else all the arguments.
+    pub subject: String,
+    pub edits: Vec<EditText>,
+}
+
+/// A reply's event, and a position among its calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct CallAt(u32, u32);
+
+impl Ended {
+    /// Whether the user cut the call short or kept it from running.
+    pub(crate) fn by_user(self) -> bool {
+        matches!(self, Self::Interrupted | Self::Skipped)
+    }
+
+    /// Whether the agent reported that the call itself went wrong.
+    pub(crate) fn is_error(self) -> bool {
+        matches!(self, Self::Exit(_) | Self::TimedOut { .. } | Self::Killed | Self::ToolError(_))
+    }
+}
+
+impl<Text> Change<Text> {
+    pub(crate) fn map<To>(self, convert: impl Fn(Text) -> To) -> Change<To> {
+        match self {
+            Self::Replace { old, new } => Change::Replace { old: convert(old), new: convert(new) },
+            Self::Write(text) => Change::Write(convert(text)),
+        }
+    }
+
+    pub(crate) fn old_text(&self) -> Option<&Text> {
+        if let Self::Replace { old, .. } = self { Some(old) } else { None }
+    }
+
+    pub(crate) fn new_text(&self) -> Option<&Text> {
+        match self {
+            Self::Replace { new, .. } | Self::Write(new) => Some(new),
+        }
+    }
+}
+
+impl CallText {
+    pub(crate) fn shell(command: String) -> Self {
+        Self { tool: "bash".to_owned(), action: Action::Shell, subject: command, edits: Vec::new() }
+    }
+
+    /// The command line, if this is a call of a shell.
+    pub(crate) fn command(&self) -> Option<&str> {
+        (self.action == Action::Shell).then_some(&self.subject)
+    }
+
+    /// "edit src/a.ts".
+    pub(crate) fn with_tool(&self) -> String {
+        format!("{} {}", self.tool, self.subject)
+    }
+}
+
+impl CallAt {
+    pub(crate) fn new(event: usize, position: usize) -> Self {
+        Self(event as u32, position as u32)
+    }
+
+    pub(crate) fn event(self) -> usize {
+        self.0 as usize
+    }
+
+    pub(crate) fn position(self) -> usize {
+        self.1 as usize
+    }
+}

@@ -1,0 +1,27 @@
+//! Faults in a session's file. A reader skips a damaged line and reads the rest.
+
+use serde::Serialize;
+
+/// A line of the file that could not be used as it stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Damage {
+    /// The list of kinds is open.
+    #[cfg_attr(test, ts(inline))]
+    pub kind: DamageKind,
+    /// 1-based.
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum DamageKind {
+    MissingHeader,
+    CorruptLine,
+    /// The last line stops short: its writer was interrupted, or is still writing.
+    TornLine,
+    DuplicateId,
+    MissingParent,
+    Cycle,
+}

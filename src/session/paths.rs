@@ -1,0 +1,120 @@
+//! Gives a file one name, however the agent spelled its path. The disk is not asked: the session
+//! may come from another machine.
+
+use crate::text::digest;
+
+/// The same for `a.js`, `./a.js` and that file's absolute path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FileId(u64);
+
+impl FileId {
+    pub(crate) fn of(cwd: Option<&str>, path: &str) -> Self {
+        Self(digest(resolve(cwd, path)))
+    }
+}
+
+/// With `/` between its parts: relative to `cwd` if it is inside, and `.` for `cwd` itself.
+pub(crate) fn resolve(cwd: Option<&str>, path: &str) -> String {
+    let is_windows = cwd.is_some_and(|cwd| has_drive(cwd) || cwd.starts_with(r"\\"));
+    let cwd = cwd.map(|cwd| tidy(&with_slashes(cwd, is_windows)));
+    let mut path = with_slashes(path, is_windows);
+    let Some(cwd) = cwd else { return tidy(&path) };
+    if let Some(rest) = path.strip_prefix("~/")
+        && let Some(home) = home_of(&cwd)
+    {
+        path = format!("{home}/{rest}");
+    }
+    let whole = join(&cwd, &path);
+    if whole == cwd {
+        return ".".to_owned();
+    }
+    let inside = whole.strip_prefix(cwd.trim_end_matches('/')).and_then(|it| it.strip_prefix('/'));
+    inside.unwrap_or(&whole).to_owned()
+}
+
+/// `path` as seen from `folder`.
+pub(crate) fn join(folder: &str, path: &str) -> String {
+    if is_absolute(path) { tidy(path) } else { tidy(&format!("{folder}/{path}")) }
+}
+
+/// Whether a resolved path is `folder` or lies under it.
+pub(crate) fn is_within(path: &str, folder: &str) -> bool {
+    if folder == "." {
+        return !is_absolute(path) && !path.starts_with("..");
+    }
+    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', ':']))
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+pub(crate) fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '~']) || has_drive(path)
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+/// On Windows `c:\app`, `C:/app` and Git Bash's `/c/app` are one folder.
+fn with_slashes(path: &str, is_windows: bool) -> String {
+    if !is_windows {
+        return path.to_owned();
+    }
+    let path = path.replace('\\', "/");
+    match path.as_bytes() {
+        [letter, b':', ..] | [b'/', letter, b'/', ..] if letter.is_ascii_alphabetic() => {
+            format!("{}:{}", char::from(letter.to_ascii_uppercase()), &path[2..])
+        }
+        _ => path,
+    }
+}
+
+fn tidy(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    match (path.starts_with('/'), parts.join("/")) {
+        (true, joined) => format!("/{joined}"),
+        (false, joined) if joined.is_empty() => ".".to_owned(),
+        (false, joined) => joined,
+    }
+}
+
+/// A session does not record the home folder, but a project usually lies under it.
+fn home_of(cwd: &str) -> Option<String> {
+    let parts: Vec<&str> = cwd.split('/').collect();
+    match parts[..] {
+        ["", "root", ..] => Some("/root".to_owned()),
+        [_, "home" | "Users", _, ..] => Some(parts[..3].join("/")),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_file_resolves_to_one() {
+        let unix = ["a.js", "./a.js", "src/../a.js", "/home/u/app//a.js", "~/app/a.js"];
+        for path in unix.into_iter().chain(["../app/a.js"]) {
+            assert_eq!(resolve(Some("/home/u/app/"), path), "a.js", "{path}");
+        }
+        for path in [r"src\a.js", r"c:\app\src\a.js", "C:/app/src/a.js", "/c/app/src/a.js"] {
+            assert_eq!(resolve(Some(r"C:\app"), path), "src/a.js", "{path}");
+        }
+    }
+
+    #[test]
+    fn a_file_outside_the_project_keeps_its_whole_path() {
+        assert_eq!(resolve(Some("/app"), "../app2/a.js"), "/app2/a.js");
+        assert_eq!(resolve(None, "./src/a.js"), "src/a.js");
+    }
+}

@@ -1,0 +1,66 @@
+//! What a reader of one agent's format gives to the rest of the crate.
+
+use serde_json::Value;
+
+use super::{CallText, Content, Damage, Ended, Event, Source, Span};
+use crate::cancel::Cancel;
+use crate::error::Result;
+
+/// A method that takes a `Line` returns `None` if the line no longer parses.
+pub(crate) trait Reader: Sync {
+    /// Whether only this agent writes such a line.
+    fn recognises(&self, line: &[u8]) -> bool;
+
+    /// The header alone, which is far quicker to get than the index.
+    fn header(&self, input: &Input) -> Result<Option<Header>>;
+
+    /// The branch that ends at `leaf`, or at the last entry, with each result tied to its call.
+    fn index(&self, input: &Input, leaf: Option<&str>) -> Result<Index>;
+
+    fn content(&self, line: Line) -> Option<Content>;
+
+    fn calls(&self, line: Line) -> Option<Vec<CallText>>;
+
+    /// `output` without the agent's own status lines, such as the exit code.
+    fn printed<'a>(&self, output: &'a str, ended: Ended) -> &'a str;
+
+    /// The data of a record of ours, for an agent in which we store any.
+    fn record(&self, _line: Line) -> Option<Value> {
+        None
+    }
+}
+
+pub(crate) struct Input<'a> {
+    /// For messages.
+    pub name: &'a str,
+    pub source: &'a dyn Source,
+    pub cancel: &'a Cancel,
+}
+
+/// The line that an event came from.
+#[derive(Clone, Copy)]
+pub(crate) struct Line<'a> {
+    pub bytes: &'a [u8],
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Header {
+    pub id: Option<String>,
+    pub cwd: Option<String>,
+    pub parent_session: Option<String>,
+    pub format_version: u32,
+    /// Unix time in milliseconds.
+    pub at: Option<i64>,
+}
+
+#[derive(Default)]
+pub(crate) struct Index {
+    pub header: Header,
+    pub events: Vec<Event>,
+    pub file_cost: f64,
+    pub damage: Vec<Damage>,
+    /// Of all branches: rewinding to a compaction leaves the record that follows it behind.
+    pub checkpoint_records: Vec<Span>,
+    /// By event: the line that holds its new content.
+    pub replacements: foldhash::HashMap<usize, Span>,
+}

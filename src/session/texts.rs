@@ -1,0 +1,171 @@
+//! Reads an event's text again from the source. None of it is redacted yet, but for quotes.
+
+use std::sync::PoisonError;
+use std::sync::atomic::Ordering;
+
+use serde_json::Value;
+
+use super::{CallAt, CallText, EventKind, Line, Part, Presence, Session, Span, paths};
+use crate::error::{Error, Result};
+use crate::text::redact::{Redacted, redact, redacted};
+
+/// The most graphemes that are shown of a command or a path, and of a tool's name.
+pub(crate) const SUBJECT_LENGTH: usize = 200;
+pub(crate) const TOOL_LENGTH: usize = 40;
+/// A reply with more is parsed once for all its results, not once for each.
+const FEW_CALLS: usize = 8;
+
+#[derive(Debug, Default)]
+pub(crate) struct Content {
+    pub text: String,
+    /// A result's tool, a note's type, or the command that the user ran.
+    pub label: String,
+    /// Why a reply ended in an error.
+    pub error: String,
+}
+
+impl Session {
+    /// What the event says. Text that was removed from the context is never returned.
+    pub(crate) fn content(&self, event: usize) -> Result<Content> {
+        let content_at = |span| self.parse(span, |line| self.reader.content(line));
+        let mut content = content_at(self.events[event].span)?;
+        match (self.events[event].presence, self.replacements.get(&event)) {
+            (Presence::Removed, _) => content = Content::default(),
+            (Presence::ErrorOnly, _) => {
+                content = Content { error: content.error, ..Content::default() };
+            }
+            (_, Some(&replacement)) => content.text = content_at(replacement)?.text,
+            _ => {}
+        }
+        Ok(content)
+    }
+
+    /// The text of a result, as `content` gives it but sooner.
+    pub(crate) fn output(&self, result: usize) -> Result<String> {
+        let event = &self.events[result];
+        if event.presence == Presence::Shown
+            && let Some(part) = event.result().and_then(|result| result.output)
+            && let Some(output) = self.string(part, event.span)?
+        {
+            return Ok(output);
+        }
+        Ok(self.content(result)?.text)
+    }
+
+    /// What the program printed: this result's `output` without the agent's own status lines.
+    pub(crate) fn printed<'a>(&self, result: usize, output: &'a str) -> &'a str {
+        match self.events[result].ended() {
+            Some(ended) => self.reader.printed(output, ended),
+            None => output,
+        }
+    }
+
+    /// The calls of a reply, with the paths of their edits resolved.
+    pub(crate) fn calls(&self, reply: usize) -> Result<Vec<CallText>> {
+        if self.events[reply].presence != Presence::Shown {
+            return Ok(Vec::new());
+        }
+        let mut calls = self.parse(self.events[reply].span, |line| self.reader.calls(line))?;
+        for edit in calls.iter_mut().flat_map(|call| &mut call.edits) {
+            edit.path = paths::resolve(self.header.cwd.as_deref(), &edit.path);
+        }
+        Ok(calls)
+    }
+
+    /// The calls of a reply that never got a result.
+    pub(crate) fn unanswered_calls(&self, reply: usize) -> Result<Vec<CallText>> {
+        let states = self.events[reply].calls();
+        if states.iter().all(|call| call.answered) {
+            return Ok(Vec::new());
+        }
+        let calls = self.calls(reply)?.into_iter().zip(states);
+        Ok(calls.filter(|(_, state)| !state.answered).map(|(call, _)| call).collect())
+    }
+
+    /// What this result answers. Where the call is lost, only its tool is known.
+    pub(crate) fn call_text(&self, result: usize) -> Result<CallText> {
+        let event = &self.events[result];
+        if let EventKind::UserCommand(_) = event.kind {
+            return Ok(CallText::shell(self.content(result)?.label));
+        }
+        if let Some(at) = event.call_at()
+            && let Some(call) = self.call_text_at(at)?
+        {
+            return Ok(call);
+        }
+        let action = event.result().map(|result| result.action).unwrap_or_default();
+        Ok(CallText { tool: self.content(result)?.label, action, ..CallText::default() })
+    }
+
+    /// The data of one of our own records.
+    pub(crate) fn record(&self, event: usize) -> Result<Value> {
+        self.parse(self.events[event].span, |line| self.reader.record(line))
+    }
+
+    /// The data of every checkpoint record in the file, oldest first.
+    pub(crate) fn checkpoint_records(&self) -> Result<Vec<Value>> {
+        let read = |&span| self.parse(span, |line| self.reader.record(line));
+        self.checkpoint_records.iter().map(read).collect()
+    }
+
+    /// A command or a path on one line, without the folders that would take most of the room.
+    pub(crate) fn quote_subject(&self, subject: &str, graphemes: usize) -> Redacted {
+        let mut subject = redacted!(" {}", redact(subject));
+        if let Some(cwd) = self.header.cwd.as_deref().filter(|cwd| cwd.len() > 1) {
+            for prefix in [format!(" cd {cwd} && "), format!(" {cwd}/"), format!(" {cwd}\\")] {
+                subject = subject.replace(&prefix, " ");
+            }
+        }
+        let is_too_long = subject.chars().count() > graphemes + 1;
+        if is_too_long
+            && subject.starts_with(" cd ")
+            && let Some(end) = subject.find(" && ")
+        {
+            subject = redacted!("… {}", subject.part(|subject| &subject[end + " && ".len()..]));
+        }
+        subject.one_line(graphemes)
+    }
+
+    /// From now on, reading is no longer stopped by the signal that this session was opened with.
+    pub(crate) fn ignore_cancel(&self) {
+        self.heeds_cancel.store(false, Ordering::Relaxed);
+    }
+
+    fn call_text_at(&self, at: CallAt) -> Result<Option<CallText>> {
+        let span = self.events[at.event()].span;
+        if let Some(part) = self.call(at).and_then(|call| call.command)
+            && let Some(command) = self.string(part, span)?
+        {
+            return Ok(Some(CallText::shell(command)));
+        }
+        if self.events[at.event()].calls().len() <= FEW_CALLS {
+            return Ok(self.calls(at.event())?.into_iter().nth(at.position()));
+        }
+        let mut kept = self.wide_reply.lock().unwrap_or_else(PoisonError::into_inner);
+        if kept.as_ref().is_none_or(|(reply, _)| *reply != at.event()) {
+            *kept = Some((at.event(), self.calls(at.event())?));
+        }
+        Ok(kept.as_ref().and_then(|(_, calls)| calls.get(at.position()).cloned()))
+    }
+
+    /// `None` where the string is not sound JSON by itself, so that the reader has to mend it.
+    fn string(&self, part: Part, line: Span) -> Result<Option<String>> {
+        Ok(serde_json::from_slice(&self.bytes(part.within(line))?).ok())
+    }
+
+    fn parse<T>(&self, span: Span, parse: impl FnOnce(Line) -> Option<T>) -> Result<T> {
+        let parsed = parse(Line { bytes: &self.bytes(span)? });
+        let rewritten = || std::io::Error::other("it was rewritten meanwhile");
+        parsed.ok_or_else(|| Error::reading(&self.name, rewritten()))
+    }
+
+    fn bytes(&self, span: Span) -> Result<Vec<u8>> {
+        if self.heeds_cancel.load(Ordering::Relaxed) {
+            self.cancel.check()?;
+        }
+        let mut bytes = vec![0; span.length as usize];
+        let read = self.source.read_at(&mut bytes, span.offset);
+        read.map_err(|error| Error::reading(&self.name, error))?;
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,99 @@
+//! Reduces a cause to what stays the same when the same error happens again.
+
+use std::sync::LazyLock;
+
+use regex::bytes::{Captures, Regex};
+use sha2::{Digest, Sha256};
+
+use super::rule::ascii_regex;
+
+/// A variant reads this many lines, and this much of each. It counts the rest.
+const VARIANT_LINES: usize = 40;
+const VARIANT_LINE_CHARS: usize = 300;
+
+/// A file and a place in it. Only the file's name is kept: its folders depend on where the command
+/// ran.
+const SOURCE_POSITION: &str = concat!(
+    r"(?:[\w.@~:-]*[/\\])*(?:[\w.-]+\.[A-Za-z]\w*|Makefile)(?::\d+(?::\d+)?",
+    r"|:?[(\[]\d+(?:,\d+)*[)\]])"
+);
+
+/// What varies between two runs. Other numbers stay: a status, a port, an asserted value.
+const VOLATILE: &[&str] = &[
+    r"\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d[:_]\d\d[:_]\d\d(?:[.,_]\d+)?(?:Z|[+-]\d\d:?\d\d)?)?",
+    r"\b\d\d?:\d\d:\d\d(?:\.\d+)?\b|^\d+:\d+ ",
+    r"\b(?:\d+[hm])*\d+(?:\.\d+)? ?(?:[nmu]?s|µs|secs?|(?:milli)?seconds?|min(?:utes?)?)\b",
+    r"\b0x[0-9a-fA-F]{5,}|@[0-9a-f]{6,8}\b|\+0x[0-9a-f]+",
+    r"\b[0-9a-f]{8}-[0-9a-f-]{27}\b|\b[0-9a-f]{12,}\b|\breq_\w+",
+    concat!(
+        r"\b(?:[Ll]ine|col(?:umn)?|char|position|pid|PID|[Pp]rocess|goroutine|not ok",
+        r"|node:|sh:)[ :=]*\d+(?:: +\d+ )?"
+    ),
+    r"==\d+==|\(\d+\) panicked|(?:edits|make)\[\d+\]|^#\d+ [\d.]+",
+    // A port that the system chose.
+    r"(?::|port )[3-6]\d{4}\b",
+];
+
+const TEMPORARY_PATH: &str = concat!(
+    r#"(^|[^\w.])(?:(?:/private)?(?:(?:/var)?/tmp|/var/folders/[^/]+/[^/]+/T)/"#,
+    r#"|[A-Za-z]:\\(?:[^\\:]+\\)*Temp\\)([^\s'"`:,)]+)"#
+);
+
+/// What two occurrences of one error have in common: the cause without timings, addresses,
+/// temporary paths, process ids, and line and column numbers.
+pub(crate) fn fingerprint(cause: &str) -> String {
+    static TEMPORARY: LazyLock<Regex> = LazyLock::new(|| ascii_regex(TEMPORARY_PATH));
+    static VARYING: LazyLock<Regex> = LazyLock::new(|| ascii_regex(&VOLATILE.join("|")));
+
+    let mut text = cause.as_bytes().to_vec();
+    if ["tmp/", "/T/", "Temp\\"].iter().any(|folder| cause.contains(folder)) {
+        text = TEMPORARY
+            .replace_all(&text, |path: &Captures| {
+                [&path[1], b"<tmp>/", lasting_name(&path[2])].concat()
+            })
+            .into();
+    }
+    let text = without_positions(&text);
+    String::from_utf8_lossy(&VARYING.replace_all(&text, b"#"))
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// A capture group for the name would need the regex crate's slowest engine, on every line of a
+/// compiler's output.
+fn without_positions(text: &[u8]) -> Vec<u8> {
+    static POSITION: LazyLock<Regex> = LazyLock::new(|| ascii_regex(SOURCE_POSITION));
+    let mut kept = Vec::with_capacity(text.len());
+    let mut from = 0;
+    for position in POSITION.find_iter(text) {
+        let name =
+            position.as_bytes().rsplit(|byte| b"/\\".contains(byte)).next().unwrap_or_default();
+        kept.extend_from_slice(&text[from..position.start()]);
+        kept.extend(name.iter().take_while(|byte| !b":([".contains(byte)));
+        from = position.end();
+    }
+    kept.extend_from_slice(&text[from..]);
+    kept
+}
+
+/// A digest of the lines' fingerprints, whatever their order: tests that run in parallel finish in
+/// any.
+pub(super) fn variant<'a>(lines: impl Iterator<Item = &'a str>) -> Option<u32> {
+    let start = |line: &'a str| {
+        line.char_indices().nth(VARIANT_LINE_CHARS).map_or(line, |(end, _)| &line[..end])
+    };
+    let mut lines: Vec<&str> = lines.map(start).collect();
+    lines.sort_unstable();
+    // A scan prints fingerprints and a reset stores them, so every build must give the same digest.
+    let digests = lines.iter().take(VARIANT_LINES).map(|line| Sha256::digest(fingerprint(line)));
+    let numbers =
+        digests.map(|digest| u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]]));
+    (!lines.is_empty()).then(|| numbers.fold(lines.len() as u32, u32::wrapping_add))
+}
+
+/// The file's name in a path under the temporary folder, unless that name may itself be generated.
+fn lasting_name(path: &[u8]) -> &[u8] {
+    let name = memchr::memrchr2(b'/', b'\\', path).map_or(&[][..], |slash| &path[slash + 1..]);
+    if name.iter().any(u8::is_ascii_digit) { &[] } else { name }
+}

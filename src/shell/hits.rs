@@ -1,0 +1,238 @@
+//! Applies the rules to an output, leaving out what was only displayed and what passing tests
+//! logged.
+
+use super::command::CommandLine;
+use super::rule::{self, LineKind, Reason, Source};
+
+/// A utility that fails prints little but its complaint, so an output this short is read whole,
+/// signed or not.
+const COMPLAINT_BYTES: usize = 500;
+/// How many lines under a cause its detail may stand.
+const DETAIL_LINES: usize = 12;
+
+/// A line that a rule matched.
+#[derive(Clone, Copy)]
+pub(super) struct Hit<'a> {
+    pub line: &'a str,
+    pub detail: Option<&'a str>,
+    pub kind: LineKind,
+    /// Counts only lines with text.
+    pub number: usize,
+    /// It changes when the errors do, so it belongs in the fingerprint.
+    pub identifies: bool,
+    /// A program of the command line signed it, so no test logged it.
+    signed: bool,
+    /// Indented and without a stack, like a line of a docstring or of a commit's message.
+    may_be_prose: bool,
+}
+
+/// The success summaries in an output.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Successes {
+    pub tests: bool,
+    /// Of a build, a type check or a lint.
+    pub other: bool,
+}
+
+impl<'a> Hit<'a> {
+    /// A line that was chosen by its place rather than by a rule.
+    pub(crate) fn new(line: &'a str, kind: LineKind) -> Self {
+        Self {
+            line,
+            detail: None,
+            kind,
+            number: 0,
+            identifies: false,
+            signed: false,
+            may_be_prose: false,
+        }
+    }
+
+    pub(crate) fn lines(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        [self.line].into_iter().chain(self.detail)
+    }
+
+    pub(super) fn proves_failure(&self) -> bool {
+        self.is_firm()
+            || (matches!(self.kind, LineKind::Assertion | LineKind::Message | LineKind::Vague)
+                && !self.may_be_prose)
+    }
+
+    /// Proof that stands even beside tests that passed.
+    fn is_firm(&self) -> bool {
+        matches!(
+            self.kind,
+            LineKind::Diagnostic
+                | LineKind::FailedTest
+                | LineKind::FailedStep
+                | LineKind::Trailer
+                | LineKind::FailedTests
+        )
+    }
+}
+
+/// The lines of `text`, each with all that follows it. A carriage return ends one too, as on a
+/// terminal.
+fn lines(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut start = 0;
+    memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]).filter_map(move |end| {
+        let line = text[start..end].trim_end();
+        start = end + 1;
+        (!line.is_empty()).then(|| (line, &text[end..]))
+    })
+}
+
+/// The lines that bear on a failure, in order, without those that passing tests logged.
+pub(super) fn find<'a>(
+    output: &'a str,
+    command: Option<&CommandLine>,
+    failed: bool,
+) -> (Vec<Hit<'a>>, Successes) {
+    let calls_http = command.is_none_or(CommandLine::calls_http);
+    let prints_status = command.is_some_and(CommandLine::prints_http_status);
+    let is_signed = |line| command.is_some_and(|command| command.signed(line));
+    let is_complaint = failed && output.len() < COMPLAINT_BYTES;
+    let own_words_only = command.is_some_and(CommandLine::only_displays) && !is_complaint;
+    let mut hits = Vec::new();
+    let mut in_traceback = false;
+    let mut in_diff = false;
+    for (number, (line, rest)) in lines(output).enumerate() {
+        in_diff = line.starts_with("@@ -") || (in_diff && line.starts_with([' ', '+', '-', '\\']));
+        let is_data = own_words_only && !is_signed(line);
+        if in_diff || (is_data && !calls_http) {
+            continue;
+        }
+        let applies = |(rule, at): &(&rule::Rule, usize)| match rule.source {
+            Source::Runs => !is_data && !is_quoted(line, *at),
+            Source::Http => calls_http,
+            Source::HttpStatus => prints_status,
+        };
+        let rule = rule::matching(line).find(applies).map(|(rule, _)| rule);
+        let mut found = rule.map(|rule| (rule.kind, rule.reason));
+        // Python's exception is the first line back at the margin, whatever its class is called.
+        if in_traceback && !line.starts_with(' ') {
+            in_traceback = false;
+            let chained = ["During handling of", "The above exception"];
+            if chained.iter().any(|start| rest.trim_start().starts_with(start)) {
+                found = Some((LineKind::Vague, Reason::Here));
+            } else if found.is_none_or(|(kind, _)| kind == LineKind::Hint) {
+                found = Some((LineKind::Message, Reason::Here));
+            }
+        }
+        let Some((kind, reason)) = found else { continue };
+        in_traceback |= line == "Traceback (most recent call last):";
+        let next = rest.trim_start();
+        // Compilers and linters in Rust's style point at the source on the next line.
+        let points_at_source =
+            matches!(kind, LineKind::Message | LineKind::Hint) && next.starts_with("--> ");
+        let kind = if points_at_source { LineKind::Diagnostic } else { kind };
+        let signed = kind == LineKind::Message && is_signed(line);
+        if signed && command.is_some_and(|command| command.expects_complaint(line)) {
+            continue;
+        }
+        let (cause, detail) = read_reason(output, line.trim_start(), rest, reason);
+        let is_response = rule.is_some_and(|rule| rule.source != Source::Runs);
+        let may_be_prose =
+            line.starts_with([' ', '\t']) && !next.starts_with("at ") && !is_response;
+        hits.push(Hit {
+            line: cause,
+            detail,
+            kind,
+            number,
+            identifies: false,
+            signed,
+            may_be_prose,
+        });
+    }
+    let successes = Successes::among(&hits);
+    drop_logged(&mut hits, !failed && command.is_some_and(CommandLine::is_check));
+    (hits, successes)
+}
+
+impl Successes {
+    fn among(hits: &[Hit]) -> Self {
+        let mut successes = Self::default();
+        for hit in hits {
+            let is_of_whole_build = hit.kind == LineKind::PassedRun && hit.line.contains("BUILD");
+            successes.tests |= hit.kind == LineKind::PassedRun;
+            successes.other |= hit.kind == LineKind::PassedCheck || is_of_whole_build;
+        }
+        successes
+    }
+}
+
+/// The reason that a matched line gives or points to, and its detail. `here` and `rest` are parts
+/// of `output`.
+fn read_reason<'a>(
+    output: &'a str,
+    here: &'a str,
+    rest: &'a str,
+    reason: Reason,
+) -> (&'a str, Option<&'a str>) {
+    let mut below = lines(rest).take(DETAIL_LINES).map(|(line, _)| line.trim_start());
+    let offset = |part: &str| part.as_ptr().addr() - output.as_ptr().addr();
+    match reason {
+        Reason::Here => (here, None),
+        Reason::WithNext => (
+            below.next().map_or(here, |next| &output[offset(here)..offset(next) + next.len()]),
+            None,
+        ),
+        Reason::Below => (below.next().unwrap_or(here), None),
+        Reason::BelowUnderline => {
+            let message = below.skip_while(|line| !line.ends_with('~')).nth(1);
+            (message.map_or(here, |line| line.trim_start_matches(['|', ' '])), None)
+        }
+        Reason::DetailedBy(text) => (here, below.find(|line| line.contains(text))),
+    }
+}
+
+/// Whether the text at `at` is shown rather than said: in a string, a comment, a code frame, a
+/// search hit or a commit's subject.
+fn is_quoted(line: &str, at: usize) -> bool {
+    let before = &line.as_bytes()[..at];
+    let is_open = |quote: u8| memchr::memchr_iter(quote, before).count() % 2 == 1;
+    // An apostrophe follows a letter, and an opening quote does not.
+    let opens_string = |quote: usize| quote == 0 || !before[quote - 1].is_ascii_alphanumeric();
+    let in_string = is_open(b'"')
+        || (is_open(b'\'') && memchr::memrchr(b'\'', before).is_some_and(opens_string));
+    let text = line.trim_start();
+    let numbered =
+        text.trim_start_matches(['>', ' ']).trim_start_matches(|c: char| c.is_ascii_digit());
+    let hash_length = line.bytes().take_while(u8::is_ascii_hexdigit).count();
+    in_string
+        || text.starts_with("//")
+        || line.starts_with('+')
+        || is_search_hit(line)
+        || numbered.trim_start().starts_with(['|', '│'])
+        || ((7..=40).contains(&hash_length) && line[hash_length..].starts_with(' '))
+}
+
+/// `path:12:text`. A compiler goes on with a column or a space, and Ruby with `in`.
+fn is_search_hit(line: &str) -> bool {
+    let Some((path, rest)) = line.split_once(':') else { return false };
+    let Some((number, text)) = rest.split_once(':') else { return false };
+    path.contains('.')
+        && !path.contains(' ')
+        && number.parse::<u32>().is_ok()
+        && !text.starts_with(|c: char| c == ' ' || c.is_ascii_digit())
+        && !text.starts_with("in ")
+}
+
+/// Drops what was printed before tests were reported as passed, and the reports themselves. One
+/// passed test is enough for a check that shows no failed one, since `| head` may have cut its
+/// summary off.
+fn drop_logged(hits: &mut Vec<Hit>, check_succeeded: bool) {
+    let first_firm = hits.iter().position(Hit::is_firm);
+    let one_is_enough = check_succeeded && first_firm.is_none();
+    let passed = |hit: &&Hit| {
+        hit.kind == LineKind::PassedRun || (hit.kind == LineKind::PassedTest && one_is_enough)
+    };
+    let passed_at =
+        hits[..first_firm.unwrap_or(hits.len())].iter().rfind(passed).map_or(0, |hit| hit.number);
+    hits.retain(|hit| {
+        !matches!(
+            hit.kind,
+            LineKind::PassedRun | LineKind::PassedTest | LineKind::PassedCheck | LineKind::Noise
+        ) && (hit.signed || hit.number >= passed_at)
+    });
+}

@@ -1,0 +1,91 @@
+//! Orders the lines that the rules found by how much each tells.
+
+use super::hits::Hit;
+use super::rule::{self, LineKind};
+
+/// An error message at most this many lines under a failed test's name is that test's reason.
+const TEST_REASON_LINES: usize = 6;
+
+/// Puts the cause first, then the other lines by how much they tell. `failed` says that the exit
+/// code showed it.
+pub(super) fn rank<'a>(hits: Vec<Hit<'a>>, output: &'a str, failed: bool) -> Vec<Hit<'a>> {
+    let last_words = if failed { last_words(output) } else { None };
+    let has_tests =
+        hits.iter().any(|hit| matches!(hit.kind, LineKind::FailedTest | LineKind::Assertion));
+    let mut ranked = Vec::with_capacity(hits.len() + 1);
+    let mut failed_test = None;
+    let mut hits = hits.into_iter().peekable();
+    while let Some(mut hit) = hits.next() {
+        let follows_test =
+            failed_test.is_some_and(|number| hit.number - number <= TEST_REASON_LINES);
+        let precedes_test = hits
+            .peek()
+            .is_some_and(|next| next.kind == LineKind::FailedTest && next.number == hit.number + 1);
+        if hit.kind == LineKind::FailedTest {
+            failed_test = Some(hit.number);
+        } else if hit.kind == LineKind::Hint
+            && last_words.is_some_and(|line| std::ptr::eq(line, hit.line))
+        {
+            hit.kind = LineKind::Message;
+        }
+        let rank = match hit.kind {
+            LineKind::Diagnostic | LineKind::Assertion => Rank::Specific,
+            LineKind::Compared if has_tests => Rank::Specific,
+            LineKind::Message | LineKind::TestLog if follows_test => Rank::Specific,
+            LineKind::TestLog if precedes_test => Rank::Specific,
+            LineKind::FailedTest => Rank::FailedTest,
+            LineKind::Message if failed || hit.proves_failure() => Rank::Message,
+            LineKind::Hint | LineKind::TestLog | LineKind::Compared if failed => Rank::Hint,
+            LineKind::Vague | LineKind::FailedStep => Rank::Vague,
+            LineKind::Trailer | LineKind::FailedTests => Rank::Trailer,
+            _ => Rank::Doubtful,
+        };
+        hit.identifies = rank <= Rank::FailedTest;
+        ranked.push((rank, hit));
+    }
+    if let Some(line) = last_words {
+        ranked.push((Rank::LastWords, Hit::new(line, LineKind::Hint)));
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    promote_fatal_message(&mut ranked);
+    // A failed test's name goes right after its assertion, ahead of the other tests' assertions.
+    if let Some(at) =
+        ranked.iter().position(|(rank, _)| *rank == Rank::FailedTest).filter(|at| *at > 1)
+    {
+        ranked[1..=at].rotate_right(1);
+    }
+    ranked.into_iter().map(|(_, hit)| hit).collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Specific,
+    FailedTest,
+    Message,
+    Hint,
+    LastWords,
+    Vague,
+    Trailer,
+    Doubtful,
+}
+
+/// A program outlives all of its error messages but the last, so that one leads. Close lines are
+/// one message.
+fn promote_fatal_message(ranked: &mut [(Rank, Hit)]) {
+    let Some(&(best @ (Rank::Message | Rank::Hint), _)) = ranked.first() else { return };
+    let equals = ranked.partition_point(|(rank, _)| *rank == best);
+    let last_block = ranked[..equals]
+        .chunk_by(|(_, above), (_, below)| below.number - above.number <= 2)
+        .next_back();
+    let start = equals - last_block.map_or(1, <[_]>::len);
+    ranked[..=start].rotate_right(1);
+}
+
+/// The last line that is not a trailer, a stack frame, an echoed command or punctuation.
+fn last_words(output: &str) -> Option<&str> {
+    output.rsplit(['\n', '\r']).map(str::trim).find(|line| {
+        line.contains(char::is_alphabetic)
+            && !["at ", "from ", "> ", "$ "].iter().any(|start| line.starts_with(start))
+            && rule::matching(line).next().is_none_or(|(rule, _)| rule.kind.may_give_reason())
+    })
+}

@@ -1,0 +1,218 @@
+//! What a rule is, and how the table is matched against one line.
+
+use std::sync::{LazyLock, OnceLock};
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::table;
+
+/// Rules see this much of a line, so minified code and data dumps cost no more than prose.
+const LINE_PREFIX_BYTES: usize = 1024;
+
+/// What sort of failure a cause tells of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Category {
+    /// A missing command, module, credential or permission, or a tool that does not exist.
+    Environment,
+    /// An edit whose old text was not found.
+    EditMismatch,
+    Other,
+}
+
+/// What a line says about the run that printed it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum LineKind {
+    /// A compiler's, linter's or tool's own account of what is wrong.
+    Diagnostic,
+    /// A failed assertion or a panic.
+    Assertion,
+    FailedTest,
+    /// A value that a failed assertion compared.
+    Compared,
+    /// An exception or an error message, which a passing test may also log.
+    Message,
+    /// What a test printed, which is its reason when it stands under its name as failed.
+    TestLog,
+    /// Probably the reason if the run failed, but no proof that it did.
+    Hint,
+    /// Part of a failure's report that many unrelated failures share, such as a traceback's
+    /// heading.
+    Vague,
+    /// Names the script or target that failed, but not why.
+    FailedStep,
+    /// Proof of a failure that gives no reason.
+    Trailer,
+    /// A trailer that counts failed tests.
+    FailedTests,
+    /// The summary of a test run without failures.
+    PassedRun,
+    PassedTest,
+    /// The summary of a build, a type check or a lint without errors.
+    PassedCheck,
+    /// Never a reason, whatever later rules would say.
+    Noise,
+}
+
+impl LineKind {
+    pub(super) fn may_give_reason(self) -> bool {
+        !matches!(self, Self::Noise | Self::FailedStep | Self::Trailer | Self::FailedTests)
+    }
+}
+
+/// Where the reason stands, from the matched line.
+#[derive(Clone, Copy)]
+pub(super) enum Reason {
+    Here,
+    /// Here and on the next line with text, which completes it.
+    WithNext,
+    /// On the next line with text: the matched line is its heading.
+    Below,
+    /// On the line after the next row of `~`, which underlines the source.
+    BelowUnderline,
+    /// Here, but only a following line with this text tells it from others like it.
+    DetailedBy(&'static str),
+}
+
+/// Whose output a rule reads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Source {
+    /// That of any program that runs something, rather than displays it.
+    Runs,
+    /// An HTTP client's: anywhere else such text is data.
+    Http,
+    /// An HTTP client's that was asked to print the status.
+    HttpStatus,
+}
+
+pub(super) struct Rule {
+    pub kind: LineKind,
+    /// A line must hold one of these before the pattern is compiled or tried.
+    needles: &'static [&'static str],
+    /// ASCII-only classes. Empty when a needle is enough.
+    pattern: &'static str,
+    pub category: Category,
+    pub reason: Reason,
+    pub source: Source,
+    #[cfg_attr(not(test), expect(dead_code))]
+    sample: &'static str,
+}
+
+pub(super) const fn rule(
+    kind: LineKind,
+    needles: &'static [&'static str],
+    pattern: &'static str,
+    sample: &'static str,
+) -> Rule {
+    Rule {
+        kind,
+        needles,
+        pattern,
+        category: Category::Other,
+        reason: Reason::Here,
+        source: Source::Runs,
+        sample,
+    }
+}
+
+impl Rule {
+    pub(crate) const fn environment(self) -> Self {
+        Self { category: Category::Environment, ..self }
+    }
+
+    pub(crate) const fn edit_mismatch(self) -> Self {
+        Self { category: Category::EditMismatch, ..self }
+    }
+
+    pub(super) const fn with_next(self) -> Self {
+        Self { reason: Reason::WithNext, ..self }
+    }
+
+    pub(super) const fn below_underline(self) -> Self {
+        Self { reason: Reason::BelowUnderline, ..self }
+    }
+
+    pub(super) const fn below(self) -> Self {
+        Self { reason: Reason::Below, ..self }
+    }
+
+    pub(crate) const fn detail(self, text: &'static str) -> Self {
+        Self { reason: Reason::DetailedBy(text), ..self }
+    }
+
+    pub(crate) const fn http(self) -> Self {
+        Self { source: Source::Http, ..self }
+    }
+
+    pub(super) const fn http_status(self) -> Self {
+        Self { source: Source::HttpStatus, ..self }
+    }
+}
+
+/// Compiles one of this module's constant patterns.
+pub(super) fn ascii_regex(pattern: &str) -> Regex {
+    RegexBuilder::new(pattern).unicode(false).build().expect("the tests compile every pattern")
+}
+
+struct Index {
+    rules: Vec<&'static Rule>,
+    needles: AhoCorasick,
+    rule_of_needle: Vec<usize>,
+    patterns: Vec<OnceLock<Regex>>,
+}
+
+static INDEX: LazyLock<Index> = LazyLock::new(|| {
+    let rules = table::rules();
+    let mut needles: Vec<&str> = Vec::new();
+    let mut rule_of_needle = Vec::new();
+    for (at, rule) in rules.iter().enumerate() {
+        needles.extend(rule.needles);
+        rule_of_needle.resize(needles.len(), at);
+    }
+    let needles =
+        AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).prefilter(false).build(needles);
+    Index {
+        needles: needles.expect("the table is far below the automaton's limits"),
+        rule_of_needle,
+        patterns: rules.iter().map(|_| OnceLock::new()).collect(),
+        rules,
+    }
+});
+
+/// The rules that match `line`, in table order, each with the offset of its needle.
+pub(super) fn matching(line: &str) -> impl Iterator<Item = (&'static Rule, usize)> {
+    let index = &*INDEX;
+    let line = &line.as_bytes()[..line.len().min(LINE_PREFIX_BYTES)];
+    let mut candidates = Vec::new();
+    // Most lines hold no needle, and the plain search says so faster than the overlapping one.
+    if index.needles.is_match(line) {
+        let found = index.needles.find_overlapping_iter(line);
+        candidates
+            .extend(found.map(|needle| (index.rule_of_needle[needle.pattern()], needle.start())));
+        candidates.sort_unstable();
+        candidates.dedup_by_key(|(at, _)| *at);
+    }
+    candidates.into_iter().filter_map(move |(at, offset)| {
+        let rule = index.rules[at];
+        let pattern = || index.patterns[at].get_or_init(|| ascii_regex(rule.pattern));
+        (rule.pattern.is_empty() || pattern().is_match(line)).then_some((rule, offset))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_rule_is_the_first_to_match_its_sample() {
+        let is_first = |rule: &Rule| {
+            matching(rule.sample).next().is_some_and(|(first, _)| std::ptr::eq(first, rule))
+        };
+        let wrong: Vec<_> = table::rules()
+            .into_iter()
+            .filter(|rule| !is_first(rule))
+            .map(|rule| rule.sample)
+            .collect();
+        assert!(wrong.is_empty(), "unmatched, or taken by an earlier rule: {wrong:#?}");
+    }
+}

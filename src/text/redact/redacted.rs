@@ -1,0 +1,143 @@
+//! The type that prompts, pages and files take, so that forgetting to redact does not compile.
+//!
+//! A `Redacted` comes from `redact`, from our own literals and numbers, or from cutting and
+//! joining others.
+
+use std::fmt::{self, Display, Write};
+use std::ops::Deref;
+
+use serde::Serialize;
+
+use super::{scan, strip_escapes};
+use crate::text::budget::Budget;
+use crate::text::excerpt::{excerpt, one_line};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
+pub(crate) struct Redacted(String);
+
+/// A value that holds no text from a session, unless that text is redacted.
+pub(crate) trait Safe: Display {}
+
+impl Safe for Redacted {}
+impl Safe for &'static str {}
+impl Safe for usize {}
+impl Safe for u32 {}
+impl Safe for u64 {}
+impl Safe for i64 {}
+impl<T: Safe> Safe for &T {}
+
+/// Like `format!` with only `{}` in its template, for values that are `Safe`.
+macro_rules! redacted {
+    ($template:literal $(, $value:expr)* $(,)?) => {{
+        const _: () = $crate::text::redact::check_template($template, &[$(stringify!($value)),*]);
+        $crate::text::redact::Redacted::fill($template, &[$(&$value),*])
+    }};
+}
+pub(crate) use redacted;
+
+/// Stops the build unless the template has one `{}` for each value.
+pub(crate) const fn check_template(template: &str, values: &[&str]) {
+    let mut rest = template.as_bytes();
+    let mut holes = 0;
+    while let [first, after @ ..] = rest {
+        if *first == b'{' {
+            assert!(matches!(after, [b'}', ..]), "a template takes only empty braces");
+            holes += 1;
+        }
+        rest = after;
+    }
+    assert!(holes == values.len(), "the template does not fit its values");
+}
+
+/// Strips escapes, which could split a secret, then replaces each secret with
+/// `[REDACTED:<kind>]`. A second pass changes nothing.
+pub(crate) fn redact(text: &str) -> Redacted {
+    Redacted(scan::replace_secrets(strip_escapes(text)))
+}
+
+/// The start of a text, on one line. Redaction comes first, as a cut could hide a secret's shape.
+pub(crate) fn quote(text: &str, graphemes: usize) -> Redacted {
+    redact(text).one_line(graphemes)
+}
+
+impl Redacted {
+    pub(crate) fn of(value: impl Safe) -> Self {
+        Self(value.to_string())
+    }
+
+    /// Use `redacted!`.
+    pub(crate) fn fill(template: &'static str, values: &[&dyn Safe]) -> Self {
+        let mut text = String::new();
+        for (index, literal) in template.split("{}").enumerate() {
+            text.push_str(literal);
+            if let Some(value) = values.get(index) {
+                let _ = write!(text, "{value}");
+            }
+        }
+        Self(text)
+    }
+
+    pub(crate) fn join(
+        parts: impl IntoIterator<Item = impl Safe>,
+        separator: &'static str,
+    ) -> Self {
+        let mut joined = Self::default();
+        for (index, part) in parts.into_iter().enumerate() {
+            if index > 0 {
+                joined.0.push_str(separator);
+            }
+            joined.push(part);
+        }
+        joined
+    }
+
+    pub(crate) fn push(&mut self, part: impl Safe) {
+        let _ = write!(self.0, "{part}");
+    }
+
+    /// The part that `pick` chooses. Its signature leaves it nothing else to return.
+    pub(crate) fn part(&self, pick: impl FnOnce(&str) -> &str) -> Self {
+        Self(pick(&self.0).to_owned())
+    }
+
+    pub(crate) fn redacted_lines(&self) -> impl Iterator<Item = Self> {
+        self.0.lines().map(|line| Self(line.to_owned()))
+    }
+
+    pub(crate) fn replace(&self, from: &str, to: impl Safe) -> Self {
+        Self(self.0.replace(from, &to.to_string()))
+    }
+
+    pub(crate) fn one_line(&self, graphemes: usize) -> Self {
+        Self(one_line(&self.0, graphemes))
+    }
+
+    pub(crate) fn excerpt(&self, budget: Budget) -> Self {
+        Self(excerpt(&self.0, budget).into_owned())
+    }
+
+    pub(crate) fn into_string(self) -> String {
+        self.0
+    }
+}
+
+impl Deref for Redacted {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Display for Redacted {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl PartialEq<&str> for Redacted {
+    fn eq(&self, other: &&str) -> bool {
+        self.0 == *other
+    }
+}
