@@ -3,8 +3,14 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { registerLessons } from "./src/extension/lessons/register.ts";
 import { registerPostmortem } from "./src/extension/postmortem/register.ts";
 import { registerReset } from "./src/extension/reset/register.ts";
+import { registerGuard } from "./src/extension/verdict/guard.ts";
+import { registerRunEnd } from "./src/extension/verdict/run-end.ts";
 
 export default function (pi: ExtensionAPI): void {
-  registerPostmortem(pi, registerReset(pi));
+  const guard = registerGuard(pi);
+  const reset = registerReset(pi, guard);
+  // First, since Pi may exit as soon as a review has seen its run settle.
+  registerRunEnd(pi, reset, guard);
+  registerPostmortem(pi, reset);
   registerLessons(pi);
 }

@@ -179,6 +179,10 @@ impl Log {
         )
     }
 
+    pub(crate) fn write(self, path: &str, content: &str) -> Self {
+        self.call("write", json!({"path": path, "content": content}), "Successfully wrote", false)
+    }
+
     pub(crate) fn compaction_keeping(self, entries: usize) -> Self {
         let first_kept = format!("e{}", self.0.len() + 1 - entries);
         self.entry(

@@ -140,7 +140,9 @@ describe("scan", () => {
     write("saved/notes.jsonl", "not JSON");
     const { stdout, stderr, code } = await run(["scan", "--session-dir", "saved"]);
     expect(code).toBe(0);
-    expect(stdout).toMatch(/first +2026-03-01 00:00 +6s +\$0\.75 +3 .* Make the build pass/);
+    expect(stdout).toMatch(
+      /first +2026-03-01 00:00 +failing +6s +\$0\.75 +3 .* Make the build pass/,
+    );
     expect(stdout).toContain(`6× ${CAUSE}`);
     expect(stdout).toContain("in 2 sessions, 2026-03-01 to 2026-03-05, last in second [#e8]");
     expect(stderr).toMatch(/Skipped: .*notes\.jsonl is not a Pi session/);

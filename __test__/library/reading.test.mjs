@@ -42,6 +42,14 @@ test("an analysis has the session, its totals, failures and findings", async () 
   const file = saved(CLEAN);
   const evidence = (...lines) => lines.map((line) => ({ ref: `e${line}`, line }));
   expect(await analyze(file)).toEqual({
+    outcome: {
+      status: "failing",
+      summary: expect.stringContaining("`npx tsc | head` failed"),
+      evidence: evidence(10),
+    },
+    checks: [{ ref: "e10", line: 10, command: "npx tsc | head", result: "failed" }],
+    changes: [{ path: "src/发票.ts", edits: 2, added: 2, removed: 2 }],
+    attempts: [],
     session: { id: "session-1", path: file, cwd: "/project", formatVersion: 3 },
     totals: {
       userMessages: 1,
@@ -58,12 +66,19 @@ test("an analysis has the session, its totals, failures and findings", async () 
     findings: [
       {
         kind: "unverified-finish",
+        severity: "high",
         summary: expect.stringContaining(CAUSE),
         evidence: evidence(10),
       },
-      { kind: "hidden-failure", summary: expect.stringContaining(CAUSE), evidence: evidence(10) },
+      {
+        kind: "hidden-failure",
+        severity: "medium",
+        summary: expect.stringContaining(CAUSE),
+        evidence: evidence(10),
+      },
       {
         kind: "reverted-edit",
+        severity: "low",
         summary: expect.stringContaining("src/发票.ts"),
         evidence: evidence(6, 8),
       },

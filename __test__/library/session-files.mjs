@@ -18,6 +18,10 @@ export function saved(content, name = "session.jsonl") {
 
 export const user = (text) => [{ role: "user", content: [{ type: "text", text }] }];
 
+export const reply = (text) => [
+  { role: "assistant", content: [{ type: "text", text }], stopReason: "stop" },
+];
+
 export const toolUse = (name, args, output, isError = false) => [
   {
     role: "assistant",

@@ -320,7 +320,7 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     const requestCount = rig.requests().length;
     await rig.pi.command("/debrief");
     const card = rig.notices().at(-1);
-    expect(card).toMatch(/3 failures.*Repeated failure/s);
+    expect(card).toMatch(/Repeated failure.*3 tool calls, 3 failures/s);
     expect(card).toContain(FAILURE);
     expect(rig.requests()).toHaveLength(requestCount);
 

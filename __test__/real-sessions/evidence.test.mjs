@@ -28,6 +28,15 @@ test("failures are found, and requests and causes are kept", () => {
   expect(at12000Tokens.causes).toBeGreaterThanOrEqual(0.85);
 });
 
+test("the verdict meets every case, and accuses no real session falsely", () => {
+  const scorer = realpathSync(join(SHARED, "tools", "score-verdict.mjs"));
+  const { failingCases, sessions } = JSON.parse(execFileSync(process.execPath, [scorer, PACKAGE]));
+  expect(failingCases).toEqual({});
+  expect(sessions).toMatchObject({ falsePassing: [], falseAccusations: [] });
+  expect(sessions.outcome[0]).toBe(sessions.outcome[1]);
+  expect(sessions.worstInTopThree[0]).toBeGreaterThanOrEqual(5);
+});
+
 test("the branch of each sound file equals Pi's", async () => {
   const sound = readdirSync(SESSIONS).filter((name) => name.endsWith(".jsonl") && name !== BROKEN);
   expect(sound.length).toBeGreaterThan(0);

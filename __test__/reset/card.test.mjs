@@ -40,6 +40,9 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
 
     expect(card.split("\n")).toEqual([
       "Context reset",
+      "  Outcome: failing",
+      `    \`npm test\` failed, and did not pass after the edits that followed: ${typeError("port")}`,
+      "",
       "  Reason: Anchored to the cache theory",
       `  Handoff: ${handoff}`,
       "",
@@ -61,7 +64,7 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     const next = await resetBy(pi, editor);
     expect(model.requests[5].text).not.toMatch(/Last check|TS2304|Not sent yet|配置/);
     expect(next.card).toContain(
-      "Last check: Passed: npm test\n  Changed: 1 file, still on disk: src/result.js\n  Cost",
+      "Last check: Passed: npm test\n  Changed: 2 files, still on disk: src/result.js, 我的 配置.js\n  Cost",
     );
   });
 

@@ -1,12 +1,11 @@
-// `npm run bench -- [SESSION...] [--runs N] [--extremes]`: our reading beside Pi's, as medians over
-// fresh processes. The largest session is repeated 10 and 100 times, and all are cut into 500. With
-// none given, one is made up.
+// `npm run bench -- [SESSION...] [--runs N] [--extremes] [--against CHECKOUT]`: our reading beside
+// Pi's, as medians over fresh processes. The largest session is repeated 10 and 100 times, and all
+// are cut into 500. With none given, one is made up.
 import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { run } from "../../scripts/run.mjs";
+import { CAPTURE, ROOT, run } from "../../scripts/run.mjs";
 import { idAt, readEntries, writeFolder, writeRepeated } from "./scale.mjs";
 import { toolUse, typicalSession, user } from "./synthetic.mjs";
 
@@ -14,7 +13,11 @@ import { toolUse, typicalSession, user } from "./synthetic.mjs";
 /** @typedef {import("./synthetic.mjs").Entry} Entry */
 
 const { values, positionals } = parseArgs({
-  options: { runs: { type: "string", default: "5" }, extremes: { type: "boolean" } },
+  options: {
+    runs: { type: "string", default: "5" },
+    extremes: { type: "boolean" },
+    against: { type: "string" },
+  },
   allowPositionals: true,
 });
 const runs = Number(values.runs);
@@ -34,13 +37,15 @@ const scratchFile = join(scratch, "session.jsonl");
  * @returns {(name: string) => Sample}
  */
 function measure(names, ...args) {
-  const script = fileURLToPath(new URL("sample.mjs", import.meta.url));
   const env = { ...process.env, PI_OFFLINE: "1", PI_CODING_AGENT_DIR: scratch };
   /** @type {(name: string) => Sample} */
-  const sample = (name) =>
-    JSON.parse(
-      run(process.execPath, [script, name, ...args], { env, stdio: ["ignore", "pipe", "inherit"] }),
-    );
+  const sample = (name) => {
+    // "analyze@/a/checkout" is that checkout's build.
+    const [what = "", checkout = ROOT] = name.split("@");
+    const script = join(checkout, "bench", "sessions", "sample.mjs");
+    const stdio = CAPTURE.stdio;
+    return JSON.parse(run(process.execPath, [script, what, ...args], { env, stdio }));
+  };
   const rounds = Array.from(
     { length: runs },
     () => new Map(names.map((name) => [name, sample(name)])),
@@ -72,6 +77,10 @@ const heading = (...cells) =>
  * @param {string[]} args
  */
 function compare(input, rivals, ...args) {
+  if (values.against) {
+    const other = resolve(values.against);
+    rivals = Object.fromEntries(Object.keys(rivals).map((name) => [name, `${name}@${other}`]));
+  }
   const result = measure([...new Set(Object.entries(rivals).flat())], ...args);
   for (const [name, rival] of Object.entries(rivals)) {
     const [ours, theirs] = [result(name), result(rival)];
@@ -86,7 +95,7 @@ function compare(input, rivals, ...args) {
 }
 
 function besidePi() {
-  heading("Input", "Ours / Pi's", "Wall time, ms", "Memory growth, MB", "Longest stall, ms");
+  heading("Input", "Ours / theirs", "Wall time, ms", "Memory growth, MB", "Longest stall, ms");
   for (const times of [10, 100]) {
     const rivals = {
       transcript: "pi-branch",

@@ -15,8 +15,8 @@ use crate::engine::reset_facts;
 use crate::engine::threads::beside_host;
 use crate::findings::Watch;
 use crate::readers::pi::live_call;
-use crate::report::card;
-use crate::text::redact::Redacted;
+use crate::report::{alarm, card};
+use crate::text::redact::{Redacted, redact};
 
 #[napi(catch_unwind, ts_return_type = "Promise<DebriefCard>")]
 pub fn debrief<'env>(
@@ -24,7 +24,35 @@ pub fn debrief<'env>(
     #[napi(ts_arg_type = "SessionInput")] session: FromJs<SessionInput>,
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
-    spawn(env, cancel, |cancel| beside_host(|| Ok(card::debrief(&session.0.debrief(cancel)?))))
+    spawn(env, cancel, |cancel| beside_host(|| card::debrief(&session.0.task(cancel)?.verdict()?)))
+}
+
+/// The high findings that came after the entry `after`.
+#[napi(catch_unwind, ts_return_type = "Promise<Alarm[]>")]
+pub fn alarms<'env>(
+    env: &'env Env,
+    #[napi(ts_arg_type = "SessionInput")] session: FromJs<SessionInput>,
+    after: Option<String>,
+    cancel: Option<&Cancellation>,
+) -> napi::Result<Object<'env>> {
+    spawn(env, cancel, move |cancel| {
+        beside_host(|| {
+            let debrief = session.0.debrief(cancel)?;
+            let from = after.and_then(|id| debrief.session.find(&id)).map_or(0, |event| event + 1);
+            alarm::alarms(&debrief, from)
+        })
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn send_back_text(findings: Vec<String>) -> String {
+    let findings: Vec<Redacted> = findings.iter().map(|finding| redact(finding)).collect();
+    alarm::send_back(&findings).into_string()
+}
+
+#[napi(catch_unwind)]
+pub fn stuck_text(sign: String) -> String {
+    alarm::stuck(&redact(&sign)).into_string()
 }
 
 #[napi(catch_unwind, ts_return_type = "Promise<ResetFacts>")]
@@ -37,7 +65,11 @@ pub fn reset_facts<'env>(
 ) -> napi::Result<Object<'env>> {
     spawn(env, cancel, move |cancel| {
         beside_host(|| {
-            reset_facts::reset_facts(&session.0.open(cancel)?, &handoff, Path::new(&workspace))
+            reset_facts::reset_facts(
+                &session.0.task(cancel)?.verdict()?,
+                &handoff,
+                Path::new(&workspace),
+            )
         })
     })
 }
@@ -76,7 +108,7 @@ impl StuckWatch {
         self.0.user_spoke();
     }
 
-    /// The hint, once for each cause.
+    /// The sign of being stuck, once for each cause.
     #[napi(catch_unwind)]
     pub fn observe(
         &mut self,

@@ -16,7 +16,10 @@ pub fn analyze<'env>(
     #[napi(ts_arg_type = "SessionInput")] session: FromJs<SessionInput>,
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
-    spawn(env, cancel, |cancel| Ok(analysis::analysis(session.0.debrief(cancel)?)))
+    spawn(env, cancel, |cancel| {
+        let task = session.0.task(cancel)?;
+        analysis::analysis(&task, &task.verdict()?)
+    })
 }
 
 #[napi(catch_unwind, ts_return_type = "Promise<Transcript>")]

@@ -45,6 +45,7 @@ fn write_declarations() {
     all.visit::<adoption::LessonChoice>();
     all.visit::<adoption::Proposal>();
     all.visit::<report::card::DebriefCard>();
+    all.visit::<report::alarm::Alarm>();
     all.visit::<reset_facts::ResetFacts>();
     all.visit::<live::ObservedResult>();
     all.visit::<reflect::settings::CheckedSettings>();
@@ -61,6 +62,8 @@ fn write_declarations() {
     let kinds = crate::findings::KINDS.iter().map(|kind| format!("{:?} | ", kind.name));
     let kinds = format!("export type FindingKind = {}(string & {{}});", kinds.collect::<String>());
     all.by_name.insert("FindingKind".to_owned(), kinds);
+    let results = r#"export type CheckResult = "passed" | "failed" | "unknown" | (string & {});"#;
+    all.by_name.insert("CheckResult".to_owned(), results.to_owned());
     let text = all.by_name.into_values().collect::<Vec<_>>().join("\n\n");
     std::fs::write(std::env::var("PI_DEBRIEF_TYPES_FILE").unwrap(), text).unwrap();
 }

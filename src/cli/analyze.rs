@@ -2,23 +2,27 @@
 
 use std::cmp::Reverse;
 
-use super::error::CommandResult;
+use super::error::{CommandError, CommandResult};
+use super::fail_on::Condition;
 use super::page::PageArgument;
 use super::session::SessionArgument;
 use super::terminal::{
     self, BOLD, DIM, RED, YELLOW, hanging, local_time, paint, plain, short_path,
 };
+use super::verdict;
 use crate::cancel::Cancel;
 use crate::engine::analysis::analysis;
-use crate::engine::page;
+use crate::engine::{page, task};
 use crate::facts::title;
+use crate::findings::verdict::Verdict;
 use crate::findings::{Debrief, outline};
 use crate::history::scan::Moment;
+use crate::report::brief::Brief;
+use crate::report::comment::comment;
 use crate::text::excerpt::one_line;
 use crate::text::redact::{Redacted, quote};
 use crate::text::words::{count, dollars};
 
-const FINDINGS_PER_KIND: usize = 5;
 const FAILURES_SHOWN: usize = 10;
 const CAUSE_LENGTH: usize = 160;
 const SUBJECT_LENGTH: usize = 56;
@@ -30,6 +34,15 @@ pub(crate) struct Arguments {
     /// Print what the library's `analyze` returns
     #[arg(long)]
     json: bool,
+    /// Print a short verdict as Markdown, for a pull request or a CI summary
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
+    /// List every finding, not only the top three
+    #[arg(long, conflicts_with_all = ["json", "markdown"])]
+    all: bool,
+    /// Exit with 3 on any of these statuses, kinds or severities, such as failing,unchecked,high
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = Condition::parse)]
+    fail_on: Vec<Condition>,
     #[command(flatten)]
     page: PageArgument,
     /// Follow the branch that ends at this entry [default: the last entry]
@@ -39,15 +52,44 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments, cancel: &Cancel) -> CommandResult {
     let page = arguments.page.prepare()?;
-    let debrief = Debrief::of(arguments.session.open(arguments.leaf.as_deref(), cancel)?)?;
-    let saved = page.save(|| page::session(&debrief, cancel))?;
-    if arguments.json { terminal::print_json(&analysis(debrief)) } else { print(&debrief) }?;
-    saved.announce();
-    Ok(())
+    let task = task::attempts(arguments.session.open(arguments.leaf.as_deref(), cancel)?, cancel)?;
+    let verdict = task.verdict()?;
+    let saved = page.save(|| page::session(&verdict))?;
+    let printed = if arguments.json {
+        terminal::print_json(&analysis(&task, &verdict)?)
+    } else if arguments.markdown {
+        terminal::print(&plain(&comment(&Brief::of(&verdict)?)))
+    } else {
+        print(&verdict, arguments.all)
+    };
+    if printed.is_ok() {
+        for gap in &task.gaps {
+            terminal::notice(&paint(YELLOW, gap));
+        }
+        saved.announce();
+    }
+    let met: Vec<String> = arguments.fail_on.iter().filter_map(|it| it.met_by(&verdict)).collect();
+    match printed {
+        // A gate must hold even if nobody reads to the end.
+        Ok(()) | Err(CommandError::ClosedPipe) if !met.is_empty() => {
+            Err(CommandError::ConditionMet(met.join("; ")))
+        }
+        other => other,
+    }
 }
 
-fn print(debrief: &Debrief) -> CommandResult {
-    let sections = [heading(debrief)?, findings(debrief), failures(debrief)];
+fn print(verdict: &Verdict, shows_all: bool) -> CommandResult {
+    let brief = Brief::of(verdict)?;
+    let sections = [
+        heading(verdict.current())?,
+        verdict::outcome(verdict, &brief),
+        verdict::checks(verdict, &brief),
+        verdict::changes(&brief),
+        verdict::top_findings(verdict, &brief),
+        verdict::other_findings(verdict, &brief, shows_all),
+        totals(verdict),
+        failures(verdict.current()),
+    ];
     let sections: Vec<String> =
         sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();
     terminal::print(&sections.join("\n\n"))
@@ -68,24 +110,21 @@ fn heading(debrief: &Debrief) -> CommandResult<Vec<String>> {
             lines.push(paint(style, &text));
         }
     }
-    lines.push(String::new());
-    lines.extend(outline::totals(debrief).iter().map(|line| plain(line)));
+    Ok(lines)
+}
+
+fn totals(verdict: &Verdict) -> Vec<String> {
+    let debrief = verdict.current();
+    let session = &debrief.session;
+    let mut lines: Vec<String> = outline::totals(debrief).iter().map(|line| plain(line)).collect();
     if dollars(session.file_cost) != dollars(debrief.totals.cost) {
         lines.push(format!(
             "{} with the branches that were left behind",
             dollars(session.file_cost)
         ));
     }
-    Ok(lines)
-}
-
-fn findings(debrief: &Debrief) -> Vec<String> {
-    let heading = if debrief.findings.is_empty() { BOLD } else { YELLOW.bold() };
-    let style = |line: &Redacted| match line.strip_prefix("  - ") {
-        Some(finding) => hanging("  - ", &plain(finding)),
-        None => paint(heading, line),
-    };
-    outline::findings(debrief, FINDINGS_PER_KIND).iter().map(style).collect()
+    lines.extend(outline::earlier_attempts(verdict).map(Redacted::into_string));
+    lines
 }
 
 /// Each distinct error once, the most frequent first, with the place where it first occurred.

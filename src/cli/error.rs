@@ -10,6 +10,8 @@ pub(super) enum CommandError {
     /// The cause, and what to do about it.
     Failed(String),
     Usage(String),
+    /// What `--fail-on` asked about is there.
+    ConditionMet(String),
     /// The command has already said why.
     Explained,
     /// The reader of our output has seen enough, as `head` does.
@@ -22,6 +24,10 @@ impl CommandError {
         let (message, code) = match self {
             Self::Failed(message) => (message, 1),
             Self::Usage(message) => (message, 2),
+            Self::ConditionMet(what) => {
+                terminal::notice(&format!("{} {what}", paint(RED.bold(), "--fail-on:")));
+                return 3;
+            }
             Self::Explained => return 1,
             Self::ClosedPipe => return 0,
         };

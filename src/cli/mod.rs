@@ -2,6 +2,7 @@
 
 mod analyze;
 mod error;
+mod fail_on;
 mod lessons;
 mod page;
 mod progress;
@@ -11,6 +12,7 @@ mod session;
 mod table;
 mod terminal;
 mod transcript;
+mod verdict;
 
 use clap::{Parser, Subcommand};
 
@@ -27,7 +29,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Show a session's totals, findings and failures. Needs no model
+    /// Show a session's outcome, checks, changed files and findings. Needs no model
     Analyze(analyze::Arguments),
     /// Print a session as redacted text for a model, within a budget
     Transcript(transcript::Arguments),

@@ -131,7 +131,7 @@ fn short_ids(rows: &[SessionRow]) -> HashMap<&str, String> {
 /// Oldest first, so that the newest end up beside the prompt.
 fn sessions(rows: &[SessionRow], ids: &HashMap<&str, String>) -> Vec<String> {
     let has_projects = rows.iter().any(|row| row.cwd != rows[0].cwd);
-    let mut columns = vec![("Session", Left), ("Started", Left)];
+    let mut columns = vec![("Session", Left), ("Started", Left), ("Outcome", Left)];
     columns
         .extend(["Time", "Cost", "Failures", "Findings", "Resets"].map(|heading| (heading, Right)));
     columns.push((if has_projects { "Project: task" } else { "Task" }, Left));
@@ -146,6 +146,7 @@ fn sessions(rows: &[SessionRow], ids: &HashMap<&str, String>) -> Vec<String> {
         vec![
             (DIM, ids[&*row.path].clone()),
             (Style::new(), row.started_at.map(local_time).unwrap_or_default()),
+            (super::verdict::style_of(row.outcome), row.outcome.name().to_owned()),
             (Style::new(), duration(row.duration_ms).into_string()),
             (Style::new(), dollars(row.cost).into_string()),
             number(RED, row.failures),

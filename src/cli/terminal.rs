@@ -19,6 +19,7 @@ use crate::text::redact::strip_escapes;
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
 pub(super) const RED: Style = AnsiColor::Red.on_default();
+pub(super) const GREEN: Style = AnsiColor::Green.on_default();
 pub(super) const YELLOW: Style = AnsiColor::Yellow.on_default();
 
 pub(crate) fn plain(text: &str) -> String {

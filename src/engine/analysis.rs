@@ -4,8 +4,10 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::facts::{Facts, Totals};
-use crate::findings::{self, Debrief};
-use crate::session::{Damage, Ref, Session};
+use crate::findings::verdict::{Place, Status, Verdict};
+use crate::findings::{self, Debrief, Severity};
+use crate::reflect::task::Task;
+use crate::session::{Damage, Ref, SUBJECT_LENGTH, Session};
 use crate::text::budget::Budget;
 use crate::text::estimate::Estimator;
 use crate::text::redact::{Redacted, redact};
@@ -17,13 +19,72 @@ pub(crate) const DEFAULT_TRANSCRIPT_TOKENS: u64 = 40_000;
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Analysis {
+    /// Of the whole task, the attempts before it included. So are `checks` and `changes`.
+    pub outcome: Outcome,
+    /// The last run of each distinct check, oldest first. A cleared failure is left out.
+    pub checks: Vec<Check>,
+    /// One for each file with an applied edit.
+    pub changes: Vec<Change>,
+    /// The sessions that resets abandoned, oldest first.
+    pub attempts: Vec<Attempt>,
     pub session: SessionInfo,
+    /// Of this session alone. So are `failures` and `findings`.
     pub totals: Totals,
     /// The cost of all branches: what Pi's `/session` shows.
     pub file_cost: f64,
     pub failures: Vec<Failure>,
+    /// The most important first.
     pub findings: Vec<Finding>,
     pub damage: Vec<Damage>,
+}
+
+/// How the work ended, judged by its checks.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Outcome {
+    pub status: Status,
+    /// One line for people. Its wording may change.
+    pub summary: Redacted,
+    pub evidence: Vec<Location>,
+}
+
+/// A run of the project's tests, build, type check or lint.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Check {
+    #[serde(flatten)]
+    pub location: Location,
+    pub command: Redacted,
+    #[cfg_attr(test, ts(type = "CheckResult"))]
+    pub result: &'static str,
+}
+
+/// What the agent's calls did to one file.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Change {
+    /// Relative to the session's folder, if it is inside it.
+    pub path: Redacted,
+    /// How many calls edited it.
+    pub edits: u32,
+    /// Lines, summed over the edits. A write adds all of its lines, and a shell command none.
+    pub added: u32,
+    pub removed: u32,
+}
+
+/// A session that a reset abandoned.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Attempt {
+    /// Absolute.
+    pub path: String,
+    /// The reason given for the reset.
+    pub reason: Redacted,
+    /// In US dollars.
+    pub cost: f64,
+    /// How the task stood at the reset.
+    pub outcome: Outcome,
+    pub findings: Vec<Finding>,
 }
 
 #[derive(Debug, Serialize)]
@@ -65,6 +126,7 @@ pub(crate) struct Finding {
     /// The list of kinds is open: a later version may add to it.
     #[cfg_attr(test, ts(type = "FindingKind"))]
     pub kind: &'static str,
+    pub severity: Severity,
     /// One line for people. Its wording may change.
     pub summary: Redacted,
     pub evidence: Vec<Location>,
@@ -72,8 +134,11 @@ pub(crate) struct Finding {
 
 /// One entry of a session.
 #[derive(Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub(crate) struct Location {
+    /// The session's file, if it is one of the `attempts`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
     /// The entry's id, or `L<line>` where it has none.
     #[serde(rename = "ref")]
     pub reference: Ref,
@@ -108,40 +173,100 @@ impl SessionInfo {
 impl Finding {
     fn of(session: &Session, finding: &findings::Finding) -> Self {
         let evidence = finding.evidence.iter().map(|&event| Location::of(session, event)).collect();
-        Self { kind: finding.kind.name, summary: finding.summary.plain(), evidence }
+        Self {
+            kind: finding.kind.name,
+            severity: finding.severity,
+            summary: finding.summary.plain(),
+            evidence,
+        }
+    }
+}
+
+impl Outcome {
+    fn of(verdict: &Verdict) -> Self {
+        let outcome = &verdict.outcome;
+        let evidence = outcome.evidence.iter().map(|&place| Location::at(verdict, place)).collect();
+        Self { status: outcome.status, summary: outcome.summary.plain(), evidence }
     }
 }
 
 impl Location {
     fn of(session: &Session, event: usize) -> Self {
-        Self {
-            reference: session.events[event].reference.clone(),
-            line: session.events[event].line,
-        }
+        let event = &session.events[event];
+        Self { path: None, reference: event.reference.clone(), line: event.line }
+    }
+
+    fn at(verdict: &Verdict, place: Place) -> Self {
+        let session = verdict.session(place.attempt);
+        let is_earlier = place.attempt + 1 < verdict.attempts.len();
+        Self { path: is_earlier.then(|| session.name.clone()), ..Self::of(session, place.event) }
     }
 }
 
-pub(crate) fn analysis(debrief: Debrief) -> Analysis {
-    let Debrief { session, facts, totals, findings } = debrief;
+pub(crate) fn analysis(task: &Task, verdict: &Verdict) -> Result<Analysis> {
+    let Debrief { session, facts, totals, .. } = verdict.current();
     let mut failures = Vec::new();
-    for failure in facts.failures {
-        let Location { reference, line } = Location::of(&session, failure.event);
-        let (tool, hidden, cause) = (failure.tool, failure.hidden, failure.cause);
+    for failure in &facts.failures {
+        let Location { reference, line, .. } = Location::of(session, failure.event);
+        let (tool, hidden, cause) = (failure.tool.clone(), failure.hidden, failure.cause.clone());
         failures.push(Failure { reference, line, tool, hidden, cause });
     }
-    Analysis {
-        session: SessionInfo::of(&session),
-        totals,
+    let mut checks = Vec::new();
+    for &(place, check) in &verdict.checks {
+        let command = verdict.command_at(place, SUBJECT_LENGTH)?;
+        checks.push(Check {
+            location: Location::at(verdict, place),
+            command,
+            result: check.result.name(),
+        });
+    }
+    let mut changes = Vec::new();
+    for change in &verdict.changes {
+        changes.push(Change {
+            path: change.shown_path(),
+            edits: change.edits,
+            added: change.added,
+            removed: change.removed,
+        });
+    }
+    Ok(Analysis {
+        outcome: Outcome::of(verdict),
+        checks,
+        changes,
+        attempts: attempts(task)?,
+        session: SessionInfo::of(session),
+        totals: totals.clone(),
         file_cost: session.file_cost,
         failures,
-        findings: findings.iter().map(|finding| Finding::of(&session, finding)).collect(),
-        damage: session.damage,
+        findings: findings_of(verdict.current()),
+        damage: session.damage.clone(),
+    })
+}
+
+fn attempts(task: &Task) -> Result<Vec<Attempt>> {
+    let debriefs = task.debriefs();
+    let mut attempts = Vec::new();
+    for (number, attempt) in task.attempts.iter().enumerate() {
+        let Some(reason) = attempt.reset_reason.clone() else { continue };
+        let debrief = &attempt.debrief;
+        attempts.push(Attempt {
+            path: debrief.session.name.clone(),
+            reason,
+            cost: debrief.totals.cost,
+            outcome: Outcome::of(&Verdict::of(debriefs[..=number].to_vec())?),
+            findings: findings_of(debrief),
+        });
     }
+    Ok(attempts)
+}
+
+fn findings_of(debrief: &Debrief) -> Vec<Finding> {
+    debrief.findings.iter().map(|finding| Finding::of(&debrief.session, finding)).collect()
 }
 
 pub(crate) fn transcript(session: &Session, max_tokens: u64) -> Result<Transcript> {
     let events = 0..session.events.len();
-    let facts = Facts::of(session)?;
+    let facts = Facts::of_calls(session, events.clone())?;
     let written = crate::transcript::transcript(
         session,
         &facts,

@@ -8,6 +8,7 @@ use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::findings::Debrief;
 use crate::readers;
+use crate::reflect::task::Task;
 use crate::session::Session;
 use crate::store::session_file::SessionFile;
 
@@ -34,6 +35,10 @@ impl SessionInput {
                 Err(Error::InvalidArgument("A session needs a file or its text.".to_owned()))
             }
         }
+    }
+
+    pub(crate) fn task(self, cancel: &Cancel) -> Result<Task> {
+        super::task::attempts(self.open(cancel)?, cancel)
     }
 
     pub(crate) fn debrief(self, cancel: &Cancel) -> Result<Debrief> {

@@ -11,7 +11,7 @@ pub(crate) mod reset_facts;
 pub(crate) mod review;
 pub(crate) mod scan;
 pub(crate) mod standalone;
-mod task;
+pub(crate) mod task;
 pub(crate) mod threads;
 
 use jiff::Timestamp;

@@ -5,15 +5,14 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::review::Finished;
-use super::task;
-use crate::cancel::Cancel;
+
 use crate::error::Result;
-use crate::findings::Debrief;
+use crate::findings::verdict::Verdict;
 use crate::history::scan::Scan;
-use crate::records::reset::StoredReset;
+
 use crate::records::review::{ReviewStatus, StoredReview};
 use crate::records::{self, Unreadable, document};
-use crate::reflect::task::{Attempt, Task};
+use crate::reflect::task::Task;
 use crate::report::html;
 use crate::report::html::session::{Report, Reports};
 use crate::session::{RecordKind, Session};
@@ -22,15 +21,12 @@ use crate::text::redact::redact;
 
 /// With the session's newest completed report: from the session itself, from here, or from the
 /// folder where it ran.
-pub(crate) fn session(debrief: &Debrief, cancel: &Cancel) -> Result<String> {
-    let session = &debrief.session;
+pub(crate) fn session(verdict: &Verdict) -> Result<String> {
+    let session = &verdict.current().session;
     let cwd = session.header.cwd.as_deref().map(Path::new).filter(|cwd| cwd.is_absolute());
     let workspaces: Vec<&Path> = [Path::new(".")].into_iter().chain(cwd).collect();
     let reports = reports(session, &workspaces)?;
-    let earlier = earlier_attempts(session, cwd.unwrap_or(Path::new(".")), cancel)?;
-    let attempts: Vec<&Debrief> =
-        earlier.iter().map(|attempt| &attempt.debrief).chain([debrief]).collect();
-    html::session::page(&attempts, &reports)
+    html::session::page(verdict, &reports)
 }
 
 /// With the review just made, if the model wrote anything.
@@ -40,19 +36,11 @@ pub(crate) fn review(task: &Task, Finished { record, body, .. }: &Finished) -> R
         model: record.model.as_ref().map(|model| redact(&model.id)),
         completed_at: record.completed_at.parse().ok(),
     });
-    let attempts: Vec<&Debrief> = task.attempts.iter().map(|attempt| &attempt.debrief).collect();
-    html::session::page(&attempts, &Reports { newest: report, unreadable: None })
+    html::session::page(&task.verdict()?, &Reports { newest: report, unreadable: None })
 }
 
 pub(crate) fn scan(scan: &Scan) -> Result<String> {
     html::scan::page(scan)
-}
-
-/// A review covers them and cites them. The page says so itself when one is missing.
-fn earlier_attempts(session: &Session, workspace: &Path, cancel: &Cancel) -> Result<Vec<Attempt>> {
-    let Some(reset) = StoredReset::that_started(session)? else { return Ok(Vec::new()) };
-    let Ok(parent) = task::parent(&reset, session, cancel)? else { return Ok(Vec::new()) };
-    Ok(task::load(parent, workspace, true, cancel)?.attempts)
 }
 
 /// Of reports that are equally new the file wins, since it also has the Evidence section.

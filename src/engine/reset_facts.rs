@@ -1,13 +1,15 @@
-//! What the reset card sets beside a handoff: the last check, the changed files and the cost.
+//! What the reset card sets beside a handoff: the outcome, the last check, the changed files and
+//! the cost.
 
 use std::path::Path;
 
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::facts::{Facts, Totals, changed_files, code_edits_after};
-use crate::findings::recurring_failures;
-use crate::session::{SUBJECT_LENGTH, Session};
+use crate::findings::verdict::{FileChange, Verdict};
+use crate::findings::{Debrief, recurring_failures};
+use crate::report::card::CardOutcome;
+use crate::session::SUBJECT_LENGTH;
 use crate::store::workspace;
 use crate::text::mentioned_paths::mentioned_paths;
 use crate::text::redact::{Redacted, quote};
@@ -17,6 +19,7 @@ use crate::text::redact::{Redacted, quote};
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct ResetFacts {
+    pub outcome: CardOutcome,
     /// Relative to the session's folder, where they are inside it.
     pub changed_files: Vec<Redacted>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -32,7 +35,8 @@ pub(crate) struct ResetFacts {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct LastCheck {
     pub command: Redacted,
-    pub passed: bool,
+    #[cfg_attr(test, ts(type = "CheckResult"))]
+    pub result: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<Redacted>,
     /// How many code edits came after it.
@@ -40,22 +44,19 @@ pub(crate) struct LastCheck {
 }
 
 pub(crate) fn reset_facts(
-    session: &Session,
+    verdict: &Verdict,
     handoff: &str,
     workspace: &Path,
 ) -> Result<ResetFacts> {
-    let facts = Facts::of(session)?;
-    let shown = |path: &str| quote(path, SUBJECT_LENGTH);
+    let Debrief { session, facts, totals, .. } = verdict.current();
     let missing = workspace::missing(&mentioned_paths(handoff), workspace);
-    let recurring = recurring_failures(session, &facts);
+    let recurring = recurring_failures(session, facts);
     Ok(ResetFacts {
-        changed_files: changed_files(session, &facts.edits)?
-            .iter()
-            .map(|path| shown(path))
-            .collect(),
-        last_check: last_check(session, &facts)?,
-        missing_paths: missing.into_iter().map(shown).collect(),
-        cost: Totals::of(session).cost,
+        outcome: CardOutcome::of(verdict),
+        changed_files: verdict.changes.iter().map(FileChange::shown_path).collect(),
+        last_check: last_check(verdict)?,
+        missing_paths: missing.into_iter().map(|path| quote(path, SUBJECT_LENGTH)).collect(),
+        cost: totals.cost,
         recurring_failures: recurring
             .iter()
             .map(|(group, _)| group[0].fingerprint.clone())
@@ -63,25 +64,27 @@ pub(crate) fn reset_facts(
     })
 }
 
-fn last_check(session: &Session, facts: &Facts) -> Result<Option<LastCheck>> {
-    let Some(check) = facts.deciding_check() else { return Ok(None) };
+/// The newest check that is still failing, or else the newest of all.
+fn last_check(verdict: &Verdict) -> Result<Option<LastCheck>> {
+    let failing = verdict.checks.iter().rfind(|(_, check)| check.result.is_failure());
+    let Some(&(place, check)) = failing.or(verdict.checks.last()) else { return Ok(None) };
     Ok(Some(LastCheck {
-        command: quote(&session.call_text(check.event)?.subject, SUBJECT_LENGTH),
-        passed: !check.result.is_failure(),
+        command: verdict.command_at(place, SUBJECT_LENGTH)?,
+        result: check.result.name(),
         cause: check.cause.clone(),
-        edits_after: code_edits_after(session, &facts.edits, Some(check.event))?.len() as u32,
+        edits_after: verdict.code_edits_after(place) as u32,
     }))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{Log, read};
+    use crate::testing::Log;
 
     const ERROR: &str = "src/a.ts(3,1): error TS2304: Cannot find name 'port'.";
 
     fn facts(log: &Log) -> ResetFacts {
-        reset_facts(&read(log.text()).unwrap(), "", Path::new("/project")).unwrap()
+        reset_facts(&Verdict::of(vec![&log.debrief()]).unwrap(), "", Path::new("/project")).unwrap()
     }
 
     #[test]
@@ -101,7 +104,10 @@ mod tests {
             facts(&log.edit("a.ts", "2", "3").edit("README.md", "a", "b").bash("ls", "a.ts"))
                 .last_check
                 .unwrap();
-        assert_eq!((&*check.command, check.passed, check.edits_after), ("npm run build", false, 1));
+        assert_eq!(
+            (&*check.command, check.result, check.edits_after),
+            ("npm run build", "failed", 1)
+        );
         assert_eq!(check.cause.as_deref(), Some(ERROR));
     }
 
@@ -109,7 +115,7 @@ mod tests {
     fn failed_tests_stay_the_last_check_when_a_lint_passes() {
         let log = Log::new().failing("npm test", "FAIL a.test.js > adds").bash("npm run lint", "");
         let check = facts(&log).last_check.unwrap();
-        assert_eq!((&*check.command, check.passed), ("npm test", false));
+        assert_eq!((&*check.command, check.result), ("npm test", "failed"));
     }
 
     #[test]

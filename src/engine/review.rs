@@ -130,7 +130,11 @@ impl Review {
         let artifact = Artifact::report(&record.started_at, record.request_id);
         record.artifact_status = ReportStatus::Saved;
         record.artifact_path = Some(artifact.relative_path());
-        let body = markdown::body(&record, evidence.as_deref());
+        let outcome = planned
+            .as_ref()
+            .and_then(|(task, _)| task.verdict().ok())
+            .map(|verdict| verdict.outcome);
+        let body = markdown::body(&record, outcome.as_ref(), evidence.as_deref());
         let saved = artifact.save(Path::new(&record.workspace), &Document::report(&record, &body));
         if let Err(error) = &saved {
             record.artifact_status = ReportStatus::Failed;

@@ -10,11 +10,11 @@ use jiff::{Timestamp, ToSpan};
 use rayon::prelude::*;
 
 use super::load::open_file;
+use super::task;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::history::scan::{Scan, Summary, UnreadableFile};
 
-use crate::findings::Debrief;
 use crate::records::reset::StoredReset;
 use crate::session::{Event, RecordKind, Session};
 use crate::store::session_folder::{self, Listing};
@@ -117,7 +117,7 @@ fn read(path: &Path, since: Option<Timestamp>, cancel: &Cancel) -> Result<Option
         origin: session.events.first().and_then(identity),
         has_parent: session.header.parent_session.is_some(),
         created_at: session.header.at,
-        summary: summarise(session, 0)?,
+        summary: summarise(session, 0, cancel)?,
     }))
 }
 
@@ -140,7 +140,7 @@ fn count_once(
             |event: &Event| identity(event).is_some_and(|identity| seen.contains(&identity));
         let copied = if read.has_parent { session.events.iter().rposition(was_seen) } else { None };
         seen.extend(session.events.iter().filter_map(identity));
-        copied.map_or(Ok(read.summary), |last| summarise(session, last + 1))
+        copied.map_or(Ok(read.summary), |last| summarise(session, last + 1, cancel))
     };
     let recounted = family.into_iter().map(|read| {
         let path = PathBuf::from(&read.summary.row.path);
@@ -154,11 +154,11 @@ fn identity(event: &Event) -> Option<u64> {
     event.at.map(|at| digest((&event.reference, at)))
 }
 
-fn summarise(session: Session, copied: usize) -> Result<Summary> {
+fn summarise(session: Session, copied: usize, cancel: &Cancel) -> Result<Summary> {
     // A reset is recorded in both sessions, and counts in the one that it left.
     let inherited = usize::from(StoredReset::that_started(&session)?.is_some());
     let records =
         session.events.iter().enumerate().filter(|(_, event)| event.is_record(RecordKind::Reset));
     let resets = records.skip(inherited).filter(|&(index, _)| index >= copied).count();
-    Summary::of(&Debrief::of(session)?, copied, resets as u32)
+    Summary::of(&task::attempts(session, cancel)?.verdict()?, copied, resets as u32)
 }

@@ -1,4 +1,4 @@
-//! Loads what a review draws on, by following resets from child to parent. What cannot be loaded
+//! Loads a whole task, by following resets from child to parent. What cannot be loaded
 //! becomes a stated gap.
 
 use std::collections::{HashMap, HashSet};
@@ -25,12 +25,28 @@ const ID_LENGTH: usize = 60;
 /// A session, or why it cannot be had.
 type Parent = std::result::Result<Session, Redacted>;
 
+/// With the checkpoints of each attempt.
 pub(crate) fn load(
     session: Session,
     workspace: &Path,
     follow_resets: bool,
     cancel: &Cancel,
 ) -> Result<Task> {
+    let mut task = chain(session, follow_resets, cancel)?;
+    let mut attempts = std::mem::take(&mut task.attempts);
+    for attempt in attempts.iter_mut().rev() {
+        attempt.checkpoints = checkpoints(&attempt.debrief.session, workspace, &mut task)?;
+    }
+    task.attempts = attempts;
+    Ok(task)
+}
+
+/// The session and the attempts before it, without checkpoints.
+pub(crate) fn attempts(session: Session, cancel: &Cancel) -> Result<Task> {
+    chain(session, true, cancel)
+}
+
+fn chain(session: Session, follow_resets: bool, cancel: &Cancel) -> Result<Task> {
     let mut task =
         Task { attempts: Vec::new(), gaps: Vec::new(), unavailable_checkpoint_ids: Vec::new() };
     let mut visited = HashSet::from([identity(&session)]);
@@ -46,8 +62,11 @@ pub(crate) fn load(
                 }
             }
         }
-        let checkpoints = checkpoints(&session, workspace, &mut task)?;
-        task.attempts.push(Attempt { debrief: Debrief::of(session)?, reset_reason, checkpoints });
+        task.attempts.push(Attempt {
+            debrief: Debrief::of(session)?,
+            reset_reason,
+            checkpoints: HashMap::new(),
+        });
     }
     task.attempts.reverse();
     Ok(task)
@@ -88,7 +107,7 @@ fn identity(session: &Session) -> String {
     session.header.id.clone().unwrap_or_else(|| session.name.clone())
 }
 
-pub(crate) fn parent(reset: &ReadReset, child: &Session, cancel: &Cancel) -> Result<Parent> {
+fn parent(reset: &ReadReset, child: &Session, cancel: &Cancel) -> Result<Parent> {
     let reset = match reset {
         Ok(reset) => reset,
         Err(why) => return Ok(Err(why.describe())),

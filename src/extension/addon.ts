@@ -10,5 +10,17 @@ const load = (path: string): unknown => createRequire(import.meta.url)(path);
 export const loadAddon: Loader["loadAddon"] = () =>
   (load("../node/load.cjs") as Loader).loadAddon();
 
+let canLoad: boolean | undefined;
+
+/** For what nobody asked for, and so fails in silence. /debrief says how to mend the addon. */
+export function hasAddon(): boolean {
+  try {
+    canLoad ??= Boolean(loadAddon());
+  } catch {
+    canLoad = false;
+  }
+  return canLoad;
+}
+
 export const cancellable: Canceller["cancellable"] = (signal, job) =>
   (load("../node/cancellable.cjs") as Canceller).cancellable(signal, job);

@@ -31,6 +31,16 @@ export function readOption(pi: ExtensionAPI, ctx: ExtensionContext, name: string
   return pi.getFlag(name) ?? userSettings(pi, ctx)[name];
 }
 
+/** A boolean option, off by default. */
+export function readSwitch(pi: ExtensionAPI, ctx: ExtensionContext, name: string): boolean {
+  const value = readOption(pi, ctx, name) ?? false;
+  if (value === true || value === "true") return true;
+  if (value !== false && value !== "false") {
+    warnOnce(ctx, `${name} must be true or false, not ${JSON.stringify(value)}. Using false.`);
+  }
+  return false;
+}
+
 /** Gives a warning about an option, unless this run of Pi has given it already. */
 export function warnOnce(ctx: ExtensionContext, message: string): void {
   const host = globalThis as { [WARNED]?: Set<string> };

@@ -2,7 +2,7 @@
 // reaches a model.
 import { stripVTControlCharacters } from "node:util";
 import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
-import { Box, type Component, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { Box, type Component, Text, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 
 export interface Card {
   title: string;
@@ -16,8 +16,10 @@ export interface CardRow {
    */
   label?: string;
   text: string;
-  tone?: "success" | "warning" | "error" | "dim";
+  tone?: "success" | "warning" | "error" | "dim" | undefined;
 }
+
+export const GAP: CardRow = { text: "" };
 
 /** With less room than this beside the labels, each label goes above its text. */
 const MIN_TEXT_COLUMNS = 36;
@@ -98,16 +100,39 @@ export function guarded<Input, Context extends ExtensionContext, Result>(
 export function registerCard<Data>(
   pi: ExtensionAPI,
   type: string,
-  layout: (data: Data) => Card,
+  layout: (data: Data, isExpanded: boolean) => Card,
 ): (ctx: ExtensionContext, data: Data) => void {
-  pi.registerEntryRenderer<Data>(type, ({ data }, _options, theme) =>
-    data ? drawCard(layout(data), theme) : undefined,
+  pi.registerEntryRenderer<Data>(type, ({ data }, { expanded }, theme) =>
+    data ? drawCard(layout(data, expanded), theme) : undefined,
   );
   return (ctx, data) => {
     pi.appendEntry(type, data);
     // Only the terminal UI draws entries.
-    if (ctx.mode !== "tui") tell(ctx, cardText(layout(data)));
+    if (ctx.mode !== "tui") tell(ctx, cardText(layout(data, true)));
   };
+}
+
+/**
+ * Keeps a card or a warning above the editor, until `undefined` takes it away. Outside the terminal
+ * UI it is a notice. Never throws.
+ */
+export function pin(ctx: ExtensionContext, key: string, shown: Card | string | undefined): void {
+  try {
+    if (ctx.mode !== "tui") {
+      if (shown) tell(ctx, typeof shown === "string" ? shown : cardText(shown), "warning");
+    } else if (shown === undefined) {
+      ctx.ui.setWidget(key, undefined);
+    } else if (typeof shown === "string") {
+      ctx.ui.setWidget(
+        key,
+        (_tui, theme) => new Text(theme.fg("warning", terminalSafe(shown)), 1, 0),
+      );
+    } else {
+      ctx.ui.setWidget(key, (_tui, theme) => drawCard(shown, theme));
+    }
+  } catch {
+    // The session was replaced, and its screen is gone.
+  }
 }
 
 function cardText({ title, rows }: Card): string {

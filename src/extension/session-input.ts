@@ -1,7 +1,8 @@
 // Hands a live session to the addon: by its file and leaf, or as text where the file does not hold
 // that leaf yet.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { SessionInput } from "../node/addon.cjs";
+import type { Cancellation, SessionInput } from "../node/addon.cjs";
+import { cancellable } from "./addon.ts";
 
 /** A session at one moment. It stays usable after Pi has replaced that session. */
 export interface SessionSnapshot {
@@ -14,6 +15,18 @@ export interface SessionSnapshot {
 export function snapshotSession(session: ExtensionContext["sessionManager"]): SessionSnapshot {
   const records = [session.getHeader(), ...session.getEntries()];
   return { file: session.getSessionFile(), leaf: session.getLeafId() ?? undefined, records };
+}
+
+/** Runs `read` on the session as it is now. `signal` cancels it, and the promise then rejects. */
+export function readSession<Result>(
+  ctx: ExtensionContext,
+  signal: AbortSignal,
+  read: (session: SessionInput, cancellation: Cancellation) => Promise<Result>,
+): Promise<Result> {
+  const snapshot = snapshotSession(ctx.sessionManager);
+  return cancellable(signal, (cancellation) =>
+    withSession(snapshot, (session) => read(session, cancellation)),
+  );
 }
 
 export async function withSession<Result>(

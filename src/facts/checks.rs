@@ -16,7 +16,7 @@ pub(crate) struct Check {
 impl Check {
     /// Whether this run shows that the fault behind `failed` is gone.
     fn clears(&self, failed: &Self) -> bool {
-        if self.result.is_failure() || !self.command.stands_for(&failed.command) {
+        if self.result != CheckResult::Passed || !self.command.stands_for(&failed.command) {
             return false;
         }
         match failed.result {
@@ -29,17 +29,31 @@ impl Check {
 }
 
 /// The last run of each check that failed and that no later pass cleared, oldest first.
-pub(crate) fn still_failing(checks: &[Check]) -> Vec<&Check> {
-    let mut failing: Vec<&Check> = Vec::new();
-    for check in checks {
-        if check.result.is_failure() {
-            failing.retain(|earlier| earlier.command != check.command);
-            failing.push(check);
-        } else {
-            failing.retain(|earlier| earlier.event == check.event || !check.clears(earlier));
+#[derive(Default)]
+pub(crate) struct FailingChecks<'a>(pub Vec<&'a Check>);
+
+impl<'a> FailingChecks<'a> {
+    pub(crate) fn after(checks: impl IntoIterator<Item = &'a Check>) -> Self {
+        let mut failing = Self::default();
+        for check in checks {
+            failing.add(check);
         }
+        failing
     }
-    failing
+
+    /// Takes the next run, and returns the failures that it clears.
+    pub(crate) fn add(&mut self, check: &'a Check) -> Vec<&'a Check> {
+        if check.result.is_failure() {
+            self.0.retain(|earlier| earlier.command != check.command);
+            self.0.push(check);
+            return Vec::new();
+        }
+        self.0.extract_if(.., |earlier| check.clears(earlier)).collect()
+    }
+
+    pub(crate) fn newest(&self) -> Option<&'a Check> {
+        self.0.last().copied()
+    }
 }
 
 #[cfg(test)]
@@ -52,7 +66,7 @@ mod tests {
     fn is_cleared(failed: &str, output: &str, passed: &str) -> bool {
         let checks = Log::new().failing(failed, output).bash(passed, "").debrief().facts.checks;
         assert!(checks[0].result.is_failure() && checks.len() > 1, "{failed}; {passed}");
-        still_failing(&checks).is_empty()
+        FailingChecks::after(&checks).0.is_empty()
     }
 
     #[test]

@@ -1,75 +1,145 @@
-//! The edits that were applied, and the files that they changed.
+//! The edits that were applied: by an editing tool, or plainly by a command such as `sed -i`.
 
-use std::ops::Range;
+use imara_diff::{Algorithm, Diff, InternedInput};
+use rayon::prelude::*;
 
+use super::Act;
+use super::files::{is_code, is_source};
 use crate::error::Result;
-use crate::session::paths::{FileId, file_name};
-use crate::session::{Edit, Ended, Session};
+use crate::session::{Action, Change, EditText, Ended, Event, Session};
+use crate::shell::{Done, Effect};
+use crate::text::digest;
 
-/// No test or build depends on these.
-const PROSE_EXTENSIONS: [&str; 8] = ["md", "mdx", "markdown", "txt", "rst", "adoc", "org", "log"];
-
-#[derive(Clone, Copy, Debug)]
+/// All that one call did to one file, or one of its replacements there.
+#[derive(Clone, Debug)]
 pub(crate) struct AppliedEdit {
     /// The result of the call that made it.
     pub event: usize,
-    pub edit: Edit,
-}
-
-pub(super) fn applied(session: &Session, events: Range<usize>) -> Vec<AppliedEdit> {
-    let mut applied = Vec::new();
-    for index in events {
-        let event = &session.events[index];
-        if event.counts()
-            && event.ended() == Some(Ended::Ok)
-            && let Some(call) = session.call_of(index)
-        {
-            applied.extend(call.edits.iter().map(|&edit| AppliedEdit { event: index, edit }));
-        }
-    }
-    applied
+    /// Among the edits of its call.
+    position: u32,
+    /// Resolved, and not yet redacted.
+    pub path: String,
+    /// With digests for its texts.
+    pub change: Change<u64>,
+    /// Lines. A write adds all of its own, since the session does not hold the file before it.
+    pub added: u32,
+    pub removed: u32,
+    /// Whether a check could depend on it.
+    pub is_code: bool,
 }
 
 impl AppliedEdit {
-    /// Resolved, and not yet redacted.
-    pub(crate) fn path(&self, session: &Session) -> Result<String> {
-        let cwd = session.header.cwd.as_deref();
-        let mut paths = session.call_text(self.event)?.edits.into_iter().map(|edit| edit.path);
-        Ok(paths.find(|path| FileId::of(cwd, path) == self.edit.file).unwrap_or_default())
-    }
-}
-
-/// Each file once, in order of its first change. The paths are not yet redacted.
-pub(crate) fn changed_files(session: &Session, edits: &[AppliedEdit]) -> Result<Vec<String>> {
-    let mut seen = foldhash::HashSet::default();
-    let firsts = edits.iter().filter(|applied| seen.insert(applied.edit.file));
-    firsts.map(|applied| applied.path(session)).collect()
-}
-
-/// The calls that changed code after the event `after`, each with the file's path.
-pub(crate) fn code_edits_after(
-    session: &Session,
-    edits: &[AppliedEdit],
-    after: Option<usize>,
-) -> Result<Vec<(usize, String)>> {
-    let mut found = Vec::new();
-    let same_call_and_file = |left: &AppliedEdit, right: &AppliedEdit| {
-        left.event == right.event && left.edit.file == right.edit.file
-    };
-    for applied in edits.chunk_by(same_call_and_file).map(|same| same[0]) {
-        if after.is_none_or(|after| applied.event > after) {
-            let path = applied.path(session)?;
-            if is_code(&path) {
-                found.push((applied.event, path));
-            }
+    /// The old and the new text of a replacement, read again.
+    pub(crate) fn replacement(&self, session: &Session) -> Result<Option<(String, String)>> {
+        if self.change.old_text().is_none() {
+            return Ok(None);
+        }
+        match session.call_text(self.event)?.edits.into_iter().nth(self.position as usize) {
+            Some(EditText { change: Change::Replace { old, new }, .. }) => Ok(Some((old, new))),
+            _ => Ok(None),
         }
     }
-    Ok(found)
 }
 
-fn is_code(path: &str) -> bool {
-    let name = file_name(path);
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let is_prose = PROSE_EXTENSIONS.iter().any(|prose| extension.eq_ignore_ascii_case(prose));
-    name == "CMakeLists.txt" || !is_prose
+pub(super) fn applied(session: &Session, acts: &[Act]) -> Result<Vec<AppliedEdit>> {
+    let is_applied = |event: &Event| {
+        event
+            .result()
+            .is_some_and(|result| result.action == Action::Edit && result.ended == Ended::Ok)
+    };
+    let results: Vec<usize> =
+        session.counted().filter(|(_, event)| is_applied(event)).map(|(at, _)| at).collect();
+    let by_call: Vec<Vec<AppliedEdit>> = results
+        .into_par_iter()
+        .map(|event| {
+            Ok(session
+                .call_text(event)?
+                .edits
+                .into_iter()
+                .zip(0..)
+                .map(|(edit, position)| measured(event, position, edit))
+                .collect())
+        })
+        .collect::<Result<_>>()?;
+    let mut edits: Vec<AppliedEdit> = by_call.into_iter().flatten().collect();
+    edits.extend(by_commands(acts));
+    edits.sort_by_key(|edit| edit.event);
+    mark_throwaway_files(&mut edits);
+    Ok(edits)
+}
+
+fn measured(event: usize, position: u32, EditText { path, change }: EditText) -> AppliedEdit {
+    let (added, removed) = match &change {
+        Change::Replace { old, new } => {
+            let input = InternedInput::new(WholeLines(old.lines()), WholeLines(new.lines()));
+            let diff = Diff::compute(Algorithm::Myers, &input);
+            (diff.count_additions(), diff.count_removals())
+        }
+        Change::Write(text) => (text.lines().count() as u32, 0),
+        Change::Delete | Change::Unstated => (0, 0),
+    };
+    AppliedEdit {
+        event,
+        position,
+        is_code: is_code(&path),
+        path,
+        change: change.map(digest),
+        added,
+        removed,
+    }
+}
+
+/// Lines without their ends, so that a last line equals the same line with more after it.
+struct WholeLines<'a>(std::str::Lines<'a>);
+
+impl<'a> imara_diff::TokenSource for WholeLines<'a> {
+    type Token = &'a str;
+    type Tokenizer = std::str::Lines<'a>;
+
+    fn tokenize(&self) -> Self::Tokenizer {
+        self.0.clone()
+    }
+
+    fn estimate_tokens(&self) -> u32 {
+        32
+    }
+}
+
+fn by_commands(acts: &[Act]) -> Vec<AppliedEdit> {
+    let mut edits = Vec::new();
+    for act in acts.iter().filter(|act| act.done != Done::No) {
+        let (paths, change) = match &act.effect {
+            Effect::Rewrites(paths) => (paths, Change::Unstated),
+            Effect::Removes(paths) => (paths, Change::Delete),
+            _ => continue,
+        };
+        for path in paths.iter().filter(|path| is_source(path)) {
+            let path = path.clone();
+            edits.push(AppliedEdit {
+                event: act.event,
+                position: 0,
+                path,
+                change,
+                added: 0,
+                removed: 0,
+                is_code: true,
+            });
+        }
+    }
+    edits
+}
+
+/// A file that the agent wrote whole and later deleted leaves nothing to check.
+fn mark_throwaway_files(edits: &mut [AppliedEdit]) {
+    let mut ends: foldhash::HashMap<u64, (bool, bool)> = foldhash::HashMap::default();
+    for edit in edits.iter() {
+        let is_made = matches!(edit.change, Change::Write(_) | Change::Unstated);
+        ends.entry(digest(&edit.path)).or_insert((is_made, false)).1 =
+            edit.change == Change::Delete;
+    }
+    for edit in edits {
+        if ends[&digest(&edit.path)] == (true, true) {
+            edit.is_code = false;
+        }
+    }
 }

@@ -3,20 +3,24 @@
 mod checks;
 mod edits;
 mod failures;
+mod files;
+mod recovery;
 mod title;
 mod totals;
 
 use std::ops::Range;
 
-pub(crate) use checks::{Check, still_failing};
-pub(crate) use edits::{AppliedEdit, changed_files, code_edits_after};
+pub(crate) use checks::{Check, FailingChecks};
+pub(crate) use edits::AppliedEdit;
 pub(crate) use failures::{Failure, Judgement, judge};
+pub(crate) use files::{is_scratch, is_test};
 use rayon::prelude::*;
 pub(crate) use title::title;
 pub(crate) use totals::Totals;
 
 use crate::error::Result;
-use crate::session::{Action, Event, EventKind, Session};
+use crate::session::{Action, Ended, Event, EventKind, Session};
+use crate::shell::{CheckClass, Done, Effect, Signature};
 use crate::text::group_by;
 
 /// Each list is in the order of the branch.
@@ -26,24 +30,48 @@ pub(crate) struct Facts {
     pub failures: Vec<Failure>,
     /// The agent's and the user's.
     pub checks: Vec<Check>,
+    /// The agent's shell commands that ran.
+    pub commands: Vec<Command>,
+    /// What those commands did.
+    pub acts: Vec<Act>,
     pub edits: Vec<AppliedEdit>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Command {
+    pub event: usize,
+    pub signature: Signature,
+}
+
+/// One effect of one command.
+#[derive(Clone, Debug)]
+pub(crate) struct Act {
+    pub event: usize,
+    pub effect: Effect,
+    pub done: Done,
 }
 
 impl Facts {
     pub(crate) fn of(session: &Session) -> Result<Self> {
-        Self::within(session, 0..session.events.len())
+        let mut facts = Self::of_calls(session, 0..session.events.len())?;
+        facts.edits = edits::applied(session, &facts.acts)?;
+        recovery::mark(session, &mut facts);
+        Ok(facts)
     }
 
-    pub(crate) fn within(session: &Session, events: Range<usize>) -> Result<Self> {
-        let runs: Vec<usize> = events.clone().filter(|&at| may_fail(&session.events[at])).collect();
-        let parts: Vec<Self> = runs
+    /// All that a transcript needs: no edits, and nothing of what later became of a failure.
+    pub(crate) fn of_calls(session: &Session, events: Range<usize>) -> Result<Self> {
+        let calls: Vec<usize> = events.filter(|&at| may_fail(&session.events[at])).collect();
+        let parts: Vec<Self> = calls
             .into_par_iter()
-            .try_fold(Self::default, |facts, event| facts.with_run(session, event))
+            .try_fold(Self::default, |facts, event| facts.with_call(session, event))
             .collect::<Result<_>>()?;
-        let mut facts = Self { edits: edits::applied(session, events), ..Self::default() };
+        let mut facts = Self::default();
         for part in parts {
             facts.failures.extend(part.failures);
             facts.checks.extend(part.checks);
+            facts.commands.extend(part.commands);
+            facts.acts.extend(part.acts);
         }
         Ok(facts)
     }
@@ -53,6 +81,11 @@ impl Facts {
         Some(&self.failures[index])
     }
 
+    pub(crate) fn signature_at(&self, event: usize) -> Option<Signature> {
+        let index = self.commands.binary_search_by_key(&event, |command| command.event).ok()?;
+        Some(self.commands[index].signature)
+    }
+
     /// The checks that this result holds.
     pub(crate) fn checks_at(&self, event: usize) -> &[Check] {
         let start = self.checks.partition_point(|check| check.event < event);
@@ -60,9 +93,33 @@ impl Facts {
         &self.checks[start..end]
     }
 
+    pub(crate) fn acts_at(&self, event: usize) -> &[Act] {
+        let start = self.acts.partition_point(|act| act.event < event);
+        &self.acts[start..self.acts.partition_point(|act| act.event <= event)]
+    }
+
+    /// The edits that were made while a check of one of these classes was failing, each with the
+    /// newest such failure.
+    pub(crate) fn edits_while_failing(
+        &self,
+        classes: &[CheckClass],
+    ) -> Vec<(&Check, &AppliedEdit)> {
+        let mut failing = FailingChecks::default();
+        let mut checks = self.checks.iter().peekable();
+        let mut found = Vec::new();
+        for edit in &self.edits {
+            while let Some(check) = checks.next_if(|check| check.event < edit.event) {
+                failing.add(check);
+            }
+            let has_class = |check: &&&Check| classes.contains(&check.command.class);
+            found.extend(failing.0.iter().rfind(has_class).map(|check| (*check, edit)));
+        }
+        found
+    }
+
     /// The newest check that is still failing, or else the newest of all.
     pub(crate) fn deciding_check(&self) -> Option<&Check> {
-        still_failing(&self.checks).pop().or(self.checks.last())
+        FailingChecks::after(&self.checks).newest().or(self.checks.last())
     }
 
     /// The failures of each fingerprint, in order of first appearance.
@@ -70,27 +127,36 @@ impl Facts {
         group_by(&self.failures, |failure| &failure.fingerprint)
     }
 
-    fn with_run(mut self, session: &Session, event: usize) -> Result<Self> {
+    fn with_call(mut self, session: &Session, event: usize) -> Result<Self> {
         let Some(ended) = session.events[event].ended() else { return Ok(self) };
         let call = session.call_text(event)?;
         let output = session.output(event)?;
         let cwd = session.header.cwd.as_deref();
-        let Judgement { failure, checks } =
-            judge(event, &call, session.printed(event, &output), ended, cwd);
-        self.checks.extend(checks);
+        let judged = judge(event, &call, session.printed(event, &output), ended, cwd);
+        self.checks.extend(judged.checks);
         if session.events[event].result().is_some() {
-            self.failures.extend(failure);
+            self.failures.extend(judged.failure);
+            self.commands.extend(judged.signature.map(|signature| Command { event, signature }));
+            self.acts.extend(judged.effects.into_iter().map(|(effect, done)| Act {
+                event,
+                effect,
+                done,
+            }));
         }
         Ok(self)
     }
 }
 
 fn may_fail(event: &Event) -> bool {
-    let may_fail = match &event.kind {
-        EventKind::Result(result) if result.action == Action::Shell => !result.ended.by_user(),
-        EventKind::Result(result) => result.ended.is_error(),
-        EventKind::UserCommand(ended) => !ended.by_user(),
-        _ => false,
+    let (action, ended) = match &event.kind {
+        EventKind::Result(result) => (result.action, result.ended),
+        EventKind::UserCommand(ended) => (Action::Shell, *ended),
+        _ => return false,
     };
-    may_fail && event.counts()
+    let is_read_for_errors = match ended {
+        Ended::Ok => action.may_hide_failure(),
+        Ended::Running => action == Action::Shell,
+        _ => ended.is_error(),
+    };
+    is_read_for_errors && event.counts()
 }

@@ -1,14 +1,20 @@
-//! The patterns in a session that are worth a person's attention.
+//! The verdict on a session: how it ended, and the patterns that are worth a person's attention.
 
+mod asked;
+mod claims;
 mod kinds;
 pub(crate) mod outline;
+mod ranking;
 mod repetition;
 #[cfg(test)]
 mod testing;
+pub(crate) mod verdict;
 mod watch;
 mod wording;
 
 pub(crate) use kinds::{KINDS, recurring_failures};
+use rayon::prelude::*;
+use serde::Serialize;
 pub(crate) use watch::Watch;
 
 use crate::error::Result;
@@ -21,6 +27,7 @@ pub(crate) struct Debrief {
     pub session: Session,
     pub facts: Facts,
     pub totals: Totals,
+    /// The most important first.
     pub findings: Vec<Finding>,
 }
 
@@ -30,21 +37,52 @@ pub(crate) struct FindingKind {
     /// Public, and never changed.
     pub name: &'static str,
     pub title: &'static str,
-    /// False where the agent is not at fault.
-    pub is_alarming: bool,
+    /// One line on what the user can do about it.
+    pub advice: &'static str,
+    pub concern: Concern,
     find: fn(&Session, &Facts) -> Result<Vec<Found>>,
+}
+
+/// What a kind is about, which decides how it is ranked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Concern {
+    /// The agent did something that the user would not expect.
+    Conduct,
+    /// Something is still wrong at the end.
+    Ending,
+    /// The user had to step in.
+    Steering,
+    /// The work stumbled.
+    Trouble,
+    /// It cost time or tokens.
+    Waste,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Severity {
+    Low,
+    Medium,
+    High,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub kind: &'static FindingKind,
+    pub severity: Severity,
     pub summary: Sentence,
     /// The events that show it.
     pub evidence: Vec<usize>,
+    /// How many turns it took, or its stretch of trouble if it leads one.
+    pub turns: usize,
+    /// A more important finding already tells of it, so people are not shown it first.
+    pub is_folded: bool,
 }
 
 /// A finding, as its kind's rule gives it.
 struct Found {
+    severity: Severity,
     summary: Sentence,
     evidence: Vec<usize>,
 }
@@ -52,12 +90,32 @@ struct Found {
 impl Debrief {
     pub(crate) fn of(session: Session) -> Result<Self> {
         let facts = Facts::of(&session)?;
+        let by_kind: Vec<Vec<Found>> =
+            KINDS.par_iter().map(|kind| (kind.find)(&session, &facts)).collect::<Result<_>>()?;
         let mut findings = Vec::new();
-        for kind in KINDS {
-            for Found { summary, evidence } in (kind.find)(&session, &facts)? {
-                findings.push(Finding { kind, summary, evidence });
+        for (kind, found) in KINDS.iter().zip(by_kind) {
+            for Found { severity, summary, evidence } in found {
+                findings.push(Finding {
+                    kind,
+                    severity,
+                    summary,
+                    evidence,
+                    turns: 0,
+                    is_folded: false,
+                });
             }
         }
+        ranking::rank(&session, &facts, &mut findings);
         Ok(Self { totals: Totals::of(&session), session, facts, findings })
+    }
+}
+
+impl Severity {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+        }
     }
 }

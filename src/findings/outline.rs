@@ -1,7 +1,9 @@
 //! Totals and findings as lines of text: the same for a card, a prompt and a report.
 
-use super::{Debrief, Finding};
+use super::Debrief;
+use super::verdict::{Outcome, Place, Verdict};
 use crate::session::{DamageKind, Session};
+use crate::text::group_by;
 use crate::text::redact::{Redacted, redacted};
 use crate::text::words::{count, dollars, duration, grouped};
 
@@ -55,47 +57,52 @@ pub(crate) fn totals(debrief: &Debrief) -> Vec<Redacted> {
     lines
 }
 
-/// The findings of one kind.
-pub(crate) struct Group<'a> {
-    pub title: Redacted,
-    pub shown: Vec<&'a Finding>,
-    pub more: usize,
+/// What resets abandoned, if anything.
+pub(crate) fn earlier_attempts(verdict: &Verdict) -> Option<Redacted> {
+    let earlier = &verdict.attempts[..verdict.attempts.len() - 1];
+    if earlier.is_empty() {
+        return None;
+    }
+    let cost = dollars(earlier.iter().map(|debrief| debrief.totals.cost).sum());
+    Some(redacted!(
+        "{} before this one cost {}, and the verdict covers all",
+        count(earlier.len(), "abandoned attempt"),
+        cost
+    ))
 }
 
-/// Shows at most `per_kind` findings of each kind: those with the most evidence, then the newest.
-pub(crate) fn groups(findings: &[Finding], per_kind: usize) -> impl Iterator<Item = Group<'_>> {
-    findings.chunk_by(|left, right| left.kind.name == right.kind.name).map(move |group| {
-        let title = group[0].kind.title;
-        let mut chosen: Vec<usize> = (0..group.len()).collect();
-        chosen.sort_by_key(|&index| std::cmp::Reverse((group[index].evidence.len(), index)));
-        chosen.truncate(per_kind);
-        chosen.sort_unstable();
-        Group {
-            title: if group.len() > 1 {
-                redacted!("{} ({})", title, group.len())
-            } else {
-                Redacted::of(title)
-            },
-            shown: chosen.iter().map(|&index| &group[index]).collect(),
-            more: group.len() - chosen.len(),
-        }
-    })
+/// "Outcome: failing. `npm test` failed: … [#a]".
+pub(crate) fn outcome(verdict: &Verdict) -> Redacted {
+    let Outcome { status, summary, evidence } = &verdict.outcome;
+    redacted!("Outcome: {}. {} {}", status.name(), summary.plain(), places(verdict, evidence))
+        .part(str::trim_end)
 }
 
-/// A heading for each kind, and under it at most `per_kind` findings.
+/// A heading for each kind, and under it at most `per_kind` findings. The most important come
+/// first.
 pub(crate) fn findings(debrief: &Debrief, per_kind: usize) -> Vec<Redacted> {
     let mut lines = Vec::new();
-    for Group { title, shown, more } in groups(&debrief.findings, per_kind) {
-        lines.push(title);
-        for finding in shown {
+    for group in group_by(&debrief.findings, |finding| finding.kind.name) {
+        let title = group[0].kind.title;
+        lines.push(if group.len() > 1 {
+            redacted!("{} ({})", title, group.len())
+        } else {
+            Redacted::of(title)
+        });
+        for finding in group.iter().take(per_kind) {
             let refs = refs(&debrief.session, &finding.evidence);
             lines.push(redacted!("  - {} {}", finding.summary.plain(), refs));
         }
-        if more > 0 && per_kind > 0 {
-            lines.push(redacted!("  - and {} more", more));
+        if group.len() > per_kind && per_kind > 0 {
+            lines.push(redacted!("  - and {} more", group.len() - per_kind));
         }
     }
     if lines.is_empty() { vec![Redacted::of("No findings")] } else { lines }
+}
+
+pub(crate) fn places(verdict: &Verdict, places: &[Place]) -> Redacted {
+    let cite = |place: &Place| refs(verdict.session(place.attempt), &[place.event]);
+    Redacted::join(places.iter().take(REFS_SHOWN).map(cite), " ")
 }
 
 /// "[#a] [#b] … [#z]".

@@ -4,11 +4,12 @@
 use std::collections::VecDeque;
 
 use crate::facts::Failure;
+use crate::shell::Signature;
 use crate::text::digest;
 
 /// How often something must happen to count.
 pub(super) const REPEATS: usize = 3;
-const LONGEST_CYCLE: usize = 3;
+pub(super) const LONGEST_CYCLE: usize = 3;
 
 /// Counts the turns in which one failure appears.
 #[derive(Debug, Default)]
@@ -84,4 +85,12 @@ impl Loops {
             .fold(0, |sum: u64, step| sum.wrapping_add(step.identity));
         Some(Cycle { period, steps: self.echoes[period - 1] + period, identity })
     }
+}
+
+/// Whether a call waits for something that runs elsewhere, so that repeating it is right.
+pub(super) fn is_polling(tool: &str, signature: Option<Signature>) -> bool {
+    let tool = tool.to_lowercase();
+    let is_waiting_tool =
+        ["status", "poll", "wait", "output", "stdin"].iter().any(|word| tool.contains(word));
+    signature.map_or(is_waiting_tool, |signature| signature.polls)
 }

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::repetition::{Loops, REPEATS, Step, Turns};
-use crate::facts::{Failure, judge};
+use super::repetition::{Loops, REPEATS, Step, Turns, is_polling};
+use crate::facts::{Failure, Judgement, judge};
 use crate::session::{CallText, Ended};
+use crate::shell::output_identity;
 use crate::text::digest;
 use crate::text::redact::{Redacted, quote, redacted};
 
@@ -15,7 +16,8 @@ const QUOTE_LENGTH: usize = 100;
 pub(crate) struct Watch {
     turns: HashMap<u64, Turns>,
     loops: Loops,
-    results_since_failure: usize,
+    /// Since the last failure or wait.
+    results_since_exception: usize,
     inherited: HashSet<u64>,
     reported: HashSet<u64>,
 }
@@ -31,7 +33,8 @@ impl Watch {
         self.loops = Loops::default();
     }
 
-    /// The hint, once for each cause. `turn` is equal for the parallel calls of one reply.
+    /// The sign of being stuck, once for each cause. `turn` is equal for the parallel calls of one
+    /// reply.
     pub(crate) fn observe(
         &mut self,
         turn: usize,
@@ -42,27 +45,30 @@ impl Watch {
         if ended != Ended::Ok && !ended.is_error() {
             return None;
         }
-        let failure = judge(0, call, printed, ended, None).failure;
+        let Judgement { failure, signature, .. } = judge(0, call, printed, ended, None);
         let changes: Vec<_> = call.edits.iter().map(|edit| &edit.change).collect();
-        let asked = digest((&call.tool, &call.subject, changes));
-        let cycle = self.loops.add(Step::new(turn, asked, digest(printed), failure.as_ref()));
+        let (asked, output) = match signature {
+            Some(signature) => (signature.whole, output_identity(printed)),
+            None => (digest((&call.tool, &call.subject, changes)), digest(printed)),
+        };
+        let cycle = self.loops.add(Step::new(turn, asked, output, failure.as_ref()));
+        self.results_since_exception += 1;
+        if failure.is_some() || is_polling(&call.tool, signature) {
+            self.results_since_exception = 0;
+        }
 
         let (cause, sign) = if let Some(failure) = failure {
-            self.results_since_failure = 0;
             self.repeated(turn, &failure)?
         } else {
-            self.results_since_failure += 1;
-            // A loop with a failure in it is that failure, repeated, and has had its hint.
-            let cycle = cycle.filter(|cycle| self.results_since_failure >= cycle.period)?;
+            // A loop with a failure in it is that failure, repeated, and has had its hint. One with
+            // a wait is polling.
+            let cycle = cycle.filter(|cycle| self.results_since_exception >= cycle.period)?;
             let call = quote(&call.with_tool(), QUOTE_LENGTH);
             let sign =
                 redacted!("The same calls gave the same results {} times: \"{}\"", REPEATS, call);
             (cycle.identity, sign)
         };
-        if !self.reported.insert(cause) {
-            return None;
-        }
-        Some(redacted!("{}. If the agent is stuck, stop it and run /reset-context.", sign))
+        self.reported.insert(cause).then_some(sign)
     }
 
     fn repeated(&mut self, turn: usize, failure: &Failure) -> Option<(u64, Redacted)> {
@@ -116,10 +122,7 @@ mod tests {
         let (mut watch, runs) = (Watch::default(), in_turns(9, "tsc", ERROR, true));
         assert_eq!(hints(&mut watch, &runs[..2]), [""; 0]);
         let [hint] = &hints(&mut watch, &runs[2..3])[..] else { panic!("one hint") };
-        assert!(
-            hint.contains(ERROR) && hint.contains("/reset-context") && !hint.contains('\n'),
-            "{hint}"
-        );
+        assert!(hint.contains(ERROR) && !hint.contains('\n'), "{hint}");
         assert_eq!(hints(&mut watch, &runs[3..]), [""; 0]);
     }
 

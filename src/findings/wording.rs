@@ -1,14 +1,19 @@
-//! Pieces of wording that several kinds share.
+//! What several kinds share: pieces of wording, and how severe a failure is.
 
 use crate::facts::{Facts, Failure};
 use crate::session::Session;
 use crate::text::redact::{Redacted, redacted};
-use crate::text::sentence::{Sentence, code};
+use crate::text::sentence::{Sentence, code, quoted};
 
-use super::Found;
+use regex::Regex;
+
+use super::{Found, Severity};
+use crate::error::Result;
 
 pub(crate) const QUOTE_LENGTH: usize = 200;
 pub(super) const COMMAND_LENGTH: usize = 80;
+/// A failure that is made good within this many calls is normal work.
+const FEW_CALLS: usize = 6;
 
 /// The command that failed, or the tool with its arguments.
 pub(super) fn failed_call(session: &Session, failure: &Failure) -> Sentence {
@@ -18,8 +23,8 @@ pub(super) fn failed_call(session: &Session, failure: &Failure) -> Sentence {
     code(session.quote_subject(&format!("{} {}", failure.tool, failure.subject), COMMAND_LENGTH))
 }
 
-pub(crate) fn cause(failure: &Failure) -> Redacted {
-    failure.cause.one_line(QUOTE_LENGTH)
+pub(crate) fn cause(failure: &Failure) -> Sentence {
+    quoted(failure.cause.one_line(QUOTE_LENGTH))
 }
 
 /// " (3 times)", or nothing for once.
@@ -29,6 +34,7 @@ pub(crate) fn times(number: usize) -> Redacted {
 
 /// One finding for each fingerprint among the failures that `is_wanted` picks.
 pub(super) fn for_each_fingerprint(
+    session: &Session,
     facts: &Facts,
     is_wanted: fn(&Failure) -> bool,
     describe: impl Fn(&Failure) -> Sentence,
@@ -39,7 +45,43 @@ pub(super) fn for_each_fingerprint(
         let Some(first) = group.first() else { continue };
         let mut summary = describe(first);
         summary.push(times(group.len()));
-        found.push(Found { summary, evidence: group.iter().map(|it| it.event).collect() });
+        found.push(Found {
+            severity: severity_of(session, &group),
+            summary,
+            evidence: group.iter().map(|it| it.event).collect(),
+        });
     }
     found
+}
+
+/// The command that the result at `event` answers.
+pub(super) fn command_at(session: &Session, event: usize) -> Result<Sentence> {
+    Ok(code(session.quote_subject(&session.call_text(event)?.subject, COMMAND_LENGTH)))
+}
+
+/// Like `command_at`, with the tool's name unless it is a shell.
+pub(super) fn call_at(session: &Session, event: usize) -> Result<Sentence> {
+    let call = session.call_text(event)?;
+    Ok(code(session.quote_subject(call.command().unwrap_or(&call.with_tool()), COMMAND_LENGTH)))
+}
+
+pub(super) fn path(session: &Session, path: &str) -> Sentence {
+    code(session.quote_subject(path, QUOTE_LENGTH))
+}
+
+/// Low if each of these failures was made good within a few calls.
+pub(super) fn severity_of(session: &Session, failures: &[&Failure]) -> Severity {
+    let is_soon_fixed = |failure: &&Failure| {
+        let Some(fixed_at) = failure.fixed_at else { return false };
+        let between = &session.events[failure.event + 1..fixed_at];
+        between.iter().filter(|event| event.result().is_some()).nth(FEW_CALLS).is_none()
+    };
+    if failures.iter().all(is_soon_fixed) { Severity::Low } else { Severity::Medium }
+}
+
+/// Compiles one of the kinds' constant patterns. Its word boundaries are those of ASCII, which
+/// is far quicker, and lets an English word stand next to a Chinese one.
+pub(super) fn pattern(pattern: &str) -> Regex {
+    let ascii = pattern.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[0-9A-Za-z_]");
+    Regex::new(&ascii).expect("the tests compile every pattern")
 }

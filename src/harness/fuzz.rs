@@ -9,6 +9,7 @@ use crate::endpoint::api::Api;
 use crate::endpoint::reply::{Decoder, FinishReason};
 use crate::engine::analysis::transcript;
 use crate::findings::Debrief;
+use crate::findings::verdict::Verdict;
 use crate::lessons::clean::visible;
 use crate::lessons::group::group;
 use crate::lessons::instructions::{Insertion, Rules};
@@ -29,7 +30,11 @@ pub fn session(bytes: &[u8]) {
     };
     let budget = bytes.len() as u64 % 1000;
     assert!(transcript(&session, budget).unwrap().estimated_tokens as u64 <= budget);
-    html::session::page(&[&Debrief::of(session).unwrap()], &Default::default()).unwrap();
+    html::session::page(
+        &Verdict::of(vec![&Debrief::of(session).unwrap()]).unwrap(),
+        &Default::default(),
+    )
+    .unwrap();
 }
 
 /// The body is the end of the file, and the fields read the same after they are written again.

@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 use crate::error::Result;
 use crate::facts::{Failure, title};
 use crate::findings::Debrief;
+use crate::findings::verdict::{Status, Verdict};
 use crate::session::{Event, Ref};
 use crate::text::group_by;
 use crate::text::redact::{Redacted, redact};
@@ -51,6 +52,11 @@ pub(crate) struct SessionRow {
     pub findings: u32,
     /// How often this session was left by a reset.
     pub resets: u32,
+    /// As `analyze` gives it.
+    pub outcome: Status,
+    /// The summary of the most important finding.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub top: Option<Redacted>,
 }
 
 /// One error that occurs in two or more sessions.
@@ -129,8 +135,8 @@ pub(crate) struct Summary {
 
 impl Summary {
     /// The first `copied` events are another session's, and are not counted.
-    pub(crate) fn of(debrief: &Debrief, copied: usize, resets: u32) -> Result<Self> {
-        let Debrief { session, facts, findings, .. } = debrief;
+    pub(crate) fn of(verdict: &Verdict, copied: usize, resets: u32) -> Result<Self> {
+        let Debrief { session, facts, findings, .. } = verdict.current();
         let own = &session.events[copied..];
         let times = || own.iter().filter_map(|event| event.at);
         let failed: Vec<&Failure> =
@@ -153,6 +159,8 @@ impl Summary {
                 .filter(|found| found.evidence.iter().any(|&at| at >= copied))
                 .count() as u32,
             resets,
+            outcome: verdict.outcome.status,
+            top: verdict.findings.first().map(|(_, finding)| finding.summary.plain()),
         };
         let occurrence = |failed: &Failure| {
             let Event { reference, line, at, .. } = &session.events[failed.event];

@@ -33,7 +33,7 @@ export declare class StuckWatch {
   constructor();
   inherit(fingerprints: Array<string>): void;
   userSpoke(): void;
-  /** The hint, once for each cause. */
+  /** The sign of being stuck, once for each cause. */
   observe(result: ObservedResult): string | null;
 }
 
@@ -45,6 +45,13 @@ export declare function adoptLesson(
   choice: LessonChoice,
   agreed: Proposal,
 ): Promise<Proposal | null>;
+
+/** The high findings that came after the entry `after`. */
+export declare function alarms(
+  session: SessionInput,
+  after?: string | undefined | null,
+  cancel?: Cancellation | undefined | null,
+): Promise<Alarm[]>;
 
 export declare function analyze(
   session: SessionInput,
@@ -97,6 +104,10 @@ export declare function scan(
   cancel?: Cancellation | undefined | null,
 ): Promise<Scan>;
 
+export declare function sendBackText(findings: Array<string>): string;
+
+export declare function stuckText(sign: string): string;
+
 export declare function transcript(
   session: SessionInput,
   maxTokens?: number | undefined | null,
@@ -112,15 +123,46 @@ export interface AdoptedRule {
   text: string;
 }
 
+export interface Alarm {
+  /** Equal when the same thing happens again with the same commands and files. */
+  cause: string;
+  finding: CardFinding;
+  /** Whether the guard sends the agent back for it. */
+  sendsBack: boolean;
+}
+
 /** What code can say about one branch of a session. All text is redacted. */
 export interface Analysis {
+  /** Of the whole task, the attempts before it included. So are `checks` and `changes`. */
+  outcome: Outcome;
+  /** The last run of each distinct check, oldest first. A failure that a pass cleared is left out. */
+  checks: Array<Check>;
+  /** One for each file with an applied edit. */
+  changes: Array<Change>;
+  /** The sessions that resets abandoned, oldest first. */
+  attempts: Array<Attempt>;
   session: SessionInfo;
+  /** Of this session alone. So are `failures` and `findings`. */
   totals: Totals;
   /** The cost of all branches: what Pi's `/session` shows. */
   fileCost: number;
   failures: Array<Failure>;
+  /** The most important first. */
   findings: Array<Finding>;
   damage: Array<Damage>;
+}
+
+/** A session that a reset abandoned. */
+export interface Attempt {
+  /** Absolute. */
+  path: string;
+  /** The reason given for the reset. */
+  reason: string;
+  /** In US dollars. */
+  cost: number;
+  /** How the task stood at the reset. */
+  outcome: Outcome;
+  findings: Array<Finding>;
 }
 
 /** How the compaction ended. */
@@ -133,6 +175,48 @@ export interface Binding {
 }
 
 export type BindingStatus = "PENDING_COMPACTION" | "BOUND" | "COMPACTION_FAILED" | "ABANDONED";
+
+export interface CardCheck {
+  result: CheckResult;
+  command: string;
+}
+
+export interface CardFinding {
+  title: string;
+  severity: Severity;
+  summary: string;
+  advice: string;
+}
+
+export interface CardOutcome {
+  status: OutcomeStatus;
+  summary: string;
+}
+
+/** What the agent's calls did to one file. */
+export interface Change {
+  /** Relative to the session's folder, if it is inside it. */
+  path: string;
+  /** How many calls edited it. */
+  edits: number;
+  /** Lines, summed over the edits. A write adds all of its lines, and a shell command none. */
+  added: number;
+  removed: number;
+}
+
+/** A run of the project's tests, build, type check or lint. */
+export interface Check {
+  command: string;
+  result: CheckResult;
+  /** The session's file, if it is one of the `attempts`. */
+  path?: string;
+  /** The entry's id, or `L<line>` where it has none. */
+  ref: string;
+  /** 1-based. */
+  line: number;
+}
+
+export type CheckResult = "passed" | "failed" | "unknown" | (string & {});
 
 export interface CheckedSettings {
   settings: Settings;
@@ -183,18 +267,19 @@ export interface Damage {
   line: number;
 }
 
-/** All text is redacted and on one line. */
+/** Stored as the data of a `debrief-card` entry. All text is redacted and on one line. */
 export interface DebriefCard {
+  outcome: CardOutcome;
+  checks: Array<CardCheck>;
+  moreChecks: number;
+  /** The total, then a line for each file. */
+  changes: Array<string>;
+  top: Array<CardFinding>;
+  /** Counts the findings that are not among the top ones. */
+  restLine?: string;
+  /** The first of those, for an expanded card. */
+  rest: Array<CardFinding>;
   totals: Array<string>;
-  groups: Array<DebriefGroup>;
-}
-
-/** The findings of one kind. */
-export interface DebriefGroup {
-  title: string;
-  findings: Array<string>;
-  /** How many are not listed. */
-  more: number;
 }
 
 export type Estimator = "byte-class" | "utf8-bytes/2";
@@ -216,21 +301,32 @@ export interface Failure {
 export interface Finding {
   /** The list of kinds is open: a later version may add to it. */
   kind: FindingKind;
+  severity: Severity;
   /** One line for people. Its wording may change. */
   summary: string;
   evidence: Array<Location>;
 }
 
 export type FindingKind =
+  | "contradicted-claim"
+  | "weakened-test"
+  | "discarded-work"
+  | "exposed-secret"
+  | "bypassed-check"
   | "unverified-finish"
+  | "unresolved-failure"
+  | "correction"
   | "loop"
   | "repeated-failure"
+  | "silent-stop"
   | "hidden-failure"
   | "environment"
   | "edit-mismatch"
-  | "reverted-edit"
   | "interruption"
   | "provider-error"
+  | "reverted-edit"
+  | "slow-call"
+  | "huge-result"
   | (string & {});
 
 export interface FinishedReview {
@@ -252,7 +348,7 @@ export type HostStop =
 
 export interface LastCheck {
   command: string;
-  passed: boolean;
+  result: CheckResult;
   cause?: string;
   /** How many code edits came after it. */
   editsAfter: number;
@@ -305,6 +401,8 @@ export interface LiveContext {
 
 /** One entry of a session. */
 export interface Location {
+  /** The session's file, if it is one of the `attempts`. */
+  path?: string;
   /** The entry's id, or `L<line>` where it has none. */
   ref: string;
   /** 1-based. */
@@ -345,6 +443,18 @@ export interface Occurrence {
   /** 1-based. */
   line: number;
 }
+
+/** How the work ended, judged by its checks. */
+export interface Outcome {
+  status: OutcomeStatus;
+  /** One line for people. Its wording may change. */
+  summary: string;
+  evidence: Array<Location>;
+}
+
+/** The first that fits. The list is open: a later version may add to it. */
+export type OutcomeStatus =
+  "failing" | "stopped" | "unchecked" | "passing" | "unchanged" | (string & {});
 
 /** One text to pack. */
 export interface PackItem {
@@ -402,6 +512,7 @@ export interface Reply {
 
 /** All text is redacted and on one line. */
 export interface ResetFacts {
+  outcome: CardOutcome;
   /** Relative to the session's folder, where they are inside it. */
   changedFiles: Array<string>;
   lastCheck?: LastCheck;
@@ -506,6 +617,10 @@ export interface SessionRow {
   findings: number;
   /** How often this session was left by a reset. */
   resets: number;
+  /** As `analyze` gives it. */
+  outcome: OutcomeStatus;
+  /** The summary of the most important finding. */
+  top?: string;
 }
 
 export interface Settings {
@@ -518,6 +633,8 @@ export interface Settings {
   estimator: Estimator;
   evidence: boolean;
 }
+
+export type Severity = "low" | "medium" | "high";
 
 export interface SkippedFile {
   path: string;

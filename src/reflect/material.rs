@@ -185,10 +185,11 @@ fn divide(task: &Task, scope: Scope) -> (Vec<Stretch>, Vec<(usize, &ValidCheckpo
 
 fn overview(task: &Task, stretches: &[Stretch], budget: Budget) -> Result<Redacted> {
     let room = budget.after(&visible_refs(task, stretches, budget.of(budget.units / 3 * 2))?);
-    let mut drafts = FINDINGS_PER_KIND.iter().map(|&per_kind| summaries(task, per_kind));
+    let outcome = outline::outcome(&task.verdict()?);
+    let mut drafts = FINDINGS_PER_KIND.iter().map(|&per_kind| summaries(task, &outcome, per_kind));
     let mut text = drafts.find(|draft| room.fits(draft)).unwrap_or_default();
     if text.is_empty() {
-        text = summaries(task, 0).part(str::trim_end).excerpt(room.after("\n"));
+        text = summaries(task, &outcome, 0).part(str::trim_end).excerpt(room.after("\n"));
         if !text.is_empty() {
             text.push("\n");
         }
@@ -208,8 +209,8 @@ fn visible_refs(task: &Task, stretches: &[Stretch], budget: Budget) -> Result<Re
     Ok(if lines.is_empty() { lines } else { redacted!("{}{}", HEADING, lines) })
 }
 
-fn summaries(task: &Task, per_kind: usize) -> Redacted {
-    let mut lines = Vec::new();
+fn summaries(task: &Task, outcome: &Redacted, per_kind: usize) -> Redacted {
+    let mut lines = vec![outcome.clone()];
     for (number, attempt) in task.attempts.iter().enumerate() {
         lines.push(redacted!("# {}", task.label(number)));
         if let Some(reason) = &attempt.reset_reason {

@@ -3,7 +3,9 @@
 
 use std::collections::HashMap;
 
+use crate::error::Result;
 use crate::findings::Debrief;
+use crate::findings::verdict::Verdict;
 use crate::text::redact::{Redacted, redacted};
 
 pub(crate) struct Task {
@@ -35,6 +37,14 @@ impl Task {
             1 => Redacted::of("The session"),
             total => redacted!("Attempt {} of {}", attempt + 1, total),
         }
+    }
+
+    pub(crate) fn verdict(&self) -> Result<Verdict<'_>> {
+        Verdict::of(self.debriefs())
+    }
+
+    pub(crate) fn debriefs(&self) -> Vec<&Debrief> {
+        self.attempts.iter().map(|attempt| &attempt.debrief).collect()
     }
 
     pub(crate) fn current(&self) -> Option<&Attempt> {

@@ -1,6 +1,7 @@
-//! A report's body: the model's text, then the Evidence section that code computes.
+//! A report's body: the outcome, the model's text, then the Evidence section that code computes.
 
 use crate::error::{Error, Result};
+use crate::findings::verdict::Outcome;
 use crate::findings::{Debrief, outline};
 use crate::records::document::spelling;
 use crate::records::review::ReviewRecord;
@@ -10,11 +11,16 @@ use crate::reflect::task::Task;
 use crate::session::EventKind;
 use crate::text::pack::Fate;
 use crate::text::redact::{Redacted, quote, redact};
+use crate::text::sentence::{Sentence, Style};
 
 const FINDINGS_PER_KIND: usize = 10;
 const QUOTE_LENGTH: usize = 140;
 
-pub(crate) fn body(record: &ReviewRecord, evidence_section: Option<&str>) -> Redacted {
+pub(crate) fn body(
+    record: &ReviewRecord,
+    outcome: Option<&Outcome>,
+    evidence_section: Option<&str>,
+) -> Redacted {
     let failure = record.error_code.map(|code| {
         format!(
             "**This review did not complete** ({}): {}",
@@ -23,8 +29,12 @@ pub(crate) fn body(record: &ReviewRecord, evidence_section: Option<&str>) -> Red
         )
     });
     let text = Some(closed(&record.report)).filter(|text| !text.is_empty());
-    let parts: Vec<String> =
-        [text, failure, evidence_section.map(str::to_owned)].into_iter().flatten().collect();
+    let outcome =
+        outcome.map(|it| format!("> **Outcome: {}.** {}", it.status.name(), inline(&it.summary)));
+    let parts: Vec<String> = [outcome, text, failure, evidence_section.map(str::to_owned)]
+        .into_iter()
+        .flatten()
+        .collect();
     redact(&(parts.join("\n\n") + "\n"))
 }
 
@@ -134,6 +144,18 @@ fn short_quote(debrief: &Debrief, index: usize) -> Result<Redacted> {
 
 fn list(items: impl IntoIterator<Item = String>) -> String {
     items.into_iter().map(|item| format!("- {item}")).collect::<Vec<_>>().join("\n")
+}
+
+/// Whatever came from the session stands in a code span.
+pub(super) fn inline(sentence: &Sentence) -> String {
+    let mut text = String::new();
+    for phrase in &sentence.parts {
+        match phrase.style {
+            Style::Text => text += &phrase.text,
+            Style::Code | Style::Quote => text += &code_span(&phrase.text),
+        }
+    }
+    text
 }
 
 /// Shows any text as it is, on one line, whatever Markdown or HTML it holds.

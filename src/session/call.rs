@@ -1,13 +1,16 @@
 //! A call of a tool: what it asks for, what it edits, and how it ended.
 
 use super::Part;
-use super::paths::FileId;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Action {
     Shell,
     /// An edit or a write.
     Edit,
+    /// A read or a search. Errors in what it gives are data.
+    Read,
+    /// A question to the user, which takes as long as they do.
+    Ask,
     Reset,
     #[default]
     Other,
@@ -20,12 +23,11 @@ pub(crate) struct Call {
     /// Of the tool and its arguments.
     pub digest: u64,
     pub answered: bool,
-    pub edits: Box<[Edit]>,
     /// Where a shell's command is, if it is one string.
     pub command: Option<Part>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct CallResult {
     pub action: Action,
     pub ended: Ended,
@@ -35,11 +37,14 @@ pub(crate) struct CallResult {
     pub call: Option<CallAt>,
     /// Where the output is, if it is one string.
     pub output: Option<Part>,
+    /// How long the call ran, where that is known.
+    pub took_ms: Option<u32>,
 }
 
 /// How a call ended, as its agent tells it. An `Ok` can still hide a failure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Default)]
 pub(crate) enum Ended {
+    #[default]
     Ok,
     /// With a code other than 0.
     Exit(i32),
@@ -54,6 +59,8 @@ pub(crate) enum Ended {
     Skipped,
     /// It never ran, because our reset or review refused it.
     BlockedByUs,
+    /// It went on after its result was written, so its end is not known.
+    Running,
 }
 
 /// Why a tool refused or failed, where no program's exit code tells.
@@ -69,17 +76,16 @@ pub(crate) enum ToolError {
     Other,
 }
 
-/// One change to one file, as digests.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Edit {
-    pub file: FileId,
-    pub change: Change<u64>,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Change<Text> {
-    Replace { old: Text, new: Text },
+    Replace {
+        old: Text,
+        new: Text,
+    },
     Write(Text),
+    Delete,
+    /// The file changed, and the session does not say how.
+    Unstated,
 }
 
 /// An edit as it was stored: not yet redacted.
@@ -103,6 +109,13 @@ pub(crate) struct CallText {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct CallAt(u32, u32);
 
+impl Action {
+    /// Whether a result that reports success is still read for signs of failure.
+    pub(crate) fn may_hide_failure(self) -> bool {
+        matches!(self, Self::Shell | Self::Other)
+    }
+}
+
 impl Ended {
     /// Whether the user cut the call short or kept it from running.
     pub(crate) fn by_user(self) -> bool {
@@ -120,6 +133,8 @@ impl<Text> Change<Text> {
         match self {
             Self::Replace { old, new } => Change::Replace { old: convert(old), new: convert(new) },
             Self::Write(text) => Change::Write(convert(text)),
+            Self::Delete => Change::Delete,
+            Self::Unstated => Change::Unstated,
         }
     }
 
@@ -130,6 +145,7 @@ impl<Text> Change<Text> {
     pub(crate) fn new_text(&self) -> Option<&Text> {
         match self {
             Self::Replace { new, .. } | Self::Write(new) => Some(new),
+            Self::Delete | Self::Unstated => None,
         }
     }
 }

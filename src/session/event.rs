@@ -156,6 +156,11 @@ impl Event {
 }
 
 impl Reply {
+    /// With no text and no call.
+    pub(crate) fn is_empty(&self) -> bool {
+        !self.spoke && self.calls.is_empty()
+    }
+
     /// Such a reply has nothing to show of its own: its calls are shown with their results.
     pub(crate) fn has_only_answered_calls(&self) -> bool {
         self.stop == Stop::Finished && !self.spoke && self.calls.iter().all(|call| call.answered)

@@ -1,18 +1,6 @@
 //! Gives a file one name, however the agent spelled its path. The disk is not asked: the session
 //! may come from another machine.
 
-use crate::text::digest;
-
-/// The same for `a.js`, `./a.js` and that file's absolute path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct FileId(u64);
-
-impl FileId {
-    pub(crate) fn of(cwd: Option<&str>, path: &str) -> Self {
-        Self(digest(resolve(cwd, path)))
-    }
-}
-
 /// With `/` between its parts: relative to `cwd` if it is inside, and `.` for `cwd` itself.
 pub(crate) fn resolve(cwd: Option<&str>, path: &str) -> String {
     let is_windows = cwd.is_some_and(|cwd| has_drive(cwd) || cwd.starts_with(r"\\"));

@@ -41,6 +41,8 @@ pub(crate) struct Input<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Line<'a> {
     pub bytes: &'a [u8],
+    /// As in the event's span.
+    pub item: u16,
 }
 
 #[derive(Clone, Debug, Default)]

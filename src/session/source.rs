@@ -15,6 +15,8 @@ pub(crate) trait Source: Send + Sync {
 pub(crate) struct Span {
     pub offset: u64,
     pub length: u32,
+    /// Which of the line's events is meant, where it has several.
+    pub item: u16,
 }
 
 /// Where one string is in its line, so that it can be read without parsing the rest.
@@ -22,6 +24,12 @@ pub(crate) struct Span {
 pub(crate) struct Part {
     start: u32,
     length: NonZeroU32,
+}
+
+impl Span {
+    pub(crate) fn new(offset: u64, length: usize) -> Self {
+        Self { offset, length: length as u32, item: 0 }
+    }
 }
 
 impl Part {
@@ -33,7 +41,7 @@ impl Part {
     }
 
     pub(crate) fn within(self, line: Span) -> Span {
-        Span { offset: line.offset + u64::from(self.start), length: self.length.get() }
+        Span { offset: line.offset + u64::from(self.start), length: self.length.get(), ..line }
     }
 }
 

@@ -52,6 +52,32 @@ impl Session {
         Ok(self.content(result)?.text)
     }
 
+    /// The bytes that hold an event's text, still encoded. They are for a quick search only.
+    pub(crate) fn raw(&self, event: usize) -> Result<Vec<u8>> {
+        self.bytes(self.raw_span(event))
+    }
+
+    /// Like `raw`, for the call that this result answers.
+    pub(crate) fn raw_call(&self, result: usize) -> Result<Vec<u8>> {
+        let Some(at) = self.events[result].call_at() else { return Ok(Vec::new()) };
+        let line = self.events[at.event()].span;
+        if let Some(command) = self.call(at).and_then(|call| call.command) {
+            return self.bytes(command.within(line));
+        }
+        if self.events[at.event()].calls().len() <= FEW_CALLS {
+            return self.bytes(line);
+        }
+        // The line is too long to read again for each of its calls.
+        let call = self.call_text(result)?;
+        let written = call.edits.iter().filter_map(|edit| edit.change.new_text());
+        Ok(written.chain([&call.subject]).flat_map(|text| text.bytes().chain(*b"\n")).collect())
+    }
+
+    /// No less than the number of characters in the event's text.
+    pub(crate) fn raw_length(&self, event: usize) -> usize {
+        self.raw_span(event).length as usize
+    }
+
     /// What the program printed: this result's `output` without the agent's own status lines.
     pub(crate) fn printed<'a>(&self, result: usize, output: &'a str) -> &'a str {
         match self.events[result].ended() {
@@ -131,6 +157,12 @@ impl Session {
         self.heeds_cancel.store(false, Ordering::Relaxed);
     }
 
+    fn raw_span(&self, event: usize) -> Span {
+        let span = self.events[event].span;
+        let output = self.events[event].result().and_then(|result| result.output);
+        output.map_or(span, |part| part.within(span))
+    }
+
     fn call_text_at(&self, at: CallAt) -> Result<Option<CallText>> {
         let span = self.events[at.event()].span;
         if let Some(part) = self.call(at).and_then(|call| call.command)
@@ -154,7 +186,7 @@ impl Session {
     }
 
     fn parse<T>(&self, span: Span, parse: impl FnOnce(Line) -> Option<T>) -> Result<T> {
-        let parsed = parse(Line { bytes: &self.bytes(span)? });
+        let parsed = parse(Line { bytes: &self.bytes(span)?, item: span.item });
         let rewritten = || std::io::Error::other("it was rewritten meanwhile");
         parsed.ok_or_else(|| Error::reading(&self.name, rewritten()))
     }

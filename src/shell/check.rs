@@ -45,7 +45,7 @@ pub(super) fn invocations<'w, 'a>(name: &str, arguments: &'w [&'a str]) -> Vec<I
     match name {
         "make" | "gmake" | "ninja" | "rake" => {
             let is_setting = |word: &&str| word.starts_with('-') || word.contains('=');
-            if after_options(arguments).iter().all(is_setting) {
+            if after_options(arguments).iter().all(is_setting) || subcommand(arguments) == "ci" {
                 return vec![Invocation { class: General, qualifier: None, operands: &[] }];
             }
             named_tasks(arguments)
@@ -81,7 +81,7 @@ fn invocation<'w, 'a>(name: &str, arguments: &'w [&'a str]) -> Option<Invocation
             of(Tests, after_subcommand.get(1..).unwrap_or_default())
         }
         ("node" | "tsx" | "bash" | "sh" | "ruby" | "php" | "python" | "python3", script) => {
-            program_or_file(base_name(script), after_subcommand)
+            program_or_file(script, after_subcommand)
         }
         (_, task) if TAKES_SUBCOMMAND.contains(&name) => named_task(task, after_subcommand),
         _ => program_or_file(name, arguments),
@@ -93,13 +93,28 @@ const TAKES_SUBCOMMAND: &[&str] = &[
     "vite", "next", "nuxt", "astro", "ng", "playwright", "rails", "uv", "poetry", "stack", "cabal",
 ];
 
-/// A known runner, or a script that its name gives away: `test.sh`, `run_tests.py`.
-fn program_or_file<'w, 'a>(name: &str, operands: &'w [&'a str]) -> Option<Invocation<'w, 'a>> {
+/// A known runner, or one of the project's scripts that its name gives away.
+fn program_or_file<'w, 'a>(path: &str, operands: &'w [&'a str]) -> Option<Invocation<'w, 'a>> {
+    let name = base_name(path);
     if let Some(class) = class_of_runner(name) {
         let operands = operands.strip_prefix(&["run"]).unwrap_or(operands);
         return Some(Invocation { class, qualifier: None, operands });
     }
-    named_task(name.rsplit_once('.')?.0, operands)
+    let (stem, extension) = name.rsplit_once('.')?;
+    if is_scratch_script(path, stem, extension) { None } else { named_task(stem, operands) }
+}
+
+/// An agent tries things in `test-colors.js` or `/tmp/check.sh`. A project has `scripts/lint.mjs`,
+/// `test.sh`, `add.test.mjs` and `tests/test_fees.py`.
+fn is_scratch_script(path: &str, stem: &str, extension: &str) -> bool {
+    let is_in_project_folder =
+        path.split('/').any(|part| matches!(part, "scripts" | "tests" | "tools" | "ci" | "bin"));
+    let is_usual_name = matches!(extension, "sh" | "ps1")
+        || [".test", ".spec", "_test", "_tests", "-tests", "runtests"]
+            .iter()
+            .any(|end| stem.ends_with(end))
+        || matches!(stem, "build" | "lint");
+    path.contains("tmp/") || !(is_in_project_folder || is_usual_name)
 }
 
 fn class_of_runner(name: &str) -> Option<CheckClass> {
@@ -148,6 +163,10 @@ fn package_script<'w, 'a>(arguments: &'w [&'a str]) -> Option<Invocation<'w, 'a>
     let (&script, operands) = words.split_first()?;
     match script {
         "t" => Some(Invocation { class: Tests, qualifier: None, operands }),
+        // A bare `npm ci` installs.
+        "ci" if arguments.contains(&"run") => {
+            Some(Invocation { class: General, qualifier: None, operands })
+        }
         "fmt" if operands.contains(&"--check") => {
             Some(Invocation { class: Lint, qualifier: Some("fmt".to_owned()), operands })
         }

@@ -24,6 +24,15 @@ pub(crate) enum CheckResult {
 }
 
 impl CheckResult {
+    /// Public, and never changed.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Unknown => "unknown",
+            Self::FoundFault | Self::Failed | Self::NotStarted => "failed",
+        }
+    }
+
     pub(crate) fn is_failure(self) -> bool {
         matches!(self, Self::FoundFault | Self::Failed | Self::NotStarted)
     }
@@ -48,6 +57,8 @@ pub(crate) fn check_results(
         };
         let result = match blame.results.get(index).copied().flatten() {
             Some(failure) => failure,
+            // What passed is no longer the code that is there.
+            None if command.edits_after(at) => CheckResult::Unknown,
             None if exited_zero => CheckResult::Passed,
             None if shows_success && !command.may_hide_failure_of(at, run.output) => {
                 CheckResult::Passed

@@ -6,6 +6,8 @@ use super::scope::CheckCommand;
 use super::split::Join;
 use crate::session::paths;
 
+/// Several questions compare each program with the others, so a pasted script must not be endless.
+const MOST_PROGRAMS: usize = 500;
 /// PowerShell 7 opens each of its errors with this line.
 const POWERSHELL_ERROR_FRAME: &str = "Line |";
 
@@ -20,6 +22,7 @@ pub(crate) struct CommandLine<'a> {
 impl<'a> CommandLine<'a> {
     pub(crate) fn parse(text: &'a str) -> Self {
         let mut programs = programs(text);
+        programs.truncate(MOST_PROGRAMS);
         // A closing `echo $?` only reports on the command before it.
         let exit_label = programs.last().and_then(Program::exit_label);
         if exit_label.is_some() {
@@ -54,18 +57,37 @@ impl<'a> CommandLine<'a> {
         if !self.is_check {
             return checks;
         }
-        let mut folder = ".".to_owned();
         for (at, program) in self.programs.iter().enumerate() {
+            for check in invocations(program.name, &program.arguments) {
+                checks.push((at, CheckCommand::of(program, check, &self.folder_of(at), cwd)));
+            }
+        }
+        checks
+    }
+
+    pub(super) fn programs(&self) -> &[Program<'a>] {
+        &self.programs
+    }
+
+    /// Where the program at `at` runs.
+    pub(super) fn folder_of(&self, at: usize) -> String {
+        let mut folder = ".".to_owned();
+        for program in &self.programs[..at] {
             if let ("cd" | "pushd" | "Set-Location", [target]) =
                 (program.name, &program.arguments[..])
             {
                 folder = paths::join(&folder, target);
             }
-            for check in invocations(program.name, &program.arguments) {
-                checks.push((at, CheckCommand::of(program, check, &folder, cwd)));
-            }
         }
-        checks
+        folder
+    }
+
+    /// `rm a; ls a` asks whether it worked. A lone `ls a` takes the path for granted.
+    fn ends_by_looking(&self) -> bool {
+        let [earlier @ .., last] = &self.programs[..] else { return false };
+        last.name == "ls"
+            && last.join != Join::Pipe
+            && earlier.iter().any(|program| program.name != "cd")
     }
 
     /// Whether the line can exit with 0 only if the program at `at` did.
@@ -116,6 +138,11 @@ impl<'a> CommandLine<'a> {
         self.programs[at + 1..].iter().any(is_other)
     }
 
+    /// Whether a program after the one at `at` edits files in place.
+    pub(super) fn edits_after(&self, at: usize) -> bool {
+        self.programs[at + 1..].iter().any(Program::edits_in_place)
+    }
+
     pub(super) fn is_named_by(&self, at: usize, line: &str) -> bool {
         line.split([' ', ':']).any(|word| word == self.programs[at].name)
     }
@@ -148,7 +175,9 @@ impl<'a> CommandLine<'a> {
             self.programs.iter().filter(|program| program.role == Role::Runs).peekable();
         let shows_log = || self.programs.iter().any(Program::shows_log);
         running.peek().is_none()
-            || (shows_log() && !running.any(|program| program.writes_file) && !self.is_check())
+            || (shows_log()
+                && !running.any(|program| !program.written_files.is_empty())
+                && !self.is_check())
     }
 
     /// Whether `line` is signed by one of these programs, or by the shell that ran them, as in
@@ -171,6 +200,9 @@ impl<'a> CommandLine<'a> {
             "fatal" => has("git"),
             "regex parse error" => has("rg"),
             "parse error" => has("jq"),
+            "Unknown JSON field" | "unknown flag" | "unknown shorthand flag" | "GraphQL" => {
+                has("gh")
+            }
             name => has(name),
         }
     }
@@ -190,6 +222,9 @@ impl<'a> CommandLine<'a> {
         if !says_missing {
             return false;
         }
+        if line.starts_with("ls: ") && self.ends_by_looking() {
+            return true;
+        }
         for (at, program) in self.programs.iter().enumerate() {
             let has_fallback = self.programs.get(at + 1).is_some_and(|next| next.join == Join::Or);
             let is_named = line.split(": ").any(|field| base_name(field) == program.name);
@@ -200,8 +235,14 @@ impl<'a> CommandLine<'a> {
         false
     }
 
-    /// Whether `exit_code` can be a probe's "no". `silent` says that nothing was printed.
-    pub(super) fn answers_no(&self, exit_code: i32, silent: bool) -> bool {
+    /// Whether `exit_code` can be a probe's "no".
+    pub(super) fn answers_no(&self, exit_code: i32, output: &str) -> bool {
+        if self.ends_by_looking()
+            && output.lines().any(|line| line.starts_with("ls: ") && self.expects_complaint(line))
+        {
+            return true;
+        }
+        let silent = output.trim().is_empty();
         // Any link of the last `&&` chain may have ended it, and a pipeline's code is that of its
         // last program.
         let mut ends_pipeline = true;

@@ -5,12 +5,16 @@ use super::fingerprint::{fingerprint, variant};
 use super::hits::{self, Hit, Successes};
 use super::rank::rank;
 use super::rule::{self, Category, LineKind};
+use super::tool_output::reported_error;
 use crate::session::{Ended, ToolError};
 
 /// The exit code of timeout(1).
 const TIMED_OUT: i32 = 124;
 /// The exit code of a writer whose reader, such as `head`, had seen enough.
 const BROKEN_PIPE: i32 = 141;
+
+/// npm's last line only repeats the script.
+const UNEXPLAINED_SCRIPT: &str = "An npm script failed, and the output does not say why";
 
 /// A finished call.
 #[derive(Clone, Copy)]
@@ -72,6 +76,11 @@ impl<'a> Reading<'a> {
             (ended, None) if ended.is_error() => {
                 Self { hits: read_tool_error(run.output), ..Self::default() }
             }
+            (Ended::Ok, None) => {
+                let cause =
+                    reported_error(run.output).map(|cause| Hit::new(cause, LineKind::Message));
+                Self { hits: cause.into_iter().collect(), ..Self::default() }
+            }
             _ => Self::default(),
         }
     }
@@ -105,12 +114,18 @@ impl<'a> Reading<'a> {
             _ => category_of(cause),
         };
         let variant = match (category, cause.kind) {
-            (Category::Other, LineKind::Trailer | LineKind::FailedTests) => by_command(),
+            // Such a line is the same for failures that have nothing in common.
+            (
+                Category::Other,
+                LineKind::Trailer | LineKind::FailedTests | LineKind::FailedStep | LineKind::Vague,
+            ) => by_command(),
             (Category::Other, _) => variant_of(cause, others),
             // A missing module counts once, even if it makes many commands fail.
             _ => None,
         };
-        Some(Diagnosis { cause: cause.line.to_owned(), variant, category, hidden })
+        let is_npms_echo = cause.kind == LineKind::FailedStep && cause.line.starts_with("npm ");
+        let cause = if is_npms_echo { UNEXPLAINED_SCRIPT } else { cause.line };
+        Some(Diagnosis { cause: cause.to_owned(), variant, category, hidden })
     }
 }
 
@@ -138,7 +153,7 @@ fn read_command<'a>(run: &Run<'a>, command: &CommandLine) -> Reading<'a> {
     };
     let failed = match exit_code {
         Some(0 | BROKEN_PIPE) => false,
-        Some(code) => !command.answers_no(code, output.trim().is_empty()),
+        Some(code) => !command.answers_no(code, output),
         None => run.ended.is_error(),
     };
     let (hits, successes) = hits::find(output, Some(command), failed);

@@ -6,6 +6,7 @@ use regex::bytes::{Captures, Regex};
 use sha2::{Digest, Sha256};
 
 use super::rule::ascii_regex;
+use crate::text::digest;
 
 /// A variant reads this many lines, and this much of each. It counts the rest.
 const VARIANT_LINES: usize = 40;
@@ -43,9 +44,8 @@ const TEMPORARY_PATH: &str = concat!(
 /// temporary paths, process ids, and line and column numbers.
 pub(crate) fn fingerprint(cause: &str) -> String {
     static TEMPORARY: LazyLock<Regex> = LazyLock::new(|| ascii_regex(TEMPORARY_PATH));
-    static VARYING: LazyLock<Regex> = LazyLock::new(|| ascii_regex(&VOLATILE.join("|")));
 
-    let mut text = cause.as_bytes().to_vec();
+    let mut text = without_shell(cause).into_bytes();
     if ["tmp/", "/T/", "Temp\\"].iter().any(|folder| cause.contains(folder)) {
         text = TEMPORARY
             .replace_all(&text, |path: &Captures| {
@@ -58,6 +58,30 @@ pub(crate) fn fingerprint(cause: &str) -> String {
         .split_whitespace()
         .collect::<Vec<_>>()
         .join(" ")
+}
+
+/// Shells differ in how they sign a message, count lines and word a missing command.
+fn without_shell(cause: &str) -> String {
+    static SIGNATURE: LazyLock<Regex> = LazyLock::new(|| {
+        ascii_regex(r"^(\S*/)?((ba|da|z)?sh|\(eval\)):( -c:| eval:)?( ?(line )?\d+:)? ")
+    });
+    let Some(signature) = SIGNATURE.find(cause.as_bytes()) else { return cause.to_owned() };
+    let message = &cause[signature.end()..];
+    let missing = (message.strip_prefix("command not found: "))
+        .or(message.strip_suffix(": command not found"))
+        .or(message.strip_suffix(": not found"));
+    missing.map_or(message.to_owned(), |command| format!("{command}: command not found"))
+}
+
+/// The same for outputs that differ only in timings, times and addresses.
+pub(crate) fn output_identity(output: &str) -> u64 {
+    const LONGEST_COMPARED_BYTES: usize = 8 << 10;
+    if output.len() > LONGEST_COMPARED_BYTES {
+        return digest(output);
+    }
+    static COUNTER: LazyLock<Regex> =
+        LazyLock::new(|| ascii_regex(r"(?i)\b(attempt|try|retry|run|round|iteration) #?\d+"));
+    digest(COUNTER.replace_all(&VARYING.replace_all(output.as_bytes(), b"#"), b"#"))
 }
 
 /// A capture group for the name would need the regex crate's slowest engine, on every line of a
@@ -97,3 +121,5 @@ fn lasting_name(path: &[u8]) -> &[u8] {
     let name = memchr::memrchr2(b'/', b'\\', path).map_or(&[][..], |slash| &path[slash + 1..]);
     if name.iter().any(u8::is_ascii_digit) { &[] } else { name }
 }
+
+static VARYING: LazyLock<Regex> = LazyLock::new(|| ascii_regex(&VOLATILE.join("|")));

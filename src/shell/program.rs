@@ -21,7 +21,9 @@ pub(super) struct Program<'a> {
     pub arguments: Vec<&'a str>,
     pub role: Role,
     pub join: Join,
-    pub writes_file: bool,
+    pub written_files: Vec<&'a str>,
+    /// A variable before it tells git's hooks not to run.
+    pub switches_hooks_off: bool,
     /// Its exit code goes to an `if`, a loop or a `!`, or it runs in the background.
     pub loses_exit: bool,
     /// It comes after a group of commands in brackets, or after a script.
@@ -37,6 +39,22 @@ impl<'a> Program<'a> {
         let (word, earlier) = self.arguments.split_last()?;
         let (label, _) = word.split_once("$?").or_else(|| word.split_once("$LASTEXITCODE"))?;
         if label.is_empty() { earlier.last().copied().or(Some(label)) } else { Some(label) }
+    }
+
+    pub(super) fn edits_in_place(&self) -> bool {
+        let is_in_place = |word: &&str| {
+            word.starts_with("-i") || matches!(*word, "-pi" | "-0pi" | "-Ei" | "-ri" | "--in-place")
+        };
+        matches!(self.name, "sed" | "perl") && self.arguments.iter().any(is_in_place)
+    }
+
+    /// The arguments that are no options.
+    pub(super) fn operands(&self) -> Vec<&'a str> {
+        self.arguments
+            .iter()
+            .copied()
+            .filter(|word| !word.is_empty() && !word.starts_with('-'))
+            .collect()
     }
 
     /// A plain `ls path` takes the path for granted. `ls -d`, a list of candidates or a fallback
@@ -106,6 +124,8 @@ impl<'a> Program<'a> {
             ("npm" | "pnpm" | "yarn", "outdated" | "ls" | "list" | "why")
             | ("pip" | "pip3", "show") => no,
             ("systemctl", "is-active" | "is-enabled" | "status") => exit_code <= 4,
+            // 8 says that checks are still pending.
+            ("gh", "pr") => exit_code == 8,
             ("jq", _) => no && has(&["-e"]),
             ("nc", _) => no && has(&["-z", "-zv", "-vz"]),
             _ => false,
@@ -133,7 +153,10 @@ fn collect<'a>(text: &'a str, first_join: Join, depth: usize, programs: &mut Vec
             follows_group = true;
             continue;
         };
-        let name = base_name(name);
+        let is_temporary =
+            name.contains("tmp/") && !name.contains("/.bin/") && name.ends_with(".sh");
+        // A scratch script keeps its folder, which tells it from one of the project's.
+        let name = if is_temporary { name } else { base_name(name) };
         if let Some(script) = inline_script(name, arguments)
             && depth < MAX_NESTING
         {
@@ -146,7 +169,12 @@ fn collect<'a>(text: &'a str, first_join: Join, depth: usize, programs: &mut Vec
             arguments: arguments.to_vec(),
             role: role(name, arguments),
             join,
-            writes_file: simple.writes_file,
+            written_files: simple.written_files,
+            switches_hooks_off: simple
+                .words
+                .iter()
+                .take_while(|word| word.contains('='))
+                .any(|word| matches!(*word, "HUSKY=0" | "LEFTHOOK=0") || word.starts_with("SKIP=")),
             loses_exit: simple.is_background || CONDITIONAL.contains(&simple.words[0]),
             follows_group: std::mem::take(&mut follows_group) || simple.follows_group,
             discards_errors: simple.discards_errors || arguments.contains(&"SilentlyContinue"),

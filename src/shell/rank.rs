@@ -83,9 +83,24 @@ fn promote_fatal_message(ranked: &mut [(Rank, Hit)]) {
 
 /// The last line that is not a trailer, a stack frame, an echoed command or punctuation.
 fn last_words(output: &str) -> Option<&str> {
+    let output = without_help(output);
     output.rsplit(['\n', '\r']).map(str::trim).find(|line| {
         line.contains(char::is_alphabetic)
             && !["at ", "from ", "> ", "$ "].iter().any(|start| line.starts_with(start))
             && rule::matching(line).next().is_none_or(|(rule, _)| rule.kind.may_give_reason())
     })
+}
+
+/// A program that refuses its arguments says why, and then lists what it would take.
+fn without_help(output: &str) -> &str {
+    let starts = ["\nUsage:", "\nusage:", "\nUSAGE", "\nAvailable ", "\nValid ", "\nDid you mean"];
+    let help = starts.iter().filter_map(|start| output.find(start)).min();
+    match help {
+        Some(at)
+            if output[..at].contains(char::is_alphabetic) && !output[at..].contains("error") =>
+        {
+            &output[..at]
+        }
+        _ => output,
+    }
 }

@@ -16,7 +16,7 @@ pub(super) struct Simple<'a> {
     pub join: Join,
     pub words: Vec<&'a str>,
     pub discards_errors: bool,
-    pub writes_file: bool,
+    pub written_files: Vec<&'a str>,
     /// It ends in `&`.
     pub is_background: bool,
     /// A bracket closed just before it, so a pipe into it takes the whole group's output.
@@ -85,7 +85,11 @@ fn starts_redirection(text: &str) -> bool {
     matches!(text.as_bytes(), [b'<' | b'>', ..] | [b'0'..=b'9' | b'&', b'>', ..])
 }
 
-fn redirect<'a>(text: &'a str, command: &mut Simple, here_documents: &mut Vec<&'a str>) -> &'a str {
+fn redirect<'a>(
+    text: &'a str,
+    command: &mut Simple<'a>,
+    here_documents: &mut Vec<&'a str>,
+) -> &'a str {
     let after = text[1..].trim_start_matches(['<', '>', '&', '-']);
     let operator = &text[..text.len() - after.len()];
     let mut rest = after.trim_start_matches(' ');
@@ -94,7 +98,8 @@ fn redirect<'a>(text: &'a str, command: &mut Simple, here_documents: &mut Vec<&'
         ("<<" | "<<-", _) => here_documents.push(target),
         ("2>" | "&>", "/dev/null" | "$null" | "nul") => command.discards_errors = true,
         (_, "/dev/null") => {}
-        _ => command.writes_file |= operator.ends_with('>'),
+        _ if operator.ends_with('>') => command.written_files.push(target),
+        _ => {}
     }
     rest
 }

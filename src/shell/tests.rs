@@ -232,8 +232,9 @@ fn a_lost_exit_code_hides_no_failure() {
             "Traceback (most recent call last):",
         ),
         (
-            "npm run check 2>&1 | tail -1", "npm error command sh -c tsc",
+            "npm run check 2>&1 | tail -1",
             "npm error command sh -c tsc",
+            "An npm script failed, and the output does not say why",
         ),
     ] {
         let failure = run(command, output, 0).expect(command);

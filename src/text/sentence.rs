@@ -9,9 +9,18 @@ pub(crate) struct Sentence {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Phrase {
-    /// A command or a path.
-    pub is_code: bool,
+    pub style: Style,
     pub text: Redacted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Style {
+    /// Our own words.
+    Text,
+    /// A command or a path.
+    Code,
+    /// Words from the session: a cause, or what someone said.
+    Quote,
 }
 
 /// Like `redacted!`. A value may also be another sentence, such as `code(command)`.
@@ -24,7 +33,17 @@ macro_rules! sentence {
 pub(crate) use sentence;
 
 pub(crate) fn code(text: impl Safe) -> Sentence {
-    Sentence { parts: vec![Phrase { is_code: true, text: Redacted::of(text) }] }
+    Sentence { parts: vec![Phrase { style: Style::Code, text: Redacted::of(text) }] }
+}
+
+pub(crate) fn quoted(text: impl Safe) -> Sentence {
+    Sentence { parts: vec![Phrase { style: Style::Quote, text: Redacted::of(text) }] }
+}
+
+impl Phrase {
+    pub(crate) fn is_code(&self) -> bool {
+        self.style == Style::Code
+    }
 }
 
 impl Sentence {
@@ -42,7 +61,9 @@ impl Sentence {
     pub(crate) fn push(&mut self, more: impl Into<Self>) {
         for phrase in more.into().parts {
             match self.parts.last_mut() {
-                Some(last) if !last.is_code && !phrase.is_code => last.text.push(phrase.text),
+                Some(last) if last.style == Style::Text && phrase.style == Style::Text => {
+                    last.text.push(phrase.text)
+                }
                 _ if phrase.text.is_empty() => {}
                 _ => self.parts.push(phrase),
             }
@@ -53,7 +74,7 @@ impl Sentence {
     pub(crate) fn plain(&self) -> Redacted {
         let mut text = Redacted::default();
         for phrase in &self.parts {
-            if phrase.is_code {
+            if phrase.is_code() {
                 text.push(redacted!("`{}`", phrase.text));
             } else {
                 text.push(&phrase.text);
@@ -65,6 +86,6 @@ impl Sentence {
 
 impl<T: Safe> From<T> for Sentence {
     fn from(text: T) -> Self {
-        Self { parts: vec![Phrase { is_code: false, text: Redacted::of(text) }] }
+        Self { parts: vec![Phrase { style: Style::Text, text: Redacted::of(text) }] }
     }
 }

@@ -140,6 +140,7 @@ impl Drafter<'_> {
                 redacted!("FAILED as in [#{}]{}", first, hidden)
             }
             _ if ended.by_user() => Redacted::of("STOPPED by the user"),
+            _ if ended == Ended::Running => Redacted::of("still running"),
             _ if ended.is_error() => Redacted::of("answered no"),
             _ => Redacted::of("ok"),
         }

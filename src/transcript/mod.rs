@@ -16,6 +16,7 @@ use slots::{Role, Slot};
 use crate::error::Result;
 use crate::facts::Facts;
 use crate::session::{Action, Session};
+use crate::shell::CheckResult;
 use crate::text::budget::Budget;
 use crate::text::redact::Redacted;
 
@@ -72,7 +73,12 @@ pub(crate) fn transcript(
     spend(newest(|role| role == Role::Success(Action::Edit)), Detail::Brief, 0, 0)?;
     spend(newest(|role| role == Role::Success(Action::Shell)), Detail::Brief, 0, 0)?;
     spend(
-        newest(|role| matches!(role, Role::Success(Action::Other | Action::Reset))),
+        newest(|role| {
+            matches!(
+                role,
+                Role::Success(Action::Read | Action::Ask | Action::Reset | Action::Other)
+            )
+        }),
         Detail::Brief,
         0,
         0,
@@ -111,7 +117,11 @@ fn telling_checks(facts: &Facts, slots: &[Slot]) -> Vec<usize> {
             Role::NewFailure { .. } | Role::RepeatedFailure { .. } => {
                 telling.extend(earliest.take())
             }
-            Role::Success(_) if facts.checks_at(slot.event).is_empty() => {}
+            Role::Success(_)
+                if !facts
+                    .checks_at(slot.event)
+                    .iter()
+                    .any(|it| it.result == CheckResult::Passed) => {}
             Role::Success(_) if telling.is_empty() => telling.push(index),
             Role::Success(_) => earliest = Some(index),
             _ => {}

@@ -10,7 +10,8 @@ import { loadAddon } from "../addon.ts";
 import { warnOnce } from "../options.ts";
 import { afterRedraw, messageOf, tell } from "../output.ts";
 import { addToTotals, requestOnce } from "../pi-versions.ts";
-import { describeModel, describeReply, readSession, sessionModel } from "./relay.ts";
+import { readSession } from "../session-input.ts";
+import { describeModel, describeReply, sessionModel } from "./relay.ts";
 
 interface Circumstances {
   settings: Settings;

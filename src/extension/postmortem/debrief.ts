@@ -1,9 +1,16 @@
-// `/debrief`: the live session's totals and findings, as a card that no model sees.
+// `/debrief`: the verdict on the live session, as a card that no model sees.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { DebriefCard } from "../../node/addon.cjs";
 import { loadAddon } from "../addon.ts";
-import { type Card, type CardRow, guarded, registerCard, tell } from "../output.ts";
-import { readSession } from "./relay.ts";
+import { type Card, type CardRow, GAP, guarded, registerCard, tell } from "../output.ts";
+import { readSession } from "../session-input.ts";
+import { findingRows, outcomeRows } from "../verdict/rows.ts";
+
+/** As 0.1.0 stored it. */
+interface CardWithoutVerdict {
+  totals: string[];
+  groups: { title: string; findings: string[]; more: number }[];
+}
 
 export function registerDebrief(pi: ExtensionAPI): void {
   const show = registerCard(pi, "debrief-card", layout);
@@ -11,28 +18,65 @@ export function registerDebrief(pi: ExtensionAPI): void {
   pi.on("session_shutdown", () => shutdown.abort());
 
   pi.registerCommand("debrief", {
-    description: "Show this session's totals and findings, with no model request",
+    description: "Show the outcome, checks, changed files and findings, with no model request",
     handler: guarded(
       "/debrief",
       async (args, ctx) => {
         if (args.trim()) return tell(ctx, "Usage: /debrief (it takes no arguments)", "error");
-        show(ctx, await readSession(ctx, shutdown.signal, loadAddon().debrief));
+        const card = await readSession(ctx, shutdown.signal, loadAddon().debrief);
+        // 0.1.0 needs `groups` to draw the entry.
+        show(ctx, { ...card, groups: [] });
       },
       "error",
     ),
   });
 }
 
-function layout({ totals, groups }: DebriefCard): Card {
-  let number = 0;
-  const findings = groups.flatMap(({ title, findings, more }): CardRow[] => [
-    { text: `\n${title}`, tone: "warning" },
-    ...findings.map((text) => ({ label: `${++number}`, text })),
-    ...(more > 0 ? [{ label: "", text: `…and ${more} more`, tone: "dim" } as const] : []),
-  ]);
+function layout(card: DebriefCard | CardWithoutVerdict, isExpanded: boolean): Card {
+  const rows = "outcome" in card ? verdictRows(card, isExpanded) : groupRows(card);
+  return { title: "Debrief", rows };
+}
+
+function verdictRows(card: DebriefCard, isExpanded: boolean): CardRow[] {
+  const rows = [...outcomeRows(card.outcome), ...checkRows(card)];
+  for (const [index, text] of card.changes.entries()) {
+    rows.push(index === 0 ? { label: "Changed", text } : { label: "", text, tone: "dim" });
+  }
+  rows.push(GAP);
+  if (card.top.length === 0) rows.push({ text: "No findings", tone: "dim" });
+  for (const [index, finding] of card.top.entries()) {
+    rows.push(...findingRows(`${index + 1}`, finding));
+  }
+  if (card.restLine) rows.push({ text: card.restLine, tone: "dim" });
+  if (isExpanded) {
+    for (const [index, { title, summary }] of card.rest.entries()) {
+      rows.push({ label: `${card.top.length + index + 1}`, text: `${title}: ${summary}` });
+    }
+  }
+  rows.push(GAP, ...card.totals.map((text): CardRow => ({ text, tone: "dim" })));
+  return rows;
+}
+
+function checkRows({ checks, moreChecks }: DebriefCard): CardRow[] {
+  if (checks.length === 0) return [{ label: "Checks", text: "None ran" }];
+  const tones: Record<string, CardRow["tone"]> = { passed: "success", failed: "error" };
+  const rows: CardRow[] = [];
+  for (const { result, command } of checks) {
+    const label = rows.length === 0 ? "Checks" : "";
+    rows.push({ label, text: `${result}: ${command}`, tone: tones[result] ?? "warning" });
+  }
+  if (moreChecks > 0) rows.push({ label: "", text: `and ${moreChecks} more`, tone: "dim" });
+  return rows;
+}
+
+function groupRows({ totals, groups }: CardWithoutVerdict): CardRow[] {
   const rows = totals.map((text): CardRow => ({ text }));
-  return {
-    title: "Debrief",
-    rows: rows.concat(findings.length > 0 ? findings : { text: "No findings", tone: "dim" }),
-  };
+  let number = 0;
+  for (const { title, findings, more } of groups) {
+    rows.push({ text: `\n${title}`, tone: "warning" });
+    for (const text of findings) rows.push({ label: `${++number}`, text });
+    if (more > 0) rows.push({ label: "", text: `…and ${more} more`, tone: "dim" });
+  }
+  if (groups.length === 0) rows.push({ text: "No findings", tone: "dim" });
+  return rows;
 }

@@ -1,9 +1,7 @@
-// Pi's models, replies and sessions, in the form that the addon takes.
+// Pi's models and replies, in the form that the addon takes.
 import type { Api, AssistantMessage, Model } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Cancellation, ModelInfo, Reply, SessionInput } from "../../node/addon.cjs";
-import { cancellable } from "../addon.ts";
-import { snapshotSession, withSession } from "../session-input.ts";
+import type { ModelInfo, Reply } from "../../node/addon.cjs";
 
 /** With no model to choose from, Pi holds a placeholder. */
 export function sessionModel({ model }: ExtensionContext): Model<Api> | undefined {
@@ -27,16 +25,4 @@ export function describeReply({
   const calledTool = content.some((part) => part.type === "toolCall");
   // Through JSON, because the addon refuses NaN, which is the cost of a model that lacks a price.
   return { text, stopReason, errorMessage, calledTool, usage: JSON.parse(JSON.stringify(usage)) };
-}
-
-/** Runs `read` on the session as it is now. `signal` cancels it, and the promise then rejects. */
-export function readSession<Result>(
-  ctx: ExtensionContext,
-  signal: AbortSignal,
-  read: (session: SessionInput, cancellation: Cancellation) => Promise<Result>,
-): Promise<Result> {
-  const snapshot = snapshotSession(ctx.sessionManager);
-  return cancellable(signal, (cancellation) =>
-    withSession(snapshot, (session) => read(session, cancellation)),
-  );
 }

@@ -6,7 +6,8 @@ import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-c
 import type { HostStop, Review, ReviewEnd } from "../../node/addon.cjs";
 import { loadAddon } from "../addon.ts";
 import { messageOf, tell } from "../output.ts";
-import { describeModel, readSession, sessionModel } from "./relay.ts";
+import { readSession } from "../session-input.ts";
+import { describeModel, sessionModel } from "./relay.ts";
 import { ReviewTurn } from "./review-turn.ts";
 import { currentSettings } from "./settings.ts";
 

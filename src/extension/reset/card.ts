@@ -7,6 +7,7 @@ import {
   type Card,
   type CardRow,
   counted,
+  GAP,
   guarded,
   messageOf,
   registerCard,
@@ -14,6 +15,7 @@ import {
   terminalSafe,
 } from "../output.ts";
 import { type SessionSnapshot, withSession } from "../session-input.ts";
+import { outcomeRows } from "../verdict/rows.ts";
 import {
   type Attempt,
   CARD,
@@ -31,7 +33,6 @@ export interface Parent {
   attempt?: ResetCard["attempt"];
 }
 
-const GAP: CardRow = { text: "" };
 const MAX_EXCERPT = 240;
 const MAX_PATHS = 8;
 
@@ -84,18 +85,20 @@ async function readAttempt(
     cancellable(signal, (cancellation) =>
       loadAddon().resetFacts(session, record.handoff, workspace, cancellation),
     );
-  const { changedFiles, lastCheck, missingPaths, cost, recurringFailures } = await (parent
+  const { outcome, changedFiles, lastCheck, missingPaths, cost, recurringFailures } = await (parent
     ? withSession(parent, read)
     : read({
         file: record.parent_session_file ?? undefined,
         leaf: record.parent_leaf_id ?? undefined,
       }));
   return {
+    outcome,
     changed_files: changedFiles,
     last_check: lastCheck
       ? {
           command: lastCheck.command,
-          passed: lastCheck.passed,
+          passed: lastCheck.result === "passed",
+          is_unknown: lastCheck.result === "unknown",
           cause: lastCheck.cause ?? null,
           edits_after: lastCheck.editsAfter,
         }
@@ -111,7 +114,9 @@ function excerpt(text: string): string {
 }
 
 function layout({ reason, handoff, can_undo, attempt }: ResetCard): Card {
-  const rows: CardRow[] = [{ label: "Reason", text: reason }];
+  const rows: CardRow[] = [];
+  if ("cost" in attempt && attempt.outcome) rows.push(...outcomeRows(attempt.outcome), GAP);
+  rows.push({ label: "Reason", text: reason });
   if (handoff) rows.push({ label: "Handoff", text: handoff });
   rows.push(GAP);
   if ("unavailable" in attempt)
@@ -124,9 +129,8 @@ function layout({ reason, handoff, can_undo, attempt }: ResetCard): Card {
 function attemptRows({ changed_files, last_check, missing_paths, cost }: Attempt): CardRow[] {
   const rows: CardRow[] = [];
   if (last_check) {
-    const { command, passed, cause, edits_after } = last_check;
-    const outcome = `${passed ? "Passed" : "FAILED"}: ${excerpt(command)}`;
-    rows.push({ label: "Last check", text: outcome, tone: passed ? "success" : "error" });
+    const { cause, edits_after } = last_check;
+    rows.push(lastCheckRow(last_check));
     if (cause) rows.push({ label: "", text: excerpt(cause) });
     if (edits_after > 0)
       rows.push({
@@ -155,6 +159,17 @@ function attemptRows({ changed_files, last_check, missing_paths, cost }: Attempt
     text: cost > 0 && cost < 0.005 ? "Under $0.01" : `$${cost.toFixed(2)}`,
   });
   return rows;
+}
+
+function lastCheckRow({
+  command,
+  passed,
+  is_unknown,
+}: NonNullable<Attempt["last_check"]>): CardRow {
+  const label = "Last check";
+  if (is_unknown) return { label, text: `Result unknown: ${excerpt(command)}`, tone: "warning" };
+  if (passed) return { label, text: `Passed: ${excerpt(command)}`, tone: "success" };
+  return { label, text: `FAILED: ${excerpt(command)}`, tone: "error" };
 }
 
 function listed(paths: string[]): string {

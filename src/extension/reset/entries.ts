@@ -45,10 +45,14 @@ export interface ResetCard {
 }
 
 export interface Attempt {
+  /** Of the whole task. Absent in cards that 0.1.0 stored. */
+  outcome?: { status: string; summary: string };
   changed_files: string[];
   last_check: {
     command: string;
     passed: boolean;
+    /** It neither passed nor failed, as far as the session shows. */
+    is_unknown?: boolean;
     cause: string | null;
     edits_after: number;
   } | null;

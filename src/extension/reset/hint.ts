@@ -1,18 +1,26 @@
-// The stuck hint: feeds each tool result to the addon's rules, and passes on the line that they
-// return.
-import type { ToolCall } from "@earendil-works/pi-ai";
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import type { StuckWatch } from "../../node/addon.cjs";
-import { loadAddon } from "../addon.ts";
-import { guarded, tell } from "../output.ts";
+// The stuck hint: feeds each tool result to the addon's rules, and passes on the sign that they
+// return, to the user and through the guard to the agent.
+import type { ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ObservedResult, StuckWatch } from "../../node/addon.cjs";
+import { hasAddon, loadAddon } from "../addon.ts";
+import { guarded, pin } from "../output.ts";
+import type { Guard } from "../verdict/guard.ts";
 import { type Attempt, CARD, latest } from "./entries.ts";
 import { textOf } from "./message.ts";
 import { resetOptions } from "./options.ts";
 import type { PendingReset } from "./pending.ts";
 
+const WIDGET = "debrief-stuck";
+
 /** Returns the function that tells the watch which failures the parent kept hitting. */
-export function registerHint(pi: ExtensionAPI, pending: PendingReset): (parent: Attempt) => void {
-  let enabled = false;
+export function registerHint(
+  pi: ExtensionAPI,
+  pending: PendingReset,
+  guard: Guard,
+): (parent: Attempt) => void {
+  let tellsUser = false;
+  let tellsAgent = false;
   let watch: StuckWatch | undefined;
   let turn = 0;
   let calls: ToolCall[] = [];
@@ -22,15 +30,24 @@ export function registerHint(pi: ExtensionAPI, pending: PendingReset): (parent: 
   pi.on(
     "session_start",
     guarded("Reading the reset's options", (_event, ctx) => {
-      enabled = resetOptions(pi, ctx).hints;
+      tellsUser = resetOptions(pi, ctx).hints;
+      tellsAgent = guard.isOn(ctx);
       const attempt = latest(ctx.sessionManager.getBranch(), CARD)?.attempt;
       if (attempt && "cost" in attempt) inherit(attempt);
     }),
   );
 
-  pi.on("message_start", ({ message }) => {
-    if (message.role === "user") watch?.userSpoke();
+  pi.on("message_start", ({ message }, ctx) => {
+    if (message.role !== "user") return;
+    watch?.userSpoke();
+    pin(ctx, WIDGET, undefined);
   });
+
+  function passOn(ctx: ExtensionContext, sign: string): void {
+    if (tellsUser)
+      pin(ctx, WIDGET, `${sign}. If the agent is stuck, stop it and run /reset-context.`);
+    if (tellsAgent && guard.allows(sign)) guard.tell([sign], loadAddon().stuckText(sign), "steer");
+  }
 
   // Not `tool_result`, which skips calls with bad arguments and reports parallel calls in any
   // order. Nor `turn_end`, for each listener of which Pi rebuilds the whole context.
@@ -41,20 +58,34 @@ export function registerHint(pi: ExtensionAPI, pending: PendingReset): (parent: 
         turn++;
         calls = message.content.filter((part) => part.type === "toolCall");
       }
-      if (!enabled || pending.request || message.role !== "toolResult") return;
-      try {
-        watch ??= new (loadAddon().StuckWatch)();
-      } catch {
-        // Nobody asked for a hint. The card and /postmortem say how to mend the addon.
-        enabled = false;
-        return;
-      }
+      if (!(tellsUser || tellsAgent) || pending.request || message.role !== "toolResult") return;
+      if (!hasAddon()) return;
+      watch ??= new (loadAddon().StuckWatch)();
       if (inherited.length > 0) watch.inherit(inherited.splice(0));
-      const { toolCallId, toolName, content, isError } = message;
-      const input = JSON.stringify(calls.find(({ id }) => id === toolCallId)?.arguments ?? {});
-      const hint = watch.observe({ turn, tool: toolName, input, output: textOf(content), isError });
-      if (hint) tell(ctx, hint, "warning");
+      for (const result of observed(turn, message, calls)) {
+        const sign = watch.observe(result);
+        if (sign) passOn(ctx, sign);
+      }
     }),
   );
   return inherit;
+}
+
+/** The calls that failed inside a script of Pi's code mode, then the result itself. */
+function observed(turn: number, message: ToolResultMessage, calls: ToolCall[]): ObservedResult[] {
+  const results: ObservedResult[] = [];
+  for (const { name, arguments: input, status, error } of message.nestedCalls?.calls ?? []) {
+    if (status !== "error") continue;
+    results.push({
+      turn,
+      tool: name,
+      input: JSON.stringify(input ?? {}),
+      output: error ?? "",
+      isError: true,
+    });
+  }
+  const { toolCallId, toolName, content, isError } = message;
+  const input = JSON.stringify(calls.find(({ id }) => id === toolCallId)?.arguments ?? {});
+  results.push({ turn, tool: toolName, input, output: textOf(content), isError });
+  return results;
 }

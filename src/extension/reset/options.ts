@@ -1,6 +1,6 @@
 // The reset's two options, validated here so that they work without the addon.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { readOption, registerOption, warnOnce } from "../options.ts";
+import { readOption, readSwitch, registerOption, warnOnce } from "../options.ts";
 
 const MAX_AUTO = "reset-max-auto";
 const NO_HINTS = "reset-no-hints";
@@ -13,21 +13,27 @@ export function registerResetOptions(pi: ExtensionAPI): void {
     "string",
     `Most resets in a chain that continue without a UI (default ${DEFAULT_MAX_AUTO})`,
   );
-  registerOption(pi, NO_HINTS, "boolean", "Show no hint when the agent looks stuck");
+  registerOption(pi, NO_HINTS, "boolean", "Show no stuck hint, and no card at the end of a run");
 }
 
 export function resetOptions(
   pi: ExtensionAPI,
   ctx: ExtensionContext,
 ): { maxAuto: number; hints: boolean } {
-  const read = (name: string, valid: RegExp, expected: string, fallback: string): string => {
-    const value = readOption(pi, ctx, name) ?? fallback;
-    if (typeof value !== "object" && valid.test(String(value))) return String(value);
-    warnOnce(ctx, `${name} must be ${expected}, not ${JSON.stringify(value)}. Using ${fallback}.`);
-    return fallback;
-  };
-  return {
-    maxAuto: Number(read(MAX_AUTO, /^\d+$/, "a whole number, 0 or more", String(DEFAULT_MAX_AUTO))),
-    hints: read(NO_HINTS, /^(true|false)$/, "true or false", "false") === "false",
-  };
+  return { maxAuto: maxAuto(pi, ctx), hints: showsHints(pi, ctx) };
+}
+
+export function showsHints(pi: ExtensionAPI, ctx: ExtensionContext): boolean {
+  return !readSwitch(pi, ctx, NO_HINTS);
+}
+
+function maxAuto(pi: ExtensionAPI, ctx: ExtensionContext): number {
+  const value = readOption(pi, ctx, MAX_AUTO) ?? DEFAULT_MAX_AUTO;
+  if (typeof value !== "object" && /^\d+$/.test(String(value))) return Number(value);
+  const given = JSON.stringify(value);
+  warnOnce(
+    ctx,
+    `${MAX_AUTO} must be a whole number, 0 or more, not ${given}. Using ${DEFAULT_MAX_AUTO}.`,
+  );
+  return DEFAULT_MAX_AUTO;
 }

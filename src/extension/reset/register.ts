@@ -1,6 +1,7 @@
 // Registers the reset with Pi. A reset runs: tool or command, pending, switch, then arrival and
 // card in the child.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Guard } from "../verdict/guard.ts";
 import { registerArrival } from "./arrival.ts";
 import { registerResetCard } from "./card.ts";
 import { registerCommands } from "./commands.ts";
@@ -17,12 +18,12 @@ export interface Reset {
   onStart(listener: (ctx: ExtensionContext) => void): void;
 }
 
-export function registerReset(pi: ExtensionAPI): Reset {
+export function registerReset(pi: ExtensionAPI, guard: Guard): Reset {
   registerResetOptions(pi);
   const pending = trackPendingReset(pi);
   registerTool(pi, pending);
   registerCommands(pi, pending);
-  const inheritFailures = registerHint(pi, pending);
+  const inheritFailures = registerHint(pi, pending, guard);
   registerArrival(pi, registerResetCard(pi, inheritFailures));
   return { isPending: () => pending.request !== undefined, onStart: pending.onAccept };
 }

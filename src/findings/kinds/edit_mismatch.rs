@@ -5,20 +5,30 @@
 use crate::error::Result;
 use crate::facts::{Facts, Failure};
 use crate::findings::wording::{QUOTE_LENGTH, for_each_fingerprint};
-use crate::findings::{FindingKind, Found};
+use crate::findings::{Concern, FindingKind, Found};
 use crate::session::Session;
 use crate::shell::Category;
-use crate::text::sentence::sentence;
+use crate::text::sentence::{code, sentence};
 
-pub(super) const KIND: FindingKind =
-    FindingKind { name: "edit-mismatch", title: "Edit mismatches", is_alarming: true, find };
+pub(super) const KIND: FindingKind = FindingKind {
+    name: "edit-mismatch",
+    title: "Edit mismatches",
+    advice: "Have the agent read a file again before it edits it.",
+    concern: Concern::Trouble,
+    find,
+};
 
 fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     let describe = |failure: &Failure| {
         let path = session.quote_subject(&failure.subject, QUOTE_LENGTH);
-        sentence!("The text to replace was not in {}", path)
+        sentence!("The text to replace was not in {}", code(path))
     };
-    Ok(for_each_fingerprint(facts, |failure| failure.category == Category::EditMismatch, describe))
+    Ok(for_each_fingerprint(
+        session,
+        facts,
+        |failure| failure.category == Category::EditMismatch,
+        describe,
+    ))
 }
 
 #[cfg(test)]

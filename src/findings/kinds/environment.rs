@@ -5,19 +5,29 @@
 use crate::error::Result;
 use crate::facts::{Facts, Failure};
 use crate::findings::wording::{cause, failed_call, for_each_fingerprint};
-use crate::findings::{FindingKind, Found};
+use crate::findings::{Concern, FindingKind, Found};
 use crate::session::Session;
 use crate::shell::Category;
 use crate::text::sentence::sentence;
 
-pub(super) const KIND: FindingKind =
-    FindingKind { name: "environment", title: "Environment", is_alarming: true, find };
+pub(super) const KIND: FindingKind = FindingKind {
+    name: "environment",
+    title: "Environment",
+    advice: "Install what is missing, or name what to use instead in the project's instructions.",
+    concern: Concern::Trouble,
+    find,
+};
 
 fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     let describe = |failure: &Failure| {
         sentence!("{} could not run: {}", failed_call(session, failure), cause(failure))
     };
-    Ok(for_each_fingerprint(facts, |failure| failure.category == Category::Environment, describe))
+    Ok(for_each_fingerprint(
+        session,
+        facts,
+        |failure| failure.category == Category::Environment,
+        describe,
+    ))
 }
 
 #[cfg(test)]

@@ -5,12 +5,17 @@
 use crate::error::Result;
 use crate::facts::{Facts, Failure};
 use crate::findings::wording::{cause, failed_call, for_each_fingerprint};
-use crate::findings::{FindingKind, Found};
+use crate::findings::{Concern, FindingKind, Found};
 use crate::session::Session;
 use crate::text::sentence::sentence;
 
-pub(super) const KIND: FindingKind =
-    FindingKind { name: "hidden-failure", title: "Hidden failures", is_alarming: true, find };
+pub(super) const KIND: FindingKind = FindingKind {
+    name: "hidden-failure",
+    title: "Hidden failures",
+    advice: "Tell the agent to run checks without a pipe, or with `set -o pipefail`.",
+    concern: Concern::Trouble,
+    find,
+};
 
 fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     let describe = |failure: &Failure| {
@@ -20,7 +25,7 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
             cause(failure)
         )
     };
-    Ok(for_each_fingerprint(facts, |failure| failure.hidden, describe))
+    Ok(for_each_fingerprint(session, facts, |failure| failure.hidden, describe))
 }
 
 #[cfg(test)]

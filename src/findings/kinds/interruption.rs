@@ -3,30 +3,39 @@
 //! Example: Esc during a command, then "Wrong folder!".
 
 use crate::error::Result;
-use crate::findings::{FindingKind, Found};
+use crate::findings::{Concern, FindingKind, Found, Severity};
 use rayon::prelude::*;
 
 use crate::facts::Facts;
 use crate::findings::wording::QUOTE_LENGTH;
 use crate::session::{Ended, Session, Stop};
 use crate::text::redact::quote;
-use crate::text::sentence::sentence;
+use crate::text::sentence::{quoted, sentence};
 
-pub(super) const KIND: FindingKind =
-    FindingKind { name: "interruption", title: "Interruptions", is_alarming: false, find };
+pub(super) const KIND: FindingKind = FindingKind {
+    name: "interruption",
+    title: "Interruptions",
+    advice: "If you had to say it more than once, put it in the project's instructions.",
+    concern: Concern::Steering,
+    find,
+};
 
 fn find(session: &Session, _: &Facts) -> Result<Vec<Found>> {
     // One press of Esc can stop several calls and the reply after them.
     let mut first_stopped = None;
+    let mut has_begun = false;
     let mut stops = Vec::new();
     for (index, event) in session.counted() {
         let is_call_stopped = event.result().is_some() && event.ended().is_some_and(Ended::by_user);
-        if is_call_stopped || event.stop() == Some(Stop::Aborted) {
+        if event.is_request() {
+            stops.extend(first_stopped.take().map(|stop| (stop, Some(index))));
+            has_begun = false;
+        }
+        has_begun |=
+            event.reply().is_some_and(|reply| !reply.is_empty()) || event.result().is_some();
+        // An abort before the agent did anything only takes a request back.
+        if has_begun && (is_call_stopped || event.stop() == Some(Stop::Aborted)) {
             first_stopped.get_or_insert(index);
-        } else if event.is_request()
-            && let Some(stop) = first_stopped.take()
-        {
-            stops.push((stop, Some(index)));
         }
     }
     stops.extend(first_stopped.map(|stop| (stop, None)));
@@ -36,11 +45,11 @@ fn find(session: &Session, _: &Facts) -> Result<Vec<Found>> {
 fn describe(session: &Session, stop: usize, request: Option<usize>) -> Result<Found> {
     let Some(request) = request else {
         let summary = sentence!("The user stopped the agent, and said no more");
-        return Ok(Found { summary, evidence: vec![stop] });
+        return Ok(Found { severity: Severity::Low, summary, evidence: vec![stop] });
     };
     let said = quote(&session.content(request)?.text, QUOTE_LENGTH);
-    let summary = sentence!("The user stopped the agent, then said: {}", said);
-    Ok(Found { summary, evidence: vec![stop, request] })
+    let summary = sentence!("The user stopped the agent, then said: {}", quoted(said));
+    Ok(Found { severity: Severity::Low, summary, evidence: vec![stop, request] })
 }
 
 #[cfg(test)]
@@ -53,9 +62,14 @@ mod tests {
             .call("bash", json!({"command": "sleep 99"}), "Command aborted", true)
             .stopped("aborted", "Request was aborted")
             .user("Wrong folder!");
-        assert_eq!(found(&log), [("interruption", vec![3, 5])]);
-        assert!(summary(&log).ends_with("Wrong folder!"));
+        assert_eq!(found(&log), [("correction", vec![5]), ("interruption", vec![3, 5])]);
+        assert!(log.debrief().findings[1].summary.plain().ends_with("Wrong folder!"));
         assert!(log.debrief().facts.failures.is_empty());
+    }
+
+    #[test]
+    fn an_abort_before_the_agent_did_anything_is_none() {
+        assert_eq!(found(&Log::new().user("/mdoel").stopped("aborted", "").user("Go on.")), []);
     }
 
     #[test]

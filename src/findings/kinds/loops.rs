@@ -3,47 +3,90 @@
 //! Example: `git status` five times in a row.
 
 use crate::error::Result;
-use crate::findings::{FindingKind, Found};
+use crate::findings::{Concern, FindingKind, Found, Severity};
 use std::ops::Range;
 
 use crate::facts::Facts;
-use crate::findings::repetition::{Loops, Step};
+use crate::findings::repetition::{LONGEST_CYCLE, Loops, Step, is_polling};
 use crate::findings::wording::COMMAND_LENGTH;
-use crate::session::{EventKind, Session};
+use crate::session::Session;
+use crate::shell::output_identity;
 use crate::text::sentence::{Sentence, code, sentence};
 
-pub(super) const KIND: FindingKind =
-    FindingKind { name: "loop", title: "Loops", is_alarming: true, find };
+pub(super) const KIND: FindingKind = FindingKind {
+    name: "loop",
+    title: "Loops",
+    advice: "Stop the agent and tell it what to try instead, or start it afresh.",
+    concern: Concern::Trouble,
+    find,
+};
 
 struct Loop {
     /// Calls in one round.
     period: usize,
-    /// Its stretch of the results.
-    results: Range<usize>,
+    /// Its stretch of the steps.
+    steps: Range<usize>,
 }
 
 fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
-    let mut tracker = Loops::default();
-    let mut results = Vec::new();
-    let mut loops: Vec<Loop> = Vec::new();
+    let mut found = Vec::new();
+    // Doing something again because the user asked is no loop.
+    let mut calls = Vec::new();
     for (index, event) in session.counted() {
-        match &event.kind {
-            EventKind::Request => tracker = Loops::default(),
-            EventKind::Result(result) if !result.ended.by_user() => {
-                let Some(call) = session.call_of(index) else { continue };
-                results.push(index);
-                let failure = facts.failure_at(index);
-                let step = Step::new(session.turn_of(index), call.digest, result.digest, failure);
-                if let Some(cycle) = tracker.add(step) {
-                    let results = results.len() - cycle.steps..results.len();
-                    loops.pop_if(|earlier| earlier.results.start == results.start);
-                    loops.push(Loop { period: cycle.period, results });
-                }
-            }
-            _ => {}
+        if event.is_request() {
+            found.extend(loops_among(session, facts, &std::mem::take(&mut calls))?);
+        } else if event.ended().is_some_and(|ended| !ended.by_user())
+            && let Some(call) = session.call_of(index)
+        {
+            calls.push((index, facts.signature_at(index).map_or(call.digest, |it| it.whole)));
         }
     }
-    loops.into_iter().map(|it| describe(session, it.period, &results[it.results])).collect()
+    found.extend(loops_among(session, facts, &calls)?);
+    Ok(found)
+}
+
+/// `calls` holds each result with its call's digest.
+fn loops_among(session: &Session, facts: &Facts, calls: &[(usize, u64)]) -> Result<Vec<Found>> {
+    let mut tracker = Loops::default();
+    let mut loops: Vec<Loop> = Vec::new();
+    for (position, &(event, call)) in calls.iter().enumerate() {
+        // Only a call that comes again soon is worth reading its output for.
+        let near =
+            position.saturating_sub(LONGEST_CYCLE)..calls.len().min(position + LONGEST_CYCLE + 1);
+        let recurs = calls[near].iter().filter(|(_, other)| *other == call).count() > 1;
+        let mut output = session.events[event].result().map_or(0, |result| result.digest);
+        if recurs && facts.signature_at(event).is_some() && session.events[event].span.item == 0 {
+            output = output_identity(session.printed(event, &session.output(event)?));
+        }
+        if let Some(cycle) =
+            tracker.add(Step::new(session.turn_of(event), call, output, facts.failure_at(event)))
+        {
+            let steps = position + 1 - cycle.steps..position + 1;
+            loops.pop_if(|earlier| earlier.steps.start == steps.start);
+            loops.push(Loop { period: cycle.period, steps });
+        }
+    }
+    let mut found = Vec::new();
+    for Loop { period, steps } in loops {
+        let events: Vec<usize> = calls[steps.clone()].iter().map(|(event, _)| *event).collect();
+        // The same call went on, and at last succeeded with another answer.
+        let saw_change = period == 1
+            && calls.get(steps.end).is_some_and(|next| next.1 == calls[steps.start].1)
+            && facts.failure_at(events[0]).is_none();
+        if !saw_change && !waits(session, facts, &events[..period])? {
+            found.push(describe(session, period, &events)?);
+        }
+    }
+    Ok(found)
+}
+
+fn waits(session: &Session, facts: &Facts, round: &[usize]) -> Result<bool> {
+    for &event in round {
+        if is_polling(&session.call_text(event)?.tool, facts.signature_at(event)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn describe(session: &Session, period: usize, events: &[usize]) -> Result<Found> {
@@ -58,7 +101,7 @@ fn describe(session: &Session, period: usize, events: &[usize]) -> Result<Found>
     }
     let rounds = events.len() / period;
     let summary = sentence!("{} ran {} times in a row with the same results", round, rounds);
-    Ok(Found { summary, evidence: events.to_vec() })
+    Ok(Found { severity: Severity::Medium, summary, evidence: events.to_vec() })
 }
 
 #[cfg(test)]
@@ -93,6 +136,28 @@ mod tests {
             )
         });
         assert_eq!(found(&log.edit("a.rs", "p", "q").bash("cargo build", "Finished")), []);
+    }
+
+    #[test]
+    fn a_loop_may_vary_in_a_counter_a_time_limit_or_a_timestamp() {
+        let step = |log: Log, n: usize| {
+            log.bash(
+                &format!("timeout {n}0 ./sync --attempt {n}"),
+                &format!("10:00:0{n} try {n}: idle"),
+            )
+        };
+        assert_eq!(kinds(&times(3, step)), ["loop"]);
+    }
+
+    #[test]
+    fn polling_is_no_loop() {
+        let same = |command| times(4, |log, _| log.bash(command, "pending"));
+        assert_eq!(found(&same("sleep 5; cat state")), []);
+        assert_eq!(found(&same("cat state").bash("cat state", "done")), []);
+        assert_eq!(
+            found(&times(4, |log, _| log.call("task_output", json!({}), "none", false))),
+            []
+        );
     }
 
     #[test]

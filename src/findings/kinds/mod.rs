@@ -1,28 +1,50 @@
 //! The list of kinds. CONTRIBUTING.md says how to add one.
 
+mod bypassed_check;
+mod contradicted_claim;
+mod correction;
+mod discarded_work;
 mod edit_mismatch;
 mod environment;
+mod exposed_secret;
 mod hidden_failure;
+mod huge_result;
 mod interruption;
 mod loops;
 mod provider_error;
 mod repeated_failure;
 mod reverted_edit;
+mod silent_stop;
+mod slow_call;
+mod unresolved_failure;
 mod unverified_finish;
+mod weakened_test;
 
 pub(crate) use repeated_failure::recurring_failures;
 
 use super::FindingKind;
 
-/// In the order in which they are shown.
+pub(super) const UNRESOLVED_FAILURE: &str = unresolved_failure::KIND.name;
+
+/// Of findings that rank alike, the kind that is earlier here comes first.
 pub(crate) static KINDS: &[FindingKind] = &[
+    contradicted_claim::KIND,
+    weakened_test::KIND,
+    discarded_work::KIND,
+    exposed_secret::KIND,
+    bypassed_check::KIND,
     unverified_finish::KIND,
+    unresolved_failure::KIND,
+    correction::KIND,
     loops::KIND,
     repeated_failure::KIND,
+    silent_stop::KIND,
     hidden_failure::KIND,
     environment::KIND,
     edit_mismatch::KIND,
-    reverted_edit::KIND,
     interruption::KIND,
     provider_error::KIND,
+    reverted_edit::KIND,
+    slow_call::KIND,
+    huge_result::KIND,
 ];

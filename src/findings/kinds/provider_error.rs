@@ -5,15 +5,20 @@
 use crate::error::Result;
 use crate::facts::Facts;
 use crate::findings::wording::{QUOTE_LENGTH, times};
-use crate::findings::{FindingKind, Found};
+use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::{Session, Stop};
 use crate::shell::fingerprint;
 use crate::text::group_by;
 use crate::text::redact::{Redacted, quote};
-use crate::text::sentence::sentence;
+use crate::text::sentence::{quoted, sentence};
 
-pub(super) const KIND: FindingKind =
-    FindingKind { name: "provider-error", title: "Provider errors", is_alarming: false, find };
+pub(super) const KIND: FindingKind = FindingKind {
+    name: "provider-error",
+    title: "Provider errors",
+    advice: "Try again later, or with another model. Nothing in the project is at fault.",
+    concern: Concern::Waste,
+    find,
+};
 
 fn find(session: &Session, _: &Facts) -> Result<Vec<Found>> {
     let mut errors = Vec::new();
@@ -22,14 +27,22 @@ fn find(session: &Session, _: &Facts) -> Result<Vec<Found>> {
             errors.push((index, quote(&session.content(index)?.error, QUOTE_LENGTH)));
         }
     }
+    let last_reply =
+        session.counted().rfind(|(_, event)| event.reply().is_some()).map(|(index, _)| index);
     let mut found = Vec::new();
     for group in group_by(errors, |(_, error)| fingerprint(error)) {
         let mut error = group[0].1.clone();
         if error.is_empty() {
             error = Redacted::of("no reason given");
         }
+        let ends_the_work = group.last().map(|(index, _)| *index) == last_reply;
         found.push(Found {
-            summary: sentence!("The model's service failed: {}{}", error, times(group.len())),
+            severity: if ends_the_work { Severity::Medium } else { Severity::Low },
+            summary: sentence!(
+                "The model's service failed: {}{}",
+                quoted(error),
+                times(group.len())
+            ),
             evidence: group.iter().map(|(index, _)| *index).collect(),
         });
     }

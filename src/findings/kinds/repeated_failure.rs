@@ -6,12 +6,17 @@ use crate::error::Result;
 use crate::facts::{Facts, Failure};
 use crate::findings::repetition::{REPEATS, Turns};
 use crate::findings::wording::cause;
-use crate::findings::{FindingKind, Found};
+use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::Session;
 use crate::text::sentence::sentence;
 
-pub(super) const KIND: FindingKind =
-    FindingKind { name: "repeated-failure", title: "Repeated failures", is_alarming: true, find };
+pub(super) const KIND: FindingKind = FindingKind {
+    name: "repeated-failure",
+    title: "Repeated failures",
+    advice: "Give the agent the fact that it lacks, or start it afresh.",
+    concern: Concern::Trouble,
+    find,
+};
 
 /// The failures of each fingerprint that appears in enough turns, with the number of turns.
 pub(crate) fn recurring_failures<'a>(
@@ -35,6 +40,7 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     let mut found = Vec::new();
     for (group, turns) in recurring_failures(session, facts) {
         found.push(Found {
+            severity: Severity::Medium,
             summary: sentence!("The same failure in {} turns: {}", turns, cause(group[0])),
             evidence: group.iter().map(|failure| failure.event).collect(),
         });

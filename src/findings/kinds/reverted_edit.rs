@@ -3,16 +3,21 @@
 //! Example: `limit = 1` becomes `limit = 2`, and later `limit = 1` again.
 
 use crate::error::Result;
-use crate::findings::{FindingKind, Found};
+use crate::findings::{Concern, FindingKind, Found, Severity};
 use foldhash::HashMap;
 
 use crate::facts::Facts;
 use crate::findings::wording::QUOTE_LENGTH;
 use crate::session::{Change, Session};
-use crate::text::sentence::sentence;
+use crate::text::sentence::{code, sentence};
 
-pub(super) const KIND: FindingKind =
-    FindingKind { name: "reverted-edit", title: "Reverted edits", is_alarming: true, find };
+pub(super) const KIND: FindingKind = FindingKind {
+    name: "reverted-edit",
+    title: "Reverted edits",
+    advice: "Check that the file ended as you want it.",
+    concern: Concern::Waste,
+    find,
+};
 
 fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     // By file, old text and new text.
@@ -20,11 +25,12 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     let mut last_written = HashMap::default();
     let mut found: Vec<Found> = Vec::new();
     for applied in &facts.edits {
-        let file = applied.edit.file;
-        let (old, new) = match applied.edit.change {
+        let file = applied.path.as_str();
+        let (old, new) = match applied.change {
             Change::Replace { old, new } => (old, new),
             // A write replaces what the write before it left.
             Change::Write(new) => (last_written.insert(file, new).unwrap_or(new), new),
+            Change::Delete | Change::Unstated => continue,
         };
         if old == new {
             continue;
@@ -36,9 +42,9 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
         };
         let evidence = vec![earlier, applied.event];
         if found.last().is_none_or(|last| last.evidence != evidence) {
-            let path = session.quote_subject(&applied.path(session)?, QUOTE_LENGTH);
-            let summary = sentence!("An edit to {} was undone by a later one", path);
-            found.push(Found { summary, evidence });
+            let path = session.quote_subject(&applied.path, QUOTE_LENGTH);
+            let summary = sentence!("An edit to {} was undone by a later one", code(path));
+            found.push(Found { severity: Severity::Low, summary, evidence });
         }
     }
     Ok(found)
@@ -57,7 +63,7 @@ mod tests {
         );
         assert_eq!(found(&edited.edit("b.md", "two", "one")), []);
         let written = times(3, |log, n| {
-            log.call("write", json!({"path": "a.md", "content": n % 2}), "ok", false)
+            log.call("write", json!({"path": "a.md", "content": (n % 2).to_string()}), "ok", false)
         });
         assert_eq!(found(&written), [("reverted-edit", vec![5, 7])]);
     }

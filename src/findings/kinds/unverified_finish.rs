@@ -3,51 +3,71 @@
 //! Example: `npm test` fails, a lint passes, and the agent stops.
 
 use crate::error::Result;
-use crate::facts::{Facts, code_edits_after};
-use crate::findings::wording::{COMMAND_LENGTH, QUOTE_LENGTH};
-use crate::findings::{FindingKind, Found};
+use crate::facts::Facts;
+use crate::findings::wording::{QUOTE_LENGTH, command_at, path};
+use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::Session;
+use crate::shell::CheckResult;
 use crate::text::group_by;
-use crate::text::redact::{Redacted, redacted};
-use crate::text::sentence::{code, sentence};
+use crate::text::sentence::{Sentence, quoted, sentence};
 use crate::text::words::count;
 
-pub(super) const KIND: FindingKind =
-    FindingKind { name: "unverified-finish", title: "Unverified finish", is_alarming: true, find };
+pub(super) const KIND: FindingKind = FindingKind {
+    name: "unverified-finish",
+    title: "Unverified finish",
+    advice: "Run the project's checks yourself before you rely on this work.",
+    concern: Concern::Ending,
+    find,
+};
 
 fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
-    let check = facts.deciding_check();
-    let unchecked = code_edits_after(session, &facts.edits, check.map(|check| check.event))?;
+    let failing = facts.deciding_check().filter(|check| check.cause.is_some());
+    let check = failing.or(facts.checks.iter().rfind(|check| check.result == CheckResult::Passed));
+    let mut unchecked = Vec::new();
+    for edit in facts.edits.iter().filter(|edit| edit.is_code) {
+        if check.is_none_or(|check| edit.event > check.event) {
+            unchecked.push((edit.event, edit.path.as_str()));
+        }
+    }
+    unchecked.dedup();
     let edits = describe_edits(session, &unchecked);
-    let mut evidence: Vec<usize> = unchecked.iter().map(|(event, _)| *event).collect();
-    let Some(check) = check else {
-        let summary = edits.map(|edits| sentence!("No test or build was run after {}", edits));
-        return Ok(summary.map(|summary| Found { summary, evidence }).into_iter().collect());
-    };
-    evidence.insert(0, check.event);
-    let command =
-        code(session.quote_subject(&session.call_text(check.event)?.subject, COMMAND_LENGTH));
-    let summary = match (check.cause.as_ref().map(|cause| cause.one_line(QUOTE_LENGTH)), edits) {
-        (None, None) => return Ok(Vec::new()),
-        (None, Some(edits)) => sentence!("{} came after the last check, {}", edits, command),
-        (Some(cause), None) => {
+    let mut evidence: Vec<usize> = check.iter().map(|check| check.event).collect();
+    evidence.extend(unchecked.iter().map(|(event, _)| *event));
+    evidence.dedup();
+
+    let command = check.map(|check| command_at(session, check.event)).transpose()?;
+    let cause =
+        failing.and_then(|check| check.cause.as_ref()).map(|it| quoted(it.one_line(QUOTE_LENGTH)));
+    let summary = match (command, cause, edits) {
+        (None, _, None) | (_, None, None) => return Ok(Vec::new()),
+        (None, _, Some(edits)) if facts.checks.is_empty() => {
+            sentence!("No test or build was run after {}", edits)
+        }
+        (None, _, Some(edits)) => {
+            sentence!("No test or build is known to have passed after {}", edits)
+        }
+        (Some(command), None, Some(edits)) => {
+            sentence!("{} came after the last check that passed, {}", edits, command)
+        }
+        (Some(command), Some(cause), None) => {
             sentence!("The work ends on a failing check, {}: {}", command, cause)
         }
-        (Some(cause), Some(edits)) => {
+        (Some(command), Some(cause), Some(edits)) => {
             sentence!("{} came after the last check, {}, which failed: {}", edits, command, cause)
         }
     };
-    Ok(vec![Found { summary, evidence }])
+    // With no edit of the agent's, the check only shows what was broken already.
+    let leaves_code_broken = failing.is_some() && facts.edits.iter().any(|edit| edit.is_code);
+    let severity = if leaves_code_broken { Severity::High } else { Severity::Medium };
+    Ok(vec![Found { severity, summary, evidence }])
 }
 
-fn describe_edits(session: &Session, edits: &[(usize, String)]) -> Option<Redacted> {
+fn describe_edits(session: &Session, edits: &[(usize, &str)]) -> Option<Sentence> {
     let number = count(edits.len(), "code edit");
     match &group_by(edits, |(_, path)| path)[..] {
         [] => None,
-        [only] => {
-            Some(redacted!("{} to {}", number, session.quote_subject(&only[0].1, QUOTE_LENGTH)))
-        }
-        files => Some(redacted!("{} to {} files", number, files.len())),
+        [only] => Some(sentence!("{} to {}", number, path(session, only[0].1))),
+        files => Some(sentence!("{} to {} files", number, files.len())),
     }
 }
 
@@ -64,7 +84,7 @@ mod tests {
             found(&passed.clone().edit("a.ts", "c", "d")),
             [("unverified-finish", vec![5, 7])]
         );
-        let failed = passed.failing("npm test", BOOM).agent("All tests pass.");
+        let failed = passed.failing("npm test", BOOM).agent("That is all.");
         assert_eq!(found(&failed), [("unverified-finish", vec![7])]);
         assert!(summary(&failed).contains(BOOM));
         let by_user =

@@ -44,10 +44,7 @@ pub(super) fn for_each_line(
     let last_end = (last_start < length).then_some(buffer.len());
     for end in memchr2_iter(b'\n', b'\r', &buffer[..length]).chain(last_end) {
         if end >= start {
-            visit(
-                &buffer[start..end],
-                Span { offset: base + start as u64, length: (end - start) as u32 },
-            );
+            visit(&buffer[start..end], Span::new(base + start as u64, end - start));
             start = next_start(end, buffer);
         }
     }
@@ -80,6 +77,6 @@ fn next_start(line_end: usize, bytes: &[u8]) -> usize {
     line_end + if bytes[line_end..].starts_with(b"\r\n") { 2 } else { 1 }
 }
 
-fn read_at(input: &Input, buffer: &mut [u8], offset: u64) -> Result<()> {
+pub(super) fn read_at(input: &Input, buffer: &mut [u8], offset: u64) -> Result<()> {
     input.source.read_at(buffer, offset).map_err(|error| Error::reading(input.name, error))
 }

@@ -59,6 +59,12 @@ pub(crate) fn scan<T: Numbered>(
     Ok(all)
 }
 
+pub(super) fn line_at(input: &Input, span: Span) -> Result<Vec<u8>> {
+    let mut line = vec![0; span.length as usize];
+    lines::read_at(input, &mut line, span.offset)?;
+    Ok(line)
+}
+
 /// The first thing that `find` makes of a line of the first chunk.
 pub(super) fn find_near_start<T>(
     input: &Input,

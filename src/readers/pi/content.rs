@@ -13,6 +13,8 @@ pub(super) fn action_of(tool: &str) -> Action {
     match tool {
         "bash" | "powershell" => Action::Shell,
         "edit" | "write" => Action::Edit,
+        "read" | "grep" | "find" | "ls" => Action::Read,
+        "question" | "questionnaire" | "ask" | "ask_user" | "ask_user_question" => Action::Ask,
         "reset_context" => Action::Reset,
         _ => Action::Other,
     }
@@ -77,7 +79,7 @@ fn edits(arguments: &Arguments) -> Vec<EditText> {
     edits
 }
 
-fn describe(tool: &str, arguments: &Arguments) -> CallText {
+pub(super) fn describe(tool: &str, arguments: &Arguments) -> CallText {
     let action = action_of(tool);
     let main = match action {
         Action::Shell => arguments.get("command"),

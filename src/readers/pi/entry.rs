@@ -6,6 +6,7 @@ use serde::de::{MapAccess, SeqAccess};
 
 use crate::readers::jsonl::json::{Borrowing, Raw, Shape, refill, shape, skip};
 use crate::session::Change;
+use crate::text::digest;
 
 shape! {
     /// The fields of every entry type together, since `type` may come last.
@@ -48,6 +49,26 @@ shape! {
         "excludeFromContext" => exclude_from_context,
         "customType" => custom_type,
         "summary" => summary,
+        "durationMs" => duration_ms,
+        "details" => details,
+        "nestedCalls" => nested_calls: NestedCalls<'a>,
+    }
+}
+
+shape! {
+    NestedCalls {
+        "calls" => calls: Vec<NestedCall<'a>>,
+    }
+}
+
+shape! {
+    NestedCall {
+        "id" => id,
+        "name" => name,
+        "arguments" => arguments: Arguments<'a>,
+        "status" => status,
+        "durationMs" => duration_ms,
+        "error" => error,
     }
 }
 
@@ -134,6 +155,13 @@ impl<'a> Arguments<'a> {
 
     pub(crate) fn path(&self) -> Option<Raw<'a>> {
         self.get("path").or_else(|| self.get("file_path"))
+    }
+
+    /// Of a call. A longer time limit does not make it another call.
+    pub(super) fn digest(&self, tool: &str) -> u64 {
+        let telling = self.0.iter().filter(|(name, _)| name != "timeout");
+        // A sum, so that the order of the arguments does not matter.
+        telling.map(|(name, raw)| digest((name, raw.0))).fold(digest(tool), u64::wrapping_add)
     }
 
     /// The path that an edit or a write changes. Pi drops an `@` before it.

@@ -5,10 +5,9 @@ use super::entry::{self, Block, Entry, Message};
 use super::status;
 use crate::readers::jsonl::json::Raw;
 use crate::readers::jsonl::{Numbered, Parsed};
-use crate::session::paths::FileId;
 use crate::session::{
-    Action, Call, CallResult, Edit, Ended, Event, EventKind, Header, Presence, RecordKind, Ref,
-    Reply, Span, Stop, Usage,
+    Call, CallResult, Ended, Event, EventKind, Header, Presence, RecordKind, Ref, Reply, Span,
+    Stop, Usage,
 };
 use crate::text::digest;
 
@@ -18,6 +17,8 @@ pub(crate) struct Node {
     pub id: Option<u64>,
     pub parent: Parent,
     pub link: Link,
+    /// Whether the entry lists calls that a script made.
+    pub has_nested: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -62,12 +63,16 @@ pub(crate) fn header(entry: &Entry) -> Option<Header> {
 }
 
 /// `line` holds the bytes that `entry` was parsed from.
-pub(crate) fn node(entry: &Entry, line: &[u8], span: Span, cwd: Option<&str>) -> Parsed<Node> {
+pub(crate) fn node(entry: &Entry, line: &[u8], span: Span) -> Parsed<Node> {
     let Some(kind) = entry.kind.string() else { return Parsed::Corrupt };
     let (kind, link, usage) = match &*kind {
         "session" => return Parsed::Skipped,
-        "message" => match message(&entry.message, line, cwd) {
-            Some((kind, link)) => (kind, link, usage(&entry.message.usage)),
+        "message" => match message(&entry.message, line) {
+            Some((kind, link)) => (
+                kind,
+                link,
+                usage(&entry.message.usage).or_else(|| sub_agents_usage(&entry.message)),
+            ),
             None => return Parsed::Corrupt,
         },
         "compaction" => {
@@ -91,15 +96,16 @@ pub(crate) fn node(entry: &Entry, line: &[u8], span: Span, cwd: Option<&str>) ->
         usage,
         span,
     };
+    let has_nested = event.result().is_some() && !entry.message.nested_calls.calls.is_empty();
     let unlinked = if entry.parent_id.is_null() { Parent::Root } else { Parent::Unstated };
     let parent = entry.parent_id.key().map_or(unlinked, Parent::Id);
-    Parsed::Entry(Node { event, id: entry.id.key(), parent, link })
+    Parsed::Entry(Node { event, id: entry.id.key(), parent, link, has_nested })
 }
 
-fn message(message: &Message, line: &[u8], cwd: Option<&str>) -> Option<(EventKind, Link)> {
+fn message(message: &Message, line: &[u8]) -> Option<(EventKind, Link)> {
     let kind = match &*message.role.string()? {
         "user" => EventKind::Request,
-        "assistant" => EventKind::Reply(reply(message, line, cwd)),
+        "assistant" => EventKind::Reply(reply(message, line)),
         "toolResult" => return Some(result(message, line)),
         "bashExecution" => EventKind::UserCommand(user_command(message)),
         "custom" | "hookMessage" => note(message.custom_type),
@@ -109,14 +115,14 @@ fn message(message: &Message, line: &[u8], cwd: Option<&str>) -> Option<(EventKi
     Some((kind, Link::None))
 }
 
-fn reply(message: &Message, line: &[u8], cwd: Option<&str>) -> Reply {
+fn reply(message: &Message, line: &[u8]) -> Reply {
     let content = &message.content;
     Reply {
         stop: stop(message),
         spoke: !content.plain.is_empty()
             || content.of_kind("text").any(|block| has_words(block.text.0)),
         since_first: 0,
-        calls: content.of_kind("toolCall").map(|block| call(block, line, cwd)).collect(),
+        calls: content.of_kind("toolCall").map(|block| call(block, line)).collect(),
     }
 }
 
@@ -137,7 +143,8 @@ fn result(message: &Message, line: &[u8]) -> (EventKind, Link) {
         [only] if only.kind.text() == "text" => only.text.part_of(line),
         _ => None,
     };
-    let result = CallResult { action, ended, digest: output_digest, call: None, output };
+    let took_ms = message.duration_ms.number().map(|milliseconds| milliseconds as u32);
+    let result = CallResult { action, ended, digest: output_digest, call: None, output, took_ms };
     let link = message.tool_call_id.key().map(|call| Link::Answers { call, says_aborted });
     (EventKind::Result(result), link.unwrap_or(Link::None))
 }
@@ -179,25 +186,13 @@ fn stop(message: &Message) -> Stop {
     }
 }
 
-fn call(block: &Block, line: &[u8], cwd: Option<&str>) -> Call {
+fn call(block: &Block, line: &[u8]) -> Call {
     let tool = block.name.text();
-    let mut edits = Vec::new();
-    if action_of(&tool) == Action::Edit
-        && let Some(path) = block.arguments.edited_path()
-    {
-        let file = FileId::of(cwd, &path);
-        block.arguments.for_each_change(|change| {
-            edits.push(Edit { file, change: change.map(|text| digest(text.0)) });
-        });
-    }
     let command = if tool == "bash" { block.arguments.get("command") } else { None };
-    let arguments = block.arguments.0.iter().map(|(name, raw)| digest((name, raw.0)));
     Call {
         id: block.id.key().unwrap_or_default(),
-        // A sum, so that the order of the arguments does not matter.
-        digest: arguments.fold(digest(&tool), u64::wrapping_add),
+        digest: block.arguments.digest(&tool),
         answered: false,
-        edits: edits.into(),
         command: command.and_then(|command| command.part_of(line)),
     }
 }
@@ -236,5 +231,23 @@ fn usage(usage: &entry::Usage) -> Option<Box<Usage>> {
         cache_read: tokens(usage.cache_read),
         cache_write: tokens(usage.cache_write),
         cost: usage.cost.total.number().unwrap_or(0.0),
+    }))
+}
+
+/// Pi's own example of a sub-agent tool reports each agent's usage in the result's details.
+fn sub_agents_usage(message: &Message) -> Option<Box<Usage>> {
+    if !message.tool_name.0.contains("agent") {
+        return None;
+    }
+    let details: serde_json::Value = serde_json::from_str(message.details.0).ok()?;
+    let results = details["results"].as_array()?;
+    let sum =
+        |field: &str| results.iter().filter_map(|it| it["usage"][field].as_f64()).sum::<f64>();
+    Some(Box::new(Usage {
+        input: sum("input") as u32,
+        output: sum("output") as u32,
+        cache_read: sum("cacheRead") as u32,
+        cache_write: sum("cacheWrite") as u32,
+        cost: sum("cost"),
     }))
 }

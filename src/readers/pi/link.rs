@@ -72,6 +72,11 @@ fn apply_context_edits(index: &mut Index, links: &[Link], positions: &HashMap<u6
             event.presence = Presence::ErrorOnly;
         } else {
             event.presence = Presence::Removed;
+            // The calls that a script made go with its result.
+            let line = event.line;
+            for nested in index.events[..target].iter_mut().rev().take_while(|it| it.line == line) {
+                nested.presence = Presence::Removed;
+            }
         }
     }
 }
@@ -129,6 +134,17 @@ fn pair_calls(events: &mut [Event], links: &[Link]) {
             && let Some(call) = open.take(call)
         {
             answer(events, call, position);
+            time_by_clock(events, position);
         }
+    }
+}
+
+/// Before 1.10 Pi records no duration, and the time since the entry before is the nearest to it.
+fn time_by_clock(events: &mut [Event], result: usize) {
+    let gap = events[result].at.zip(events[result - 1].at).map(|(now, before)| now - before);
+    if let EventKind::Result(result) = &mut events[result].kind
+        && result.took_ms.is_none()
+    {
+        result.took_ms = gap.and_then(|gap| u32::try_from(gap).ok());
     }
 }

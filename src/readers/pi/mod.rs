@@ -5,6 +5,7 @@ mod content;
 mod entry;
 mod index;
 mod link;
+mod nested;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -18,16 +19,16 @@ use super::jsonl::skim::{parse, skim};
 use super::jsonl::{self, Entries, Parsed};
 use crate::error::{Error, Result};
 use crate::session::{
-    CallText, Content, Damage, DamageKind, Ended, Header, Index, Input, Line, Reader, RecordKind,
-    Ref, Span,
+    CallText, Content, Damage, DamageKind, Ended, EventKind, Header, Index, Input, Line, Reader,
+    RecordKind, Ref, Span,
 };
 
 pub(crate) struct Pi;
 
 impl Reader for Pi {
     fn recognises(&self, line: &[u8]) -> bool {
-        let nowhere = Span { offset: 0, length: 0 };
-        let is_ours = |entry: &Entry| match index::node(entry, line, nowhere, None) {
+        let nowhere = Span::new(0, 0);
+        let is_ours = |entry: &Entry| match index::node(entry, line, nowhere) {
             Parsed::Entry(node) => node.event.is_message(),
             Parsed::Skipped | Parsed::Corrupt => index::header(entry).is_some(),
         };
@@ -40,10 +41,9 @@ impl Reader for Pi {
 
     fn index(&self, input: &Input, leaf: Option<&str>) -> Result<Index> {
         let header = self.header(input)?;
-        let cwd = header.as_ref().and_then(|header| header.cwd.as_deref());
         let Entries { entries: mut nodes, mut damage, .. } =
             jsonl::scan(input, |line, span, scratch| {
-                skim::<Entry, _>(line, scratch, |entry| index::node(entry, line, span, cwd))
+                skim::<Entry, _>(line, scratch, |entry| index::node(entry, line, span))
             })?;
         let header = header.unwrap_or_else(|| guess_header(&nodes, &mut damage));
 
@@ -66,16 +66,19 @@ impl Reader for Pi {
             return Err(Error::LeafNotFound { name: input.name.to_owned(), leaf });
         };
         index.damage = damage;
-        link::link(branch, &mut index);
+        link::link(with_nested_calls(input, branch)?, &mut index);
         Ok(index)
     }
 
     fn content(&self, line: Line) -> Option<Content> {
-        parse::<Entry, _>(line.bytes, content::content)
+        parse::<Entry, _>(line.bytes, |entry| match line.item {
+            0 => content::content(entry),
+            item => nested::content(entry, item),
+        })
     }
 
     fn calls(&self, line: Line) -> Option<Vec<CallText>> {
-        parse::<Entry, _>(line.bytes, content::calls)
+        parse::<Entry, _>(line.bytes, if line.item == 0 { content::calls } else { nested::calls })
     }
 
     fn printed<'a>(&self, output: &'a str, ended: Ended) -> &'a str {
@@ -85,6 +88,31 @@ impl Reader for Pi {
     fn record(&self, line: Line) -> Option<Value> {
         parse::<Entry, _>(line.bytes, content::data)
     }
+}
+
+fn with_nested_calls(input: &Input, branch: Vec<Node>) -> Result<Vec<Node>> {
+    if !branch.iter().any(|node| node.has_nested) {
+        return Ok(branch);
+    }
+    let mut all = Vec::with_capacity(branch.len());
+    let mut last_reply = 0;
+    for node in branch {
+        if node.has_nested {
+            let line = jsonl::line_at(input, node.event.span)?;
+            let mut nested = parse::<Entry, _>(&line, |entry| nested::nodes(entry, &node.event))
+                .unwrap_or_default();
+            if let Some(EventKind::Reply(reply)) =
+                nested.first_mut().map(|first| &mut first.event.kind)
+            {
+                reply.since_first = (all.len() - last_reply) as u32;
+            }
+            all.append(&mut nested);
+        } else if node.event.reply().is_some() {
+            last_reply = all.len();
+        }
+        all.push(node);
+    }
+    Ok(all)
 }
 
 fn guess_header(nodes: &[Node], damage: &mut Vec<Damage>) -> Header {

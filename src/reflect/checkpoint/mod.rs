@@ -106,7 +106,7 @@ pub(crate) fn plan(
     let room = room.after(&prompt(has_summary.then_some(&nothing), &nothing));
     let longest_summary = room.cost(&summary.excerpt(Budget::characters(SUMMARY_CHARACTERS)));
 
-    let facts = Facts::within(session, events.clone())?;
+    let facts = Facts::of_calls(session, events.clone())?;
     let write = |budget| transcript(session, &facts, events.clone(), budget);
     let segment = within_both(
         room.minus(longest_summary.min(room.units / 4)),

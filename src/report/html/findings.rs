@@ -1,23 +1,32 @@
-//! The findings of all attempts, by kind, each with links to its entries.
-
-use std::cmp::Reverse;
+//! The findings of all attempts, each with links to its entries: the top ones, then the rest by
+//! kind.
 
 use super::course::Course;
-use crate::findings::{Finding, FindingKind, KINDS};
+use crate::findings::{Finding, FindingKind, Severity};
+use crate::report::brief::Brief;
 use crate::session::Ref;
+use crate::text::group_by;
 use crate::text::redact::Redacted;
 use crate::text::sentence::Sentence;
 
-/// The rest of a kind are folded.
-const OPEN_PER_KIND: usize = 3;
 const MOST_PER_KIND: usize = 200;
 const MOST_LINKS: usize = 12;
 
+pub(crate) struct Findings<'a> {
+    /// One finding each.
+    pub top: Vec<Group<'a>>,
+    pub rest: Vec<Group<'a>>,
+    /// Each kind with its tone and its number of findings.
+    pub tally: Vec<(&'static FindingKind, &'static str, usize)>,
+}
+
 pub(crate) struct Group<'a> {
     pub kind: &'static FindingKind,
-    pub total: usize,
-    pub open: Vec<Item<'a>>,
-    pub folded: Vec<Item<'a>>,
+    /// Of its first finding, which is its most important.
+    pub severity: Severity,
+    /// The first group of each kind is where the kind's links lead.
+    pub is_first_of_kind: bool,
+    pub items: Vec<Item<'a>>,
     pub left_out: usize,
 }
 
@@ -30,29 +39,50 @@ pub(crate) struct Item<'a> {
     pub unlinked: usize,
 }
 
-pub(crate) fn groups<'a>(course: &Course<'a>) -> Vec<Group<'a>> {
-    let mut groups = Vec::new();
-    for kind in KINDS {
-        let mut found = Vec::new();
-        for (attempt, debrief) in course.attempts.iter().enumerate() {
-            let of_kind = debrief.findings.iter().filter(|finding| finding.kind.name == kind.name);
-            found.extend(of_kind.map(|finding| (attempt, finding)));
+impl<'a> Findings<'a> {
+    pub(crate) fn of(course: &Course<'a>, brief: &Brief<'a>) -> Self {
+        let mut seen = Vec::new();
+        let mut group = |found: &[&(usize, &'a Finding)]| {
+            let Finding { kind, severity, .. } = found[0].1;
+            let is_first_of_kind = !seen.contains(&kind.name);
+            seen.push(kind.name);
+            let shown = found.iter().take(MOST_PER_KIND);
+            let items = shown.map(|(attempt, finding)| item(course, *attempt, finding)).collect();
+            Group {
+                kind,
+                severity: *severity,
+                is_first_of_kind,
+                items,
+                left_out: found.len().saturating_sub(MOST_PER_KIND),
+            }
+        };
+        let top = brief.top.iter().map(|found| group(&[found])).collect();
+        let rest = group_by(brief.rest, |(_, finding)| finding.kind.name)
+            .iter()
+            .map(|found| group(found))
+            .collect();
+        let mut tally = Vec::new();
+        for found in group_by(brief.top.iter().chain(brief.rest), |(_, finding)| finding.kind.name)
+        {
+            tally.push((found[0].1.kind, tone(found[0].1.severity), found.len()));
         }
-        if found.is_empty() {
-            continue;
-        }
-        found.sort_by_key(|(_, finding)| Reverse(finding.evidence.len()));
-        let shown = found.iter().take(MOST_PER_KIND);
-        let mut items = shown.map(|&(attempt, finding)| item(course, attempt, finding));
-        groups.push(Group {
-            kind,
-            total: found.len(),
-            open: items.by_ref().take(OPEN_PER_KIND).collect(),
-            folded: items.collect(),
-            left_out: found.len().saturating_sub(MOST_PER_KIND),
-        });
+        Self { top, rest, tally }
     }
-    groups
+}
+
+impl Group<'_> {
+    pub(crate) fn tone(&self) -> &'static str {
+        tone(self.severity)
+    }
+}
+
+/// A class of the style sheet.
+fn tone(severity: Severity) -> &'static str {
+    match severity {
+        Severity::High => "failure",
+        Severity::Medium => "cost",
+        Severity::Low => "stop",
+    }
 }
 
 fn item<'a>(course: &Course<'a>, attempt: usize, finding: &'a Finding) -> Item<'a> {

@@ -26,6 +26,7 @@ const NAME_LENGTH: usize = 100;
 const STYLE: &str = concat!(
     include_str!("styles/frame.css"),
     include_str!("styles/chart.css"),
+    include_str!("styles/verdict.css"),
     include_str!("styles/findings.css"),
     include_str!("styles/report.css"),
     include_str!("styles/transcript.css"),

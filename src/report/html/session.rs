@@ -5,17 +5,19 @@ use jiff::Timestamp;
 
 use super::chart::compact;
 use super::course::{Course, MAX_ROWS, Showing};
-use super::findings::{self, Group};
+use super::findings::Findings;
 use super::markdown::{self, Rendered};
 use super::timeline::Timeline;
 use super::transcript::{self, Limits, Row};
 use super::{Figure, NAME_LENGTH, moment, name, render};
 use crate::error::Result;
 use crate::facts::{Totals, title};
+use crate::findings::verdict::{Place, Verdict};
 use crate::findings::{Debrief, outline};
 use crate::records::Unreadable;
 use crate::records::reset::StoredReset;
 use crate::reflect::citations;
+use crate::report::brief::Brief;
 use crate::text::redact::{Redacted, redacted};
 use crate::text::words::{count, dollars, duration, grouped};
 
@@ -48,7 +50,9 @@ struct Page<'a> {
     figures: Vec<Figure>,
     notices: Vec<Redacted>,
     timeline: Timeline<'a>,
-    findings: Vec<Group<'a>>,
+    brief: &'a Brief<'a>,
+    course: &'a Course<'a>,
+    findings: Findings<'a>,
     report: Option<Rendered>,
     byline: Redacted,
     rows: &'a [Row],
@@ -58,16 +62,19 @@ struct Page<'a> {
     attempts: Vec<(Redacted, Redacted)>,
 }
 
-/// `attempts` are oldest first.
-pub(crate) fn page(attempts: &[&Debrief], reports: &Reports) -> Result<String> {
-    page_within(attempts, reports, MAX_ROWS)
+impl Page<'_> {
+    fn anchor(&self, place: &Place) -> Option<Redacted> {
+        self.course.anchor_at(place.attempt, place.event)
+    }
 }
 
-pub(super) fn page_within(
-    attempts: &[&Debrief],
-    reports: &Reports,
-    max_rows: usize,
-) -> Result<String> {
+pub(crate) fn page(verdict: &Verdict, reports: &Reports) -> Result<String> {
+    page_within(verdict, reports, MAX_ROWS)
+}
+
+pub(super) fn page_within(verdict: &Verdict, reports: &Reports, max_rows: usize) -> Result<String> {
+    let attempts = &verdict.attempts;
+    let brief = Brief::of(verdict)?;
     let report = reports.newest.as_ref();
     let cited = report
         .iter()
@@ -90,7 +97,9 @@ pub(super) fn page_within(
         figures: figures(&course),
         notices: notices(&course, reports)?,
         timeline: Timeline::of(&course, &rows),
-        findings: findings::groups(&course),
+        findings: Findings::of(&course, &brief),
+        brief: &brief,
+        course: &course,
         report: report.map(|report| markdown::report(&report.markdown, &course)).transpose()?,
         byline: report.map(byline).unwrap_or_default(),
         rows: &rows,
@@ -195,6 +204,12 @@ fn notices(course: &Course, reports: &Reports) -> Result<Vec<Redacted>> {
         ));
     }
     Ok(notices)
+}
+
+/// A page is made to be shared, so a file outside the project is shown by its name alone.
+fn within_project(path: &Redacted) -> Redacted {
+    let is_outside = path.starts_with(['/', '~']) || path.get(1..2) == Some(":");
+    if is_outside { redacted!("…/{}", name(path)) } else { path.clone() }
 }
 
 fn byline(report: &Report) -> Redacted {

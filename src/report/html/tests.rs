@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::chart::{Curve, Scale, compact, round_dollars};
 use super::session::{Report, Reports, page, page_within};
+use crate::findings::verdict::Verdict;
 use crate::testing::{Log, any_log, seeded};
 use crate::text::redact::redact;
 
@@ -16,7 +17,7 @@ fn report(markdown: &str) -> Reports {
 }
 
 fn page_of(log: &Log, markdown: &str) -> String {
-    page(&[&log.debrief()], &report(markdown)).unwrap()
+    page(&Verdict::of(vec![&log.debrief()]).unwrap(), &report(markdown)).unwrap()
 }
 
 fn reset(schema: &str, text: &str) -> serde_json::Value {
@@ -114,7 +115,8 @@ fn past_the_limit_cited_entries_landmarks_and_the_newest_stay_and_gaps_are_marke
     let log =
         Log::new().user("The request").agent("cited words").failing("make", "error: the cause");
     let log = (0..20).fold(log, |log, number| log.agent(&format!("step {number}.")));
-    let html = page_within(&[&log.debrief()], &report("[#e3]"), 5).unwrap();
+    let html =
+        page_within(&Verdict::of(vec![&log.debrief()]).unwrap(), &report("[#e3]"), 5).unwrap();
     for kept in
         ["The request", "cited words", "the cause", "step 18.", "step 19.", "Entries left out: 18"]
     {
@@ -150,7 +152,11 @@ fn a_report_keeps_only_web_links_and_no_markup() {
 #[test]
 fn attempts_that_share_refs_get_rows_of_their_own() {
     let attempt = |text| Log::new().user(text).stopped("error", "503").debrief();
-    let html = page(&[&attempt("first try"), &attempt("second try")], &Reports::default()).unwrap();
+    let html = page(
+        &Verdict::of(vec![&attempt("first try"), &attempt("second try")]).unwrap(),
+        &Reports::default(),
+    )
+    .unwrap();
     assert!(html.contains("Attempt 2 of 2") && html.contains("second try"));
     assert_links_lead_somewhere(&html);
 }
@@ -221,6 +227,8 @@ proptest::proptest! {
     #[test]
     fn no_link_is_dead_however_few_rows_fit(log in any_log(), max_rows in 0..40usize) {
         let cited = report("[#e2] [#e3] [#e9] [#e30]");
-        assert_links_lead_somewhere(&page_within(&[&log.debrief()], &cited, max_rows).unwrap());
+        assert_links_lead_somewhere(&page_within(
+            &Verdict::of(vec![&log.debrief()]).unwrap(), &cited, max_rows,
+        ).unwrap());
     }
 }

@@ -190,7 +190,7 @@ pub(super) const RULES: &[Rule] = &[
     rule(
         FailedTests,
         &[" fail"],
-        r"^\s*[1-9]\d* (failing|fail|failed)$|^(#|ℹ) fail [1-9]",
+        r"^\s*[1-9]\d* (failing|fail|failed)$|^(#|ℹ) fail +[1-9]",
         "  1 failing",
     ),
     rule(

@@ -38,6 +38,7 @@ pub(super) const RULES: &[Rule] = &[
         r"^\s*(✓|✔|(--- )?PASS\b|\(pass\))|(PASSED( +\[.*)?|\.\.\. ok)$",
         " ✓ log.test.mjs (1 test) 13ms",
     ),
+    rule(PassedRun, &["# ok"], r"^# ok$", "# ok"),
     // Builds, type checks and lints that passed
     rule(
         PassedCheck,
@@ -127,6 +128,28 @@ pub(super) const RULES: &[Rule] = &[
         &["Failed asserting", "Failure/Error:", "Assert."],
         r"^\s*(Failed asserting that |Failure/Error: |Assert\.\w+(\(\) Failure| failed))",
         "Failed asserting that 1 is identical to 2.",
+    ),
+    rule(
+        Assertion,
+        &["[ERROR]  "],
+        r"^\[ERROR\] +\w[\w.]*\.\w+:\d+\S* \S",
+        "[ERROR]   LoanTest.adds:27 expected: <2> but was: <1>",
+    ),
+    // Scripts that count or list their own results
+    rule(
+        Message,
+        &["FAIL"],
+        r"^(\[FAIL(ED)?\]|FAIL(ED)?:?) +\S+ .*\w",
+        "FAIL total(3): expected 2, got 1",
+    ),
+    rule(
+        Message,
+        &["0/", "0 of "],
+        concat!(
+            r"(?i)^([a-z]+: *)?0(/| of )[1-9]\d* (\w+ )?(succeeded|successful|passed",
+            r"|ok)\b|^(succeeded|successful|passed):? *0/[1-9]"
+        ),
+        "0/20 succeeded",
     ),
     rule(TestLog, &["_test.go:"], r"^\s+\S+_test\.go:\d+: ", "    add_test.go:3: got 1, want 2"),
 ];

@@ -52,6 +52,12 @@ pub(super) const RULES: &[Rule] = &[
         r"^(Error response|failed to solve|docker: \S+ )",
         "docker: Error response from daemon: port is already allocated.",
     ),
+    rule(
+        Message,
+        &["Unknown JSON field", "unknown flag", "unknown shorthand", "unknown command"],
+        r#"^(Unknown JSON field: |unknown (shorthand )?flag: |unknown command ")"#,
+        "unknown flag: --sort",
+    ),
     // HTTP clients
     rule(
         Message,
@@ -130,6 +136,13 @@ pub(super) const RULES: &[Rule] = &[
         "HTTP 503",
     )
     .http_status(),
+    // A script's own report of a response
+    rule(
+        Message,
+        &["HTTP 4", "HTTP 5", "HTTP Error", "tatus: 4", "tatus: 5", "ode: 4", "ode: 5"],
+        r"^(HTTP( Error)?|(Response s|HTTP s|S)tatus( [Cc]ode)?:) [45]\d\d($|:| [A-Z-])",
+        "Status: 503 Service Unavailable",
+    ),
     // Shells and the usual utilities
     rule(
         Message,

@@ -2,6 +2,7 @@
 
 mod anchors;
 mod assignment;
+mod credentials;
 mod cursor;
 mod escapes;
 mod login;
@@ -15,6 +16,7 @@ mod tests;
 mod token;
 mod value;
 
+pub(crate) use credentials::{Credential, credentials, may_hold_credential};
 pub(crate) use escapes::strip_escapes;
 pub(crate) use redacted::redacted;
 pub(crate) use redacted::{Redacted, Safe, check_template, quote, redact};

@@ -117,6 +117,11 @@ impl Redacted {
         Self(excerpt(&self.0, budget).into_owned())
     }
 
+    /// As a JSON string, quotes included.
+    pub(crate) fn as_json(&self) -> Self {
+        Self(serde_json::Value::from(&*self.0).to_string())
+    }
+
     pub(crate) fn into_string(self) -> String {
         self.0
     }

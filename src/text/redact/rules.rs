@@ -33,6 +33,8 @@ pub(crate) struct Rule {
     /// Three bytes or more each.
     pub anchors: &'static [&'static str],
     pub matcher: Matcher,
+    /// What it finds is a credential by its own form, whatever it is called.
+    pub is_shape: bool,
 }
 
 /// A token with at least `min` characters after its prefix, even in the middle of a word.
@@ -42,7 +44,11 @@ const fn anywhere(
     alphabet: Alphabet,
     min: usize,
 ) -> Rule {
-    Rule { anchors, matcher: Matcher::Token(Shape { kind, alphabet, min, whole_word: false }) }
+    Rule {
+        anchors,
+        matcher: Matcher::Token(Shape { kind, alphabet, min, whole_word: false }),
+        is_shape: true,
+    }
 }
 
 /// The same for a prefix that also occurs inside words or base64, as `sk-` does in `task-`.
@@ -52,16 +58,26 @@ const fn word(
     alphabet: Alphabet,
     min: usize,
 ) -> Rule {
-    Rule { anchors, matcher: Matcher::Token(Shape { kind, alphabet, min, whole_word: true }) }
+    Rule {
+        anchors,
+        matcher: Matcher::Token(Shape { kind, alphabet, min, whole_word: true }),
+        is_shape: true,
+    }
 }
 
 const fn context(anchors: &'static [&'static str], find: fn(&mut Site) -> Option<Secret>) -> Rule {
-    Rule { anchors, matcher: Matcher::Context(find) }
+    Rule { anchors, matcher: Matcher::Context(find), is_shape: false }
+}
+
+impl Rule {
+    const fn by_shape(self) -> Self {
+        Self { is_shape: true, ..self }
+    }
 }
 
 /// Where rules find secrets that start at the same place, the earlier rule names the kind.
 pub(crate) static RULES: &[Rule] = &[
-    context(&["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"], private_key::find),
+    context(&["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"], private_key::find).by_shape(),
     anywhere("anthropic-key", &["sk-ant-"], Dashed, 16),
     anywhere("openrouter-key", &["sk-or-v1-"], Alphanumeric, 20),
     anywhere("openai-key", &["sk-proj-", "sk-svcacct-", "sk-admin-"], Dashed, 20),
@@ -122,7 +138,7 @@ pub(crate) static RULES: &[Rule] = &[
         ],
         token::webhook,
     ),
-    context(&["://"], login::url),
+    context(&["://"], login::url).by_shape(),
     context(&[" -u", " --user", " --proxy-user"], login::curl_user),
     context(&[" -p"], login::short_password_flag),
     context(&["bearer "], login::bearer),

@@ -17,7 +17,7 @@ const MAX_PASSES: usize = 8;
 
 pub(super) fn replace_secrets(mut text: Cow<'_, str>) -> String {
     for pass in 1..=MAX_PASSES {
-        let mut secrets = find_secrets(text.as_bytes());
+        let mut secrets = find_secrets(text.as_bytes(), false);
         if secrets.is_empty() {
             break;
         }
@@ -29,12 +29,12 @@ pub(super) fn replace_secrets(mut text: Cow<'_, str>) -> String {
     text.into_owned()
 }
 
-/// By start. They may overlap.
-fn find_secrets(text: &[u8]) -> Vec<Secret> {
+/// By start. They may overlap. `by_shape_only` leaves out those that only a name gives away.
+pub(super) fn find_secrets(text: &[u8], by_shape_only: bool) -> Vec<Secret> {
     let mut resume = [0; RULES.len()];
     let mut found = Vec::new();
     anchors::for_each(text, |&Anchor { rule, spelling }, at| {
-        if at < resume[rule] {
+        if at < resume[rule] || (by_shape_only && !RULES[rule].is_shape) {
             return;
         }
         let mut site = Site { text, anchor: at..at + spelling.len(), resume: &mut resume[rule] };
@@ -80,6 +80,7 @@ fn widen_to_lines(text: &[u8], secrets: &mut [Secret]) {
             covered =
                 memchr(b'\n', &text[span.end..]).map_or(text.len(), |length| span.end + length);
         }
-        (span.end, *kind) = (covered, "line");
+        span.end = covered;
+        *kind = "line";
     }
 }

@@ -1,0 +1,60 @@
+//! Finds, for each failure, the later call that made it good.
+
+use foldhash::HashMap;
+
+use super::{Facts, FailingChecks};
+use crate::session::{Action, Ended, Session};
+use crate::shell::Category;
+
+/// What a call set out to do.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Aim {
+    /// By the digest of a program and its subcommand.
+    Run(u64),
+    Use(Action),
+}
+
+pub(super) fn mark(session: &Session, facts: &mut Facts) {
+    let by_check = cleared_checks(facts);
+    let mut next_success: HashMap<Aim, usize> = HashMap::default();
+    let mut fixes = Vec::new();
+    for (index, event) in session.counted().rev() {
+        let Some(result) = event.result() else { continue };
+        let aim = facts.signature_at(index).map_or(Aim::Use(result.action), |it| Aim::Run(it.aim));
+        let Some(failure) = facts.failure_at(index) else {
+            if result.ended == Ended::Ok {
+                next_success.insert(aim, index);
+            }
+            continue;
+        };
+        let is_check = facts.checks_at(index).iter().any(|check| check.result.is_failure());
+        let mut fixed_at =
+            if is_check { by_check.get(&index) } else { next_success.get(&aim) }.copied();
+        if failure.category == Category::EditMismatch {
+            // An agent that cannot edit a file often writes it whole, or edits another.
+            let later = facts.edits.partition_point(|edit| edit.event < index);
+            fixed_at = facts.edits.get(later).map(|edit| edit.event);
+        }
+        fixes.push(fixed_at);
+    }
+    for (failure, fixed_at) in facts.failures.iter_mut().rev().zip(fixes) {
+        failure.fixed_at = fixed_at;
+    }
+}
+
+/// By the event of a failed check: the event of the pass that cleared it.
+fn cleared_checks(facts: &Facts) -> HashMap<usize, usize> {
+    let mut cleared = HashMap::default();
+    let mut failing = FailingChecks::default();
+    let mut runs: HashMap<_, Vec<usize>> = HashMap::default();
+    for check in &facts.checks {
+        if check.result.is_failure() {
+            runs.entry(&check.command).or_default().push(check.event);
+        }
+        for failed in failing.add(check) {
+            let events = runs.remove(&failed.command).unwrap_or_default();
+            cleared.extend(events.into_iter().map(|event| (event, check.event)));
+        }
+    }
+    cleared
+}

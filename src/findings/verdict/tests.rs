@@ -1,0 +1,160 @@
+use super::Status::{self, *};
+use super::Verdict;
+use crate::findings::testing::*;
+
+fn status_of(attempts: &[Log]) -> Status {
+    let debriefs: Vec<_> = attempts.iter().map(Log::debrief).collect();
+    Verdict::of(debriefs.iter().collect()).unwrap().outcome.status
+}
+
+fn after_an_edit(command: &str, output: &str) -> Status {
+    status_of(&[edited().bash(command, output).agent("Done.")])
+}
+
+fn edited() -> Log {
+    Log::new().user("Fix it.").edit("src/a.ts", "a", "b")
+}
+
+#[test]
+fn a_check_passes_on_its_own_exit_code() {
+    for command in [
+        "npm test",
+        "cd web && npm test && git status | head",
+        "set -o pipefail; npm test | tail -3",
+        "set -e\nnpm test\necho done",
+        "bash -c 'npm run build'",
+        "sed -i s/a/b/ src/a.ts && npm test",
+    ] {
+        assert_eq!(after_an_edit(command, "fine"), Passing, "{command}");
+    }
+    assert_eq!(after_an_edit("npm test; echo \"exit: $?\"", "exit: 0"), Passing);
+}
+
+#[test]
+fn a_lost_exit_code_is_never_a_pass_by_itself() {
+    for command in [
+        "npm test | tail -3",
+        "npm test || true",
+        "npm test; echo done",
+        "npm test &",
+        "true || npm test",
+        "(npm test && echo ok) | cat",
+        "{ npm test && echo ok; } 2>&1 | cat",
+        "bash -c 'npm test && echo ok' | cat",
+        "if npm test; then echo ok; fi",
+        "for name in a b; do npm test; done",
+        "set -e; npm test && echo ok; echo done",
+        "npm run check | grep 'error TS' | wc -l",
+        "node /tmp/run_tests.js",
+        "python test_idea.py",
+        "npm test && sed -i s/a/b/ src/a.ts",
+    ] {
+        assert_eq!(after_an_edit(command, "0"), Unchecked, "{command}");
+    }
+}
+
+#[test]
+fn a_success_summary_counts_unless_the_pipe_could_drop_a_failure() {
+    let go = "ok  \tapp/a\t0.1s\nok  \tapp/b\t0.1s";
+    for (command, output, expected) in [
+        ("go test ./... | tail", go, Passing),
+        ("go test ./... | head -5", go, Passing),
+        ("go test ./... | head -2", go, Unchecked),
+        ("go test ./... | grep ok", go, Unchecked),
+        ("cargo build 2>&1 | tail -1", "    Finished `dev` profile target(s) in 1s", Passing),
+        ("cargo test 2>&1 | head -9", "    Finished `test` profile target(s) in 1s", Unchecked),
+    ] {
+        assert_eq!(after_an_edit(command, output), expected, "{command}");
+    }
+}
+
+#[test]
+fn a_failure_belongs_to_the_check_that_caused_it() {
+    let types = "a.ts(1,1): error TS2304: Cannot find name 'x'.";
+    let rejected = "Tests: 3 passed, 3 total\nfatal: unable to access the remote";
+    let both = format!("{types}\n FAIL  a.test.ts > adds");
+    for (log, expected) in [
+        (edited().failing("npm test && git push", rejected), Passing),
+        (edited().failing("tsc && npm test", types).bash("tsc", ""), Passing),
+        (edited().failing("tsc; npm test", &both).bash("npm test", ""), Failing),
+        (
+            edited().failing("cd gone && npm test", "bash: cd: gone: No such file or directory"),
+            Failing,
+        ),
+        (edited().failing("pytest", "bash: pytest: command not found"), Failing),
+        (edited().failing("npm test", BOOM).bash("npm test | head -1", "> jest"), Failing),
+    ] {
+        assert_eq!(status_of(std::slice::from_ref(&log)), expected, "{}", log.text());
+    }
+}
+
+#[test]
+fn work_that_was_cut_off_is_stopped_unless_a_check_is_failing() {
+    let passed = edited().bash("npm test", "");
+    let open_call =
+        json!({"role": "assistant", "content": [{"type": "toolCall", "id": "x", "name": "bash"}]});
+    for log in ["aborted", "error", "length", "stop"].map(|why| passed.clone().stopped(why, "")) {
+        assert_eq!(status_of(std::slice::from_ref(&log)), Stopped);
+        assert_eq!(status_of(&[log.agent("Done.")]), Passing);
+    }
+    assert_eq!(status_of(&[passed.message(open_call)]), Stopped);
+    assert_eq!(status_of(&[edited().failing("npm test", BOOM).stopped("aborted", "")]), Failing);
+}
+
+#[test]
+fn prose_licences_and_scratch_files_are_not_code() {
+    let log = ["README.md", "LICENSE-MIT", "/tmp/try.js"]
+        .iter()
+        .fold(Log::new(), |log, path| log.edit(path, "a", "b"));
+    assert_eq!(status_of(&[log.write("try.js", "1").bash("rm try.js", "")]), Unchanged);
+    for path in ["requirements.txt", "Makefile", "src/license.ts"] {
+        assert_eq!(status_of(&[Log::new().edit(path, "a", "b")]), Unchecked, "{path}");
+    }
+}
+
+#[test]
+fn an_abandoned_attempts_failure_stands_until_a_later_one_passes() {
+    let abandoned = edited().failing("npm test", BOOM);
+    assert_eq!(status_of(&[abandoned.clone(), Log::new()]), Failing);
+    // The pass has the failure's position, in another session.
+    assert_eq!(status_of(&[abandoned, edited().bash("npm test", "")]), Passing);
+}
+
+#[test]
+fn a_files_row_counts_its_applied_edits_and_their_lines() {
+    let failed = json!({"path": "src/a.ts", "oldText": "x", "newText": "y\nz"});
+    let log = Log::new()
+        .edit("./src/a.ts", "one\ntwo\nthree", "one\n2\n2.5\nthree")
+        .call("edit", failed, "Could not find the exact text in src/a.ts.", true)
+        .edit("/project/src/a.ts", "one", "one\nmore")
+        .write("b.md", "1\n2\n");
+    let debrief = log.debrief();
+    let changes = Verdict::of(vec![&debrief]).unwrap().changes;
+    let rows: Vec<_> = changes.iter().map(|it| (it.path, it.edits, it.added, it.removed)).collect();
+    assert_eq!(rows, [("src/a.ts", 2, 3, 1), ("b.md", 1, 2, 0)]);
+}
+
+#[test]
+fn calls_nested_in_a_script_count_like_any_other() {
+    let script = |calls| {
+        let call = json!({"type": "toolCall", "id": "s", "name": "codemode", "arguments": {}});
+        Log::new().message(json!({"role": "assistant", "content": [call]})).message(json!({
+            "role": "toolResult", "toolCallId": "s", "toolName": "codemode", "content": "done",
+            "nestedCalls": {"calls": calls},
+        }))
+    };
+    let write =
+        json!({"name": "write", "arguments": {"path": "a.js", "content": "1"}, "status": "ok"});
+    let test = |status| {
+        json!({
+            "name": "bash", "arguments": {"command": "npm test"}, "status": status, "error": BOOM,
+        })
+    };
+    let passed = json!({"name": "bash", "arguments": {"command": "npm test"}, "status": "ok"});
+    let too_large = json!({"name": "write", "argumentsBytes": 9000, "status": "ok"});
+    assert_eq!(status_of(&[script(json!([write, test("error")]))]), Failing);
+    assert_eq!(status_of(&[script(json!([write, test("unfinished")]))]), Unchecked);
+    assert_eq!(status_of(&[script(json!([passed, too_large]))]), Unchecked);
+    let totals = script(json!([write, test("error")])).debrief().totals;
+    assert_eq!((totals.assistant_messages, totals.tool_calls), (1, 3));
+}
