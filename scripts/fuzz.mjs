@@ -3,6 +3,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { OTHER_AGENTS, TROUBLED, written } from "./demo/harness.mjs";
 import { prepareFuzzCrate } from "./fuzz-crate.mjs";
 import { ROOT, run } from "./run.mjs";
 
@@ -20,8 +21,8 @@ const textsIn = (folder, extension) =>
     .map((name) => readFileSync(join(ROOT, folder, name), "utf8"));
 
 /**
- * The strings in a folder's unit tests, which spell out every form that its parser knows. @param
- * {string} folder
+ * The strings in a folder's unit tests, which spell out every form that its parser knows.
+ * @param {string} folder
  */
 const literalsIn = (folder) =>
   textsIn(folder, "tests.rs").flatMap((text) =>
@@ -54,12 +55,14 @@ function asSession(sample) {
 }
 
 const reports = textsIn("__test__/fixtures", ".md");
-const runs = textsIn("src/evidence/failure/samples", ".txt").flatMap((text) =>
-  text.split("\n\n$ "),
-);
+const runs = textsIn("src/shell/samples", ".txt").flatMap((text) => text.split("\n\n$ "));
 /** What each target starts from. */
 const SEEDS = {
-  session: [...textsIn("__test__/fixtures", ".jsonl"), ...runs.map(asSession)],
+  session: [
+    ...textsIn("__test__/fixtures", ".jsonl"),
+    ...runs.map(asSession),
+    ...OTHER_AGENTS.map((agent) => written(agent, TROUBLED)),
+  ],
   front_matter: reports,
   event_stream: textsIn("__test__/fuzz/streams", ".txt"),
   citations: reports,

@@ -43,8 +43,8 @@ export function runTool(dependency, command, args) {
 }
 
 /**
- * The command line that starts npm. On Windows `npm` is a batch file, which needs a shell. @param
- * {string[]} args
+ * The command line that starts npm. On Windows `npm` is a batch file, which needs a shell.
+ * @param {string[]} args
  */
 export function npmCommand(args) {
   const beside = join(dirname(process.execPath), "node_modules", "npm", "bin", "npm-cli.js");

@@ -16,8 +16,14 @@ pub(crate) enum Error {
     Unreadable { name: String, source: io::Error },
     #[error("Cannot write {name}: {source}.")]
     Unwritable { name: String, source: io::Error },
-    #[error("{0} is not a Pi session: it does not start with Pi's JSON lines.")]
+    #[error(
+        "{0} is not a session: it does not start with the JSON lines of Pi, Claude Code or Codex."
+    )]
     NotASession(String),
+    #[error("{name} is in a format of {agent} that is too new to read. Update pi-debrief.")]
+    FormatTooNew { name: String, agent: &'static str },
+    #[error("{0} has more sub-agents than the limit for a session, 2,000.")]
+    TooManyFiles(String),
     #[error("{name} is {bytes} bytes, and the limit for a session is 4 GiB.")]
     FileTooLarge { name: String, bytes: u64 },
     #[error("{0} has more entries than the limit for a session, 5 million.")]
@@ -49,6 +55,8 @@ impl Error {
             Self::Unwritable { .. } => "UNWRITABLE",
             Self::NotASession(_) => "NOT_A_SESSION",
             Self::FileTooLarge { .. } | Self::TooManyEntries(_) => "FILE_TOO_LARGE",
+            Self::TooManyFiles(_) => "FILE_TOO_LARGE",
+            Self::FormatTooNew { .. } => "FORMAT_TOO_NEW",
             Self::LineTooLong { .. } => "LINE_TOO_LONG",
             Self::LeafNotFound { .. } => "LEAF_NOT_FOUND",
             Self::Aborted => "ABORTED",

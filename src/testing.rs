@@ -65,7 +65,13 @@ pub(crate) fn model(context_window: u32, max_tokens: u32) -> ModelInfo {
 }
 
 pub(crate) fn read(bytes: impl Into<Vec<u8>>) -> crate::error::Result<Session> {
-    readers::read("test.jsonl".to_owned(), Box::new(bytes.into()), None, &Cancel::default())
+    readers::read(
+        "test.jsonl".to_owned(),
+        Box::new(bytes.into()),
+        None,
+        &crate::session::NoDisk,
+        &Cancel::default(),
+    )
 }
 
 /// Writes a Pi session of format 3. The entry on line `n` has the id `e<n>`.

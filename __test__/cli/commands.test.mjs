@@ -145,7 +145,7 @@ describe("scan", () => {
     );
     expect(stdout).toContain(`6× ${CAUSE}`);
     expect(stdout).toContain("in 2 sessions, 2026-03-01 to 2026-03-05, last in second [#e8]");
-    expect(stderr).toMatch(/Skipped: .*notes\.jsonl is not a Pi session/);
+    expect(stderr).toMatch(/Skipped: .*notes\.jsonl is not a session/);
   });
 
   test("with no session it says where else to look", async () => {
@@ -184,7 +184,7 @@ describe("--html", () => {
 
 test.each([
   [["analyze", "missing.jsonl"], 1, /missing\.jsonl does not exist\.\n.*scan --all/],
-  [["analyze", "notes.txt"], 1, /notes\.txt is not a Pi session/],
+  [["analyze", "notes.txt"], 1, /notes\.txt is not a session/],
   [["analyze", "./"], 1, /is not a regular file\.\n.*scan --session-dir/],
   [
     ["analyze", "ab"],
@@ -192,7 +192,7 @@ test.each([
     /starts the ids of 2 sessions\. Give more of the id.*\n {2}ab-1 .*\n {2}ab-2 /,
   ],
   [["analyze", "zz"], 1, /no session's id .* starts with it.*\n.*scan --all/],
-  [["analyze"], 1, /Pi has no session for .*\nRun this in the folder where Pi ran/],
+  [["analyze"], 1, /There is no session for .*\nRun this in the folder where the agent ran/],
   [["analyze", "ab-1", "--leaf", "nope"], 1, /has no entry "nope"/],
   [["analyze", "ab-1", "--html", "."], 1, /Cannot write/],
   [["transcript", "ab-1", "--max-tokens", "many"], 2, /invalid value 'many' for '--max-tokens/],

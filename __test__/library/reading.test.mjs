@@ -50,8 +50,9 @@ test("an analysis has the session, its totals, failures and findings", async () 
     checks: [{ ref: "e10", line: 10, command: "npx tsc | head", result: "failed" }],
     changes: [{ path: "src/发票.ts", edits: 2, added: 2, removed: 2 }],
     attempts: [],
-    session: { id: "session-1", path: file, cwd: "/project", formatVersion: 3 },
+    session: { agent: "pi", id: "session-1", path: file, cwd: "/project", formatVersion: 3 },
     totals: {
+      costKnown: true,
       userMessages: 1,
       assistantMessages: 4,
       toolCalls: 4,

@@ -218,7 +218,7 @@ describe.each(PI_VERSIONS)("the material of a review in Pi %s", (version) => {
   test.each([
     ["missing", (path) => rmSync(path), "does not exist"],
     ["a folder", (path) => rmSync(path) ?? mkdirSync(path), "not a regular file"],
-    ["no session", (path) => writeFileSync(path, "Dear diary\n"), "not a Pi session"],
+    ["no session", (path) => writeFileSync(path, "Dear diary\n"), "not a session"],
   ])("states a gap when the parent's file is %s", async (_state, damage, cause) => {
     const rig = await begin();
     await rig.fail("first-driver");

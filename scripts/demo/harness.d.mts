@@ -48,3 +48,7 @@ export function startPi(options: {
   notices(): string[];
   stop(): Promise<{ stderr: string }>;
 }>;
+
+export const OTHER_AGENTS: string[];
+export const TROUBLED: object[];
+export function written(agent: string, steps: object[]): string;

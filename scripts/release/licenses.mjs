@@ -14,8 +14,8 @@ const licenseTextsIn = (folder) =>
     .map(({ name }) => readFileSync(join(folder, name), "utf8").trim());
 
 /**
- * Each crate with its licence's name, then each distinct text once. @param
- * {import("./platforms.mjs").Platform[]} platforms
+ * Each crate with its licence's name, then each distinct text once.
+ * @param {import("./platforms.mjs").Platform[]} platforms
  */
 export function thirdPartyLicenses(platforms) {
   const targets = platforms.map(({ target }) => target);

@@ -36,12 +36,13 @@ pub fn transcript<'env>(
 #[napi(catch_unwind, ts_return_type = "Promise<Scan>")]
 pub fn scan<'env>(
     env: &'env Env,
-    folder: String,
+    folder: Option<String>,
+    agent: Option<String>,
     since: Option<String>,
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
     spawn(env, cancel, move |cancel| {
         let since = since.as_deref().map(scan::parse_since).transpose()?;
-        scan::folder(folder.as_ref(), since, cancel)
+        scan::of_library(folder.as_deref(), agent.as_deref(), since, cancel)
     })
 }

@@ -1,7 +1,6 @@
 //! The library's `review`.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use serde::Serialize;
 
@@ -12,7 +11,7 @@ use napi_derive::napi;
 use super::job::{Cancellation, spawn};
 use super::json::FromJs;
 use crate::endpoint::Environment;
-use crate::engine::load::open_file;
+use crate::engine::load::SessionInput;
 use crate::engine::review::Finished;
 use crate::engine::standalone::{Reviewed, Standalone, StandaloneOptions};
 use crate::records::document::spelling;
@@ -45,13 +44,13 @@ pub(super) struct ReviewResult {
 #[napi(catch_unwind, ts_return_type = "Promise<ReviewResult>")]
 pub fn review_file<'env>(
     env: &'env Env,
-    file: String,
+    #[napi(ts_arg_type = "SessionInput")] session: FromJs<SessionInput>,
     #[napi(ts_arg_type = "StandaloneOptions")] options: FromJs<StandaloneOptions>,
     variables: HashMap<String, String>,
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
     spawn(env, cancel, move |cancel| {
-        let session = open_file(Path::new(&file), None, cancel)?;
+        let session = session.0.open(cancel)?;
         let planned = Standalone::plan(
             session,
             options.0,

@@ -3,6 +3,7 @@
 mod analyze;
 mod error;
 mod fail_on;
+mod hook;
 mod lessons;
 mod page;
 mod progress;
@@ -19,7 +20,7 @@ use clap::{Parser, Subcommand};
 use crate::cancel::Cancel;
 use error::CommandResult;
 
-/// Find out what went wrong in saved sessions of the Pi coding agent.
+/// Find out how a session of Pi, Claude Code or Codex really ended.
 #[derive(Parser)]
 #[command(name = "pi-debrief", version)]
 struct Cli {
@@ -39,6 +40,8 @@ enum Command {
     Scan(scan::Arguments),
     /// List the lessons of a project's reports, those of the most tasks first. Needs no model
     Lessons(lessons::Arguments),
+    /// Answer the Stop hook of Claude Code or Codex. It always exits with 0
+    Hook(hook::Arguments),
 }
 
 impl Command {
@@ -48,6 +51,7 @@ impl Command {
             Self::Transcript(arguments) => transcript::run(arguments, cancel),
             Self::Review(arguments) => review::run(arguments, cancel),
             Self::Lessons(arguments) => lessons::run(arguments, cancel),
+            Self::Hook(arguments) => hook::run(&arguments, cancel),
             Self::Scan(arguments) => scan::run(arguments, cancel),
         }
     }
@@ -55,11 +59,15 @@ impl Command {
 
 /// `arguments` are those after the program's name. Returns the exit code.
 pub(crate) fn run(arguments: Vec<String>, cancel: &Cancel) -> i32 {
-    match Cli::try_parse_from(["pi-debrief".to_owned()].into_iter().chain(arguments)) {
+    // An agent takes exit code 2 for "do not stop", so no fault of the hook's may give it.
+    let is_hook =
+        arguments.iter().find(|word| !word.starts_with('-')).is_some_and(|word| word == "hook");
+    let code = match Cli::try_parse_from(["pi-debrief".to_owned()].into_iter().chain(arguments)) {
         Ok(cli) => cli.command.run(cancel).map_or_else(error::CommandError::report, |()| 0),
         Err(usage) => {
             let _ = usage.print();
             usage.exit_code()
         }
-    }
+    };
+    if is_hook { 0 } else { code }
 }

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use super::error::CommandResult;
 use super::page::PageArgument;
 use super::progress::Progress;
+use super::session::AgentArgument;
 use super::table::table;
 use super::terminal::{
     self, BOLD, DIM, RED, YELLOW, hanging, local_date, local_time, paint, plain, short_path,
@@ -17,13 +18,14 @@ use super::terminal::{
 use crate::cancel::Cancel;
 use crate::engine::lookup::Lookup;
 use crate::engine::page;
-use crate::engine::scan::{parse_since, scan};
-use crate::history::scan::{RecurringFailure, Scan, SessionRow};
+use crate::engine::scan::{Filter, parse_since, scan};
+use crate::history::scan::{RecurringFailure, Scan, SessionRow, spent};
+use crate::session::Agent;
 use crate::session::paths::file_name;
-use crate::store::session_folder;
+use crate::store::session_folder::{self, Listing};
 use crate::text::excerpt::one_line;
 use crate::text::redact::Redacted;
-use crate::text::words::{count, dollars, duration, grouped};
+use crate::text::words::{count, duration, grouped};
 
 const RECURRING_SHOWN: usize = 10;
 const CAUSE_LENGTH: usize = 160;
@@ -38,7 +40,8 @@ pub(crate) struct Arguments {
     /// Scan the sessions of every project
     #[arg(long)]
     all: bool,
-    /// Read this folder and its subfolders in place of Pi's: all of it, unless PROJECT is given
+    /// Read this folder and its subfolders in place of the agent's: all of it, unless PROJECT is
+    /// given
     #[arg(long, value_name = "DIR")]
     session_dir: Option<PathBuf>,
     /// Only sessions that were active since then: 2026-03-01, 2026-03-01T09:30Z, 12h, 7d or 2w
@@ -47,6 +50,8 @@ pub(crate) struct Arguments {
     /// Print what the library's `scan` returns
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    agent: AgentArgument,
     #[command(flatten)]
     page: PageArgument,
 }
@@ -74,36 +79,48 @@ fn print(scan: &Scan) -> CommandResult {
     Ok(())
 }
 
+/// The files to read, and where they were looked for.
+fn find(arguments: &Arguments, cancel: &Cancel) -> CommandResult<(Listing, String)> {
+    let project = arguments.project.as_deref().unwrap_or(".".as_ref());
+    if let Some(folder) = &arguments.session_dir {
+        let mut listing = session_folder::list(folder, cancel)?;
+        if arguments.project.is_some() {
+            Lookup::new(project, &[])?.keep_own(&mut listing);
+        }
+        return Ok((listing, format!("in {}.", folder.display())));
+    }
+    let mut places = Vec::new();
+    for (turn, agents) in arguments.agent.turns()?.iter().enumerate() {
+        let lookup = Lookup::new(project, agents)?;
+        let listing =
+            if arguments.all { lookup.of_all(cancel)? } else { lookup.of_project(cancel)? };
+        places.push(lookup.places());
+        if !listing.files.is_empty() || !listing.unreadable.is_empty() {
+            if turn > 0 {
+                terminal::notice("Pi has no session here, so these are other agents' sessions.");
+            }
+            return Ok((listing, format!("in {}.", lookup.places())));
+        }
+    }
+    if arguments.all {
+        return Ok((Listing::default(), format!("in {}.", places.join(" or "))));
+    }
+    let project = session_folder::working_directory(project)?;
+    // A project that was deleted may still have sessions, but with neither it is a typo.
+    if !project.is_dir() {
+        return Err(
+            crate::error::Error::NotFound(format!("The folder {}", project.display())).into()
+        );
+    }
+    let advice = "--all scans every project, and --session-dir a folder of session files.";
+    Ok((Listing::default(), format!("for {}. {advice}", project.display())))
+}
+
 fn read(arguments: &Arguments, since: Option<Timestamp>, cancel: &Cancel) -> CommandResult<Scan> {
-    let lookup = Lookup::new(arguments.project.as_deref().unwrap_or(".".as_ref()))?;
-    let (listing, place) = match &arguments.session_dir {
-        Some(folder) => {
-            let mut listing = session_folder::list(folder, cancel)?;
-            if arguments.project.is_some() {
-                lookup.keep_own(&mut listing);
-            }
-            (listing, format!("in {}.", folder.display()))
-        }
-        None if arguments.all => {
-            (lookup.of_all(cancel)?, format!("in {}.", lookup.folders.of_all.display()))
-        }
-        None => {
-            let listing = lookup.of_project(cancel)?;
-            // A project that was deleted may still have sessions, but with neither it is a slip of
-            // the hand.
-            if listing.files.is_empty() && !lookup.project.is_dir() {
-                return Err(crate::error::Error::NotFound(format!(
-                    "The folder {}",
-                    lookup.project.display()
-                ))
-                .into());
-            }
-            let advice = "--all scans every project, and --session-dir a folder of session files.";
-            (listing, format!("for {}. {advice}", lookup.project.display()))
-        }
-    };
+    let (listing, place) = find(arguments, cancel)?;
+    let agents = arguments.agent.chosen()?.unwrap_or(Agent::ALL.into());
     let progress = Progress::bar("Reading sessions", listing.files.len());
-    let scan = scan(listing, since, cancel, &|| progress.advance())?;
+    let scan = scan(listing, &Filter { since, agents }, cancel, &|| progress.advance())?;
     if scan.sessions.is_empty() {
         let since =
             arguments.since.as_ref().map(|since| format!("since {since} ")).unwrap_or_default();
@@ -132,6 +149,10 @@ fn short_ids(rows: &[SessionRow]) -> HashMap<&str, String> {
 fn sessions(rows: &[SessionRow], ids: &HashMap<&str, String>) -> Vec<String> {
     let has_projects = rows.iter().any(|row| row.cwd != rows[0].cwd);
     let mut columns = vec![("Session", Left), ("Started", Left), ("Outcome", Left)];
+    let has_agents = rows.iter().any(|row| row.agent != rows[0].agent);
+    if has_agents {
+        columns.insert(1, ("Agent", Left));
+    }
     columns
         .extend(["Time", "Cost", "Failures", "Findings", "Resets"].map(|heading| (heading, Right)));
     columns.push((if has_projects { "Project: task" } else { "Task" }, Left));
@@ -143,17 +164,21 @@ fn sessions(rows: &[SessionRow], ids: &HashMap<&str, String>) -> Vec<String> {
             Some(cwd) if has_projects => one_line(file_name(cwd), PROJECT_LENGTH) + ": ",
             _ => String::new(),
         };
-        vec![
+        let mut cells = vec![
             (DIM, ids[&*row.path].clone()),
             (Style::new(), row.started_at.map(local_time).unwrap_or_default()),
             (super::verdict::style_of(row.outcome), row.outcome.name().to_owned()),
             (Style::new(), duration(row.duration_ms).into_string()),
-            (Style::new(), dollars(row.cost).into_string()),
+            (Style::new(), spent([row]).into_string()),
             number(RED, row.failures),
             number(YELLOW, row.findings),
             number(BOLD, row.resets),
             (Style::new(), project + &row.title),
-        ]
+        ];
+        if has_agents {
+            cells.insert(1, (DIM, row.agent.name().to_owned()));
+        }
+        cells
     };
     table(&columns, rows.iter().map(cells).collect())
 }
@@ -164,7 +189,7 @@ fn total(rows: &[SessionRow]) -> String {
     };
     let parts = [
         count(rows.len(), "session"),
-        dollars(rows.iter().map(|row| row.cost).sum()),
+        spent(rows),
         sum("failure", |row| row.failures),
         sum("finding", |row| row.findings),
         sum("reset", |row| row.resets),

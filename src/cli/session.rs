@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::NonEmptyStringValueParser;
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
 
 use super::error::{CommandError, CommandResult};
+use super::terminal;
 use crate::cancel::Cancel;
 use crate::engine::load::open_file;
-use crate::engine::lookup::Lookup;
-use crate::error::Error;
-use crate::session::Session;
+use crate::engine::lookup::{Lookup, agents_named};
+use crate::error::{Error, Result};
+use crate::session::{Agent, Session};
 use crate::text::redact::quote;
 
 const CANDIDATES_SHOWN: usize = 8;
@@ -20,55 +21,101 @@ pub(super) struct SessionArgument {
     /// A session's file, or the start of its id [default: this folder's newest session]
     #[arg(value_parser = NonEmptyStringValueParser::new())]
     session: Option<String>,
+    #[command(flatten)]
+    agent: AgentArgument,
+}
+
+#[derive(clap::Args)]
+pub(super) struct AgentArgument {
+    /// Whose sessions to look for [default: pi, or another agent if Pi has none]
+    #[arg(long, value_parser = agent_names())]
+    agent: Option<String>,
+}
+
+impl AgentArgument {
+    pub(super) fn chosen(&self) -> Result<Option<Vec<Agent>>> {
+        self.agent.as_deref().map(agents_named).transpose()
+    }
+
+    /// The agents to look among, in turn, until one look finds something.
+    pub(super) fn turns(&self) -> Result<Vec<Vec<Agent>>> {
+        let others = Agent::ALL.into_iter().filter(|agent| *agent != Agent::Pi).collect();
+        Ok(self.chosen()?.map_or(vec![vec![Agent::Pi], others], |agents| vec![agents]))
+    }
+
+    fn lookups(&self) -> Result<Vec<Lookup>> {
+        self.turns()?.iter().map(|agents| Lookup::new(Path::new("."), agents)).collect()
+    }
 }
 
 impl SessionArgument {
     pub(crate) fn open(&self, leaf: Option<&str>, cancel: &Cancel) -> CommandResult<Session> {
         let path = match self.session.as_deref() {
-            Some(path)
-                if path.contains(['/', '\\'])
-                    || path.ends_with(".jsonl")
-                    || Path::new(path).is_file() =>
-            {
-                path.into()
-            }
-            Some(start) => by_id(start, cancel)?,
-            None => newest(cancel)?,
+            Some(path) if is_path(path) => path.into(),
+            Some(start) => by_id(&self.agent.lookups()?, start, cancel)?,
+            None => newest(&self.agent.lookups()?, cancel)?,
         };
-        open_file(&path, leaf, cancel).map_err(|error| match error {
+        let session = open_file(&path, leaf, cancel).map_err(|error| match error {
             Error::NotFound(_) => CommandError::Failed(format!(
-                "{error}\n`pi-debrief scan --all` lists Pi's sessions."
+                "{error}\n`pi-debrief scan --all --agent all` lists the sessions."
             )),
             Error::NotAFile(_) if path.is_dir() => CommandError::Failed(format!(
                 "{error}\n`pi-debrief scan --session-dir DIR` reads a folder of sessions."
             )),
             _ => error.into(),
-        })
+        })?;
+        if self.session.is_none() && self.agent.agent.is_none() && session.agent() != Agent::Pi {
+            terminal::notice(&format!(
+                "Pi has no session for this folder, so this is {}'s newest.",
+                session.agent().title()
+            ));
+        }
+        Ok(session)
     }
 }
 
-fn newest(cancel: &Cancel) -> CommandResult<PathBuf> {
-    let lookup = Lookup::new(Path::new("."))?;
-    lookup.newest(cancel)?.ok_or_else(|| {
-        CommandError::Failed(format!(
-            "Pi has no session for {} in {}.\nRun this in the folder where Pi ran, or name a \
-             session's file or id. `pi-debrief scan --all` lists them.",
-            lookup.project.display(),
-            lookup.folders.of_all.display()
-        ))
-    })
+fn agent_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(Agent::ALL.map(Agent::name).into_iter().chain(["all"]))
 }
 
-fn by_id(start: &str, cancel: &Cancel) -> CommandResult<PathBuf> {
-    let lookup = Lookup::new(Path::new("."))?;
-    let found = lookup.by_id(start, cancel)?;
+fn is_path(text: &str) -> bool {
+    text.contains(['/', '\\'])
+        || text.trim_end_matches(".zst").ends_with(".jsonl")
+        || Path::new(text).is_file()
+}
+
+fn places(lookups: &[Lookup]) -> String {
+    lookups.iter().map(Lookup::places).collect::<Vec<_>>().join(" or ")
+}
+
+fn newest(lookups: &[Lookup], cancel: &Cancel) -> CommandResult<PathBuf> {
+    for lookup in lookups {
+        if let Some(path) = lookup.newest(cancel)? {
+            return Ok(path);
+        }
+    }
+    Err(CommandError::Failed(format!(
+        "There is no session for {} in {}.\nRun this in the folder where the agent ran, \
+             or name a session's file or id. `pi-debrief scan --all --agent all` lists them.",
+        lookups[0].project.display(),
+        places(lookups)
+    )))
+}
+
+fn by_id(lookups: &[Lookup], start: &str, cancel: &Cancel) -> CommandResult<PathBuf> {
+    let mut found = Vec::new();
+    for lookup in lookups {
+        if found.is_empty() {
+            found = lookup.by_id(start, cancel)?;
+        }
+    }
     let start = quote(start, ID_LENGTH).into_string();
     let message = match &found[..] {
         [(_, path)] => return Ok(path.clone()),
         [] => format!(
             "{start:?} is not a file, and no session's id in {} starts with \
-                 it.\n`pi-debrief scan --all` lists the ids.",
-            lookup.folders.of_all.display()
+                 it.\n`pi-debrief scan --all --agent all` lists the ids.",
+            places(lookups)
         ),
         _ => {
             let line = |(id, path): &(String, PathBuf)| {

@@ -7,7 +7,7 @@ use crate::facts::{Facts, Totals};
 use crate::findings::verdict::{Place, Status, Verdict};
 use crate::findings::{self, Debrief, Severity};
 use crate::reflect::task::Task;
-use crate::session::{Damage, Ref, SUBJECT_LENGTH, Session};
+use crate::session::{Agent, Damage, Ref, SUBJECT_LENGTH, Session};
 use crate::text::budget::Budget;
 use crate::text::estimate::Estimator;
 use crate::text::redact::{Redacted, redact};
@@ -91,6 +91,7 @@ pub(crate) struct Attempt {
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct SessionInfo {
+    pub agent: Agent,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<Redacted>,
     /// Absolute.
@@ -112,6 +113,10 @@ pub(crate) struct Failure {
     pub reference: Ref,
     /// 1-based.
     pub line: u32,
+    /// As in a `Location`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub path: Option<String>,
     pub tool: Redacted,
     /// True if the tool reported success, as it does when a pipe loses the exit code.
     pub hidden: bool,
@@ -136,7 +141,8 @@ pub(crate) struct Finding {
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub(crate) struct Location {
-    /// The session's file, if it is one of the `attempts`.
+    /// The file that holds it, if that is an attempt's, a sub-agent's or one that the session
+    /// continues.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
     /// The entry's id, or `L<line>` where it has none.
@@ -161,6 +167,7 @@ impl SessionInfo {
     pub(crate) fn of(session: &Session) -> Self {
         let clean = |text: &Option<String>| text.as_deref().map(redact);
         Self {
+            agent: session.agent(),
             id: clean(&session.header.id),
             path: session.name.clone(),
             cwd: clean(&session.header.cwd),
@@ -192,14 +199,19 @@ impl Outcome {
 
 impl Location {
     fn of(session: &Session, event: usize) -> Self {
+        let path = session.other_file_of(event).map(str::to_owned);
         let event = &session.events[event];
-        Self { path: None, reference: event.reference.clone(), line: event.line }
+        Self { path, reference: event.reference.clone(), line: event.line }
     }
 
     fn at(verdict: &Verdict, place: Place) -> Self {
         let session = verdict.session(place.attempt);
         let is_earlier = place.attempt + 1 < verdict.attempts.len();
-        Self { path: is_earlier.then(|| session.name.clone()), ..Self::of(session, place.event) }
+        let mut location = Self::of(session, place.event);
+        if is_earlier {
+            location.path.get_or_insert(session.name.clone());
+        }
+        location
     }
 }
 
@@ -207,9 +219,9 @@ pub(crate) fn analysis(task: &Task, verdict: &Verdict) -> Result<Analysis> {
     let Debrief { session, facts, totals, .. } = verdict.current();
     let mut failures = Vec::new();
     for failure in &facts.failures {
-        let Location { reference, line, .. } = Location::of(session, failure.event);
+        let Location { reference, line, path } = Location::of(session, failure.event);
         let (tool, hidden, cause) = (failure.tool.clone(), failure.hidden, failure.cause.clone());
-        failures.push(Failure { reference, line, tool, hidden, cause });
+        failures.push(Failure { reference, line, path, tool, hidden, cause });
     }
     let mut checks = Vec::new();
     for &(place, check) in &verdict.checks {

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use super::lookup::{Lookup, agents_named};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::findings::Debrief;
 use crate::readers;
 use crate::reflect::task::Task;
-use crate::session::Session;
-use crate::store::session_file::SessionFile;
+use crate::session::{NoDisk, Session};
+use crate::store::session_file::{Files, SessionFile};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
@@ -21,6 +22,8 @@ pub(crate) struct SessionInput {
     pub leaf: Option<String>,
     /// Read in place of the file, for a session that is not on disk yet.
     pub jsonl: Option<String>,
+    /// With neither a file nor text: the agent whose newest session of the current folder is meant.
+    pub agent: Option<String>,
 }
 
 impl SessionInput {
@@ -28,11 +31,17 @@ impl SessionInput {
         match (self.jsonl, self.file) {
             (Some(jsonl), file) => {
                 let name = file.unwrap_or_else(|| "(a session in memory)".to_owned());
-                readers::read(name, Box::new(jsonl.into_bytes()), self.leaf.as_deref(), cancel)
+                readers::read(
+                    name,
+                    Box::new(jsonl.into_bytes()),
+                    self.leaf.as_deref(),
+                    &NoDisk,
+                    cancel,
+                )
             }
             (None, Some(file)) => open_file(Path::new(&file), self.leaf.as_deref(), cancel),
             (None, None) => {
-                Err(Error::InvalidArgument("A session needs a file or its text.".to_owned()))
+                open_file(&newest(self.agent.as_deref(), cancel)?, self.leaf.as_deref(), cancel)
             }
         }
     }
@@ -46,7 +55,20 @@ impl SessionInput {
     }
 }
 
+fn newest(agent: Option<&str>, cancel: &Cancel) -> Result<std::path::PathBuf> {
+    let missing = || Error::InvalidArgument("A session needs a file or its text.".to_owned());
+    let lookup = Lookup::new(Path::new("."), &agents_named(agent.ok_or_else(missing)?)?)?;
+    let what = || format!("A session for {} in {}", lookup.project.display(), lookup.places());
+    lookup.newest(cancel)?.ok_or_else(|| Error::NotFound(what()))
+}
+
 pub(crate) fn open_file(path: &Path, leaf: Option<&str>, cancel: &Cancel) -> Result<Session> {
     let path = std::path::absolute(path).map_err(|error| Error::reading(path.display(), error))?;
-    readers::read(path.display().to_string(), Box::new(SessionFile::open(&path)?), leaf, cancel)
+    readers::read(
+        path.display().to_string(),
+        Box::new(SessionFile::open(&path)?),
+        leaf,
+        &Files(cancel),
+        cancel,
+    )
 }

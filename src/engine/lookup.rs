@@ -1,85 +1,135 @@
-//! Finds saved sessions as Pi does: those of a project, the newest, or one by the start of its id.
+//! Finds saved sessions as their agents do: those of a project, the newest, or one by the start of
+//! its id.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::readers;
-use crate::session::Header;
+use crate::session::{Agent, Header};
+use crate::store::agent_folders::AgentFolders;
 use crate::store::session_file::SessionFile;
-use crate::store::session_folder::{self, Listing, SessionFolders};
+use crate::store::session_folder::{self, Listed, Listing};
 
 pub(crate) struct Lookup {
     pub project: PathBuf,
-    pub folders: SessionFolders,
+    folders: Vec<AgentFolders>,
+}
+
+/// An agent's name, or `all`.
+pub(crate) fn agents_named(name: &str) -> Result<Vec<Agent>> {
+    let agents: Vec<Agent> =
+        Agent::ALL.into_iter().filter(|agent| name == "all" || agent.name() == name).collect();
+    if agents.is_empty() {
+        return Err(Error::InvalidArgument(
+            "The agent must be pi, claude-code, codex or all.".to_owned(),
+        ));
+    }
+    Ok(agents)
 }
 
 impl Lookup {
-    pub(crate) fn new(project: &Path) -> Result<Self> {
+    pub(crate) fn new(project: &Path, agents: &[Agent]) -> Result<Self> {
         let project = session_folder::working_directory(project)?;
-        Ok(Self { folders: SessionFolders::of(&project), project })
+        let folders = agents.iter().map(|&agent| AgentFolders::of(agent, &project)).collect();
+        Ok(Self { project, folders })
+    }
+
+    /// "/home/a/.pi/agent/sessions or /home/a/.codex/sessions", for messages.
+    pub(crate) fn places(&self) -> String {
+        let first = self.folders.iter().filter_map(|folders| folders.of_all.first());
+        first.map(|folder| folder.display().to_string()).collect::<Vec<_>>().join(" or ")
     }
 
     pub(crate) fn of_all(&self, cancel: &Cancel) -> Result<Listing> {
-        list(&self.folders.of_all, cancel)
+        list(self.folders.iter().flat_map(|folders| &folders.of_all), cancel)
     }
 
     pub(crate) fn of_project(&self, cancel: &Cancel) -> Result<Listing> {
-        let mut listing = list(&self.folders.of_project, cancel)?;
-        if self.folders.of_project == self.folders.of_all {
-            self.keep_own(&mut listing);
+        let mut all = Listing::default();
+        for folders in &self.folders {
+            let mut listing = list(&folders.of_project, cancel)?;
+            if folders.is_shared {
+                self.keep_own(&mut listing);
+            }
+            all.append(listing);
         }
-        Ok(listing)
+        Ok(all)
     }
 
     /// In a folder that projects share, a session's header tells whose it is. A file without one is
     /// not left out.
     pub(crate) fn keep_own(&self, listing: &mut Listing) {
-        let cwd = |path: &Path| header(path)?.cwd;
-        listing
-            .files
-            .retain(|file| cwd(&file.path).is_none_or(|cwd| Path::new(&cwd) == self.project));
+        let files = std::mem::take(&mut listing.files).into_par_iter();
+        listing.files = files
+            .filter(|file| header(&file.path).is_none_or(|header| self.is_own(&header)))
+            .collect();
     }
 
-    /// The one that `pi -c` would continue. Pi does not look in subfolders, where extensions keep
-    /// their subagents.
+    /// The one that its agent would continue, which is never a sub-agent's.
     pub(crate) fn newest(&self, cancel: &Cancel) -> Result<Option<PathBuf>> {
-        let mut files = self.of_project(cancel)?.files;
-        files.retain(|file| file.path.parent() == Some(&self.folders.of_project));
-        files.sort_by_key(|file| Reverse(file.modified));
-        Ok(files.into_iter().map(|file| file.path).find(|path| header(path).is_some()))
+        let mut newest: Vec<Listed> = Vec::new();
+        for folders in &self.folders {
+            let mut files = list(&folders.of_project, cancel)?.files;
+            if folders.agent == Agent::Pi {
+                // Pi does not look in subfolders, where extensions keep their sub-agents.
+                files.retain(|file| {
+                    folders.of_project.iter().any(|folder| file.path.parent() == Some(folder))
+                });
+            }
+            files.sort_by_key(|file| Reverse(file.modified));
+            let fits = |header: Header| {
+                !header.is_sub_agent && (!folders.is_shared || self.is_own(&header))
+            };
+            newest.extend(files.into_iter().find(|file| header(&file.path).is_some_and(fits)));
+        }
+        Ok(newest.into_iter().max_by_key(|file| file.modified).map(|file| file.path))
     }
 
     /// The ids and files that `start` could mean. A whole id wins, and then the project's sessions
     /// win over others.
     pub(crate) fn by_id(&self, start: &str, cancel: &Cancel) -> Result<Vec<(String, PathBuf)>> {
-        let matching = |listing: Listing| -> Vec<_> {
-            let with_ids = listing
-                .files
-                .into_iter()
-                .filter_map(|file| Some((header(&file.path)?.id?, file.path)));
-            with_ids.filter(|(id, _)| id.starts_with(start)).collect()
-        };
-        let mut found = matching(self.of_project(cancel)?);
+        let mut found = with_id(self.of_project(cancel)?, start);
         if found.is_empty() {
-            found = matching(self.of_all(cancel)?);
+            found = with_id(self.of_all(cancel)?, start);
         }
         if found.iter().any(|(id, _)| id == start) {
             found.retain(|(id, _)| id == start);
         }
         Ok(found)
     }
+
+    fn is_own(&self, header: &Header) -> bool {
+        header.cwd.as_ref().is_none_or(|cwd| Path::new(cwd) == self.project)
+    }
 }
 
 pub(crate) fn header(path: &Path) -> Option<Header> {
-    readers::header(&SessionFile::open(path).ok()?)
+    readers::header(&SessionFile::open_start(path).ok()?)
 }
 
-/// Pi makes a folder only when it has a session for it.
-fn list(folder: &Path, cancel: &Cancel) -> Result<Listing> {
-    match session_folder::list(folder, cancel) {
-        Err(Error::NotFound(_)) => Ok(Listing::default()),
-        listing => listing,
+fn with_id(listing: Listing, start: &str) -> Vec<(String, PathBuf)> {
+    let id_of = |file: Listed| {
+        let header = header(&file.path).filter(|header| !header.is_sub_agent)?;
+        // A session that starts with a copy of another has its own id only in its name.
+        let stem = file.path.file_stem()?.to_string_lossy().into_owned();
+        let id = if uuid::Uuid::try_parse(&stem).is_ok() { stem } else { header.id? };
+        id.starts_with(start).then_some((id, file.path))
+    };
+    listing.files.into_par_iter().filter_map(id_of).collect()
+}
+
+/// An agent makes a folder only when it has a session for it.
+fn list<'a>(folders: impl IntoIterator<Item = &'a PathBuf>, cancel: &Cancel) -> Result<Listing> {
+    let mut all = Listing::default();
+    for folder in folders {
+        match session_folder::list(folder, cancel) {
+            Err(Error::NotFound(_)) => {}
+            listing => all.append(listing?),
+        }
     }
+    Ok(all)
 }

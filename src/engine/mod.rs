@@ -3,6 +3,7 @@
 pub(crate) mod adoption;
 pub(crate) mod analysis;
 pub(crate) mod checkpoint;
+pub(crate) mod hook;
 pub(crate) mod lessons;
 pub(crate) mod load;
 pub(crate) mod lookup;

@@ -10,16 +10,23 @@ use jiff::{Timestamp, ToSpan};
 use rayon::prelude::*;
 
 use super::load::open_file;
+use super::lookup::{Lookup, agents_named, header};
 use super::task;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::history::scan::{Scan, Summary, UnreadableFile};
 
 use crate::records::reset::StoredReset;
-use crate::session::{Event, RecordKind, Session};
-use crate::store::session_folder::{self, Listing};
+use crate::session::{Agent, Event, RecordKind, Ref, Session};
+use crate::store::session_folder::{self, Listed, Listing};
 use crate::text::redact::{quote, redact};
 use crate::text::{digest, group_by};
+
+pub(crate) struct Filter {
+    /// Keeps the sessions that have an entry from then on.
+    pub since: Option<Timestamp>,
+    pub agents: Vec<Agent>,
+}
 
 /// A session that was read, and what tells whether it shares history with another.
 struct Read {
@@ -28,40 +35,62 @@ struct Read {
     origin: Option<u64>,
     has_parent: bool,
     created_at: Option<i64>,
+    /// The files that count as part of it.
+    related: Vec<String>,
 }
 
-/// Every session under `folder`.
-pub(crate) fn folder(folder: &Path, since: Option<Timestamp>, cancel: &Cancel) -> Result<Scan> {
-    scan(session_folder::list(folder, cancel)?, since, cancel, &|| ())
+/// The sessions under `folder`, or else in the agent's own folders. `agent` keeps only its own.
+pub(crate) fn of_library(
+    folder: Option<&str>,
+    agent: Option<&str>,
+    since: Option<Timestamp>,
+    cancel: &Cancel,
+) -> Result<Scan> {
+    let agents = agents_named(agent.unwrap_or("all"))?;
+    let listing = match folder {
+        Some(folder) => session_folder::list(folder.as_ref(), cancel)?,
+        None => Lookup::new(Path::new("."), &agents)?.of_all(cancel)?,
+    };
+    scan(listing, &Filter { since, agents }, cancel, &|| ())
 }
 
-/// `since` keeps the sessions that have an entry from then on. `advance` is called once for each
-/// file.
+/// `advance` is called once for each file.
 pub(crate) fn scan(
     listing: Listing,
-    since: Option<Timestamp>,
+    filter: &Filter,
     cancel: &Cancel,
     advance: &(dyn Fn() + Sync),
 ) -> Result<Scan> {
-    let Listing { files, mut unreadable } = listing;
-    let results: Vec<Result<Option<Read>>> = files
-        .par_iter()
-        .with_max_len(1)
-        .map(|file| {
-            cancel.check()?;
-            let is_old = since.zip(file.modified).is_some_and(|(since, modified)| modified < since);
-            let read = if is_old { Ok(None) } else { read(&file.path, since, cancel) };
+    let Listing { mut files, mut unreadable } = listing;
+    let is_old = |file: &Listed| {
+        filter.since.zip(file.modified).is_some_and(|(since, modified)| modified < since)
+    };
+    files.retain(|file| !is_old(file));
+    let (sub_agents, mains): (Vec<Listed>, Vec<Listed>) = files
+        .into_par_iter()
+        .partition(|file| header(&file.path).is_some_and(|header| header.is_sub_agent));
+    let mut sessions: Vec<Read> = Vec::new();
+    let mut related: HashSet<String> = HashSet::default();
+    // A sub-agent gets a row only if its parent is gone.
+    for mut files in [mains, sub_agents] {
+        files.retain(|file| !related.contains(&*file.path.to_string_lossy()));
+        let read_one = |file: &Listed| {
+            let read = read(&file.path, filter, cancel);
             advance();
             read
-        })
-        .collect();
-    let mut sessions = Vec::new();
-    for (file, result) in files.into_iter().zip(results) {
-        match result {
-            Ok(read) => sessions.extend(read),
-            Err(error) => unreadable.push((file.path, error)),
+        };
+        let results: Vec<Result<Option<Read>>> =
+            files.par_iter().with_max_len(1).map(read_one).collect();
+        cancel.check()?;
+        for (file, result) in files.into_iter().zip(results) {
+            match result {
+                Ok(read) => sessions.extend(read),
+                Err(error) => unreadable.push((file.path, error)),
+            }
         }
+        related.extend(sessions.iter_mut().flat_map(|read| std::mem::take(&mut read.related)));
     }
+    sessions.retain(|read| !related.contains(&read.summary.row.path));
 
     let families = group_by(sessions, |read| read.origin);
     let mut summaries = Vec::new();
@@ -107,16 +136,22 @@ pub(crate) fn parse_since(text: &str) -> Result<Timestamp> {
     })
 }
 
-fn read(path: &Path, since: Option<Timestamp>, cancel: &Cancel) -> Result<Option<Read>> {
+fn read(path: &Path, filter: &Filter, cancel: &Cancel) -> Result<Option<Read>> {
+    cancel.check()?;
     let session = open_file(path, None, cancel)?;
     let last = session.events.iter().filter_map(|event| event.at).max().or(session.header.at);
-    if since.zip(last).is_some_and(|(since, last)| last < since.as_millisecond()) {
+    let is_old = filter.since.zip(last).is_some_and(|(since, last)| last < since.as_millisecond());
+    // Claude Code leaves files that hold only its own bookkeeping.
+    let is_blank =
+        session.events.is_empty() && session.header.id.is_none() && session.damage.is_empty();
+    if is_old || is_blank || !filter.agents.contains(&session.agent()) {
         return Ok(None);
     }
     Ok(Some(Read {
         origin: session.events.first().and_then(identity),
         has_parent: session.header.parent_session.is_some(),
         created_at: session.header.at,
+        related: session.files.iter().map(|file| file.name.clone()).collect(),
         summary: summarise(session, 0, cancel)?,
     }))
 }
@@ -149,9 +184,11 @@ fn count_once(
     recounted.collect()
 }
 
-/// A copy keeps an entry's id and time.
+/// A copy keeps an entry's id and time, but not its line.
 fn identity(event: &Event) -> Option<u64> {
-    event.at.map(|at| digest((&event.reference, at)))
+    let has_id = event.reference != Ref::of_line_in(event.span.file, event.line);
+    let id = if has_id { &*event.reference } else { "" };
+    event.at.map(|at| digest((id, at, std::mem::discriminant(&event.kind))))
 }
 
 fn summarise(session: Session, copied: usize, cancel: &Cancel) -> Result<Summary> {

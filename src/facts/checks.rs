@@ -103,6 +103,8 @@ mod tests {
             ("go test ./...", "go test ."),
             ("go test ./lru", "go test -run TestPeek ./lru"),
             ("cargo test", "cargo test --lib"),
+            ("cargo test", "cargo test --no-run"),
+            ("go test ./...", "go test -exec=true ./..."),
             ("cargo test", "cargo test --release adds"),
             ("mvn test", "mvn test -Dtest=LoanTest"),
             ("mvn test", "mvn package -DskipTests"),
@@ -110,6 +112,32 @@ mod tests {
         ] {
             assert!(!is_cleared(failed, FAULT, passed), "{failed}; {passed}");
         }
+    }
+
+    #[test]
+    fn inline_code_and_a_build_in_a_temporary_folder_are_no_checks() {
+        for command in [
+            "bun -e \"console.log(row.test_id, row.passed)\"",
+            "(cd /tmp/try && go build .) | head",
+        ] {
+            assert!(Log::new().bash(command, "").debrief().facts.checks.is_empty(), "{command}");
+        }
+    }
+
+    #[test]
+    fn a_glob_that_was_expected_to_match_nothing_is_no_failure() {
+        let failures = |command| {
+            Log::new()
+                .bash(command, "(eval):1: no matches found: a/*.json")
+                .debrief()
+                .facts
+                .failures
+                .len()
+        };
+        assert_eq!(
+            (failures("ls a/*.json 2>/dev/null || echo none"), failures("jest a/*.json | tail")),
+            (0, 1)
+        );
     }
 
     #[test]

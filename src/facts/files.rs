@@ -1,6 +1,6 @@
 //! What sort of file a resolved path names.
 
-use crate::session::paths::file_name;
+use crate::session::paths::{file_name, is_scratch};
 
 /// No test or build depends on these.
 const PROSE_EXTENSIONS: &[&str] = &["md", "mdx", "markdown", "txt", "rst", "adoc", "org", "log"];
@@ -16,8 +16,6 @@ const SOURCE_EXTENSIONS: &[&str] = &[
     "svelte", "swift", "toml", "ts", "tsx", "vue", "yaml", "yml", "zig",
 ];
 
-const SCRATCH_FOLDERS: &[&str] = &["/tmp/", "/var/tmp/", "/private/", "/var/folders/", "/dev/"];
-
 pub(super) fn is_code(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
@@ -32,12 +30,6 @@ pub(super) fn is_source(path: &str) -> bool {
     let name = file_name(path);
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     (SOURCE_EXTENSIONS.contains(&extension) || name == "package.json") && !is_scratch(path)
-}
-
-/// In the system's temporary folder. A path inside the project is relative, so it never is.
-pub(crate) fn is_scratch(path: &str) -> bool {
-    SCRATCH_FOLDERS.iter().any(|folder| path.starts_with(folder))
-        || path.contains("/AppData/Local/Temp/")
 }
 
 pub(crate) fn is_test(path: &str) -> bool {

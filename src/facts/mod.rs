@@ -13,7 +13,7 @@ use std::ops::Range;
 pub(crate) use checks::{Check, FailingChecks};
 pub(crate) use edits::AppliedEdit;
 pub(crate) use failures::{Failure, Judgement, judge};
-pub(crate) use files::{is_scratch, is_test};
+pub(crate) use files::is_test;
 use rayon::prelude::*;
 pub(crate) use title::title;
 pub(crate) use totals::Totals;

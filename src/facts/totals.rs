@@ -18,6 +18,8 @@ pub(crate) struct Totals {
     pub duration_ms: i64,
     /// In US dollars. Summaries and other side calls are included.
     pub cost: f64,
+    /// False if the agent records no cost. `cost` is then 0.
+    pub cost_known: bool,
     pub tokens: TokenTotals,
 }
 
@@ -33,7 +35,7 @@ pub(crate) struct TokenTotals {
 
 impl Totals {
     pub(crate) fn of(session: &Session) -> Self {
-        let mut totals = Self::default();
+        let mut totals = Self { cost_known: session.cost_known, ..Self::default() };
         for event in &session.events {
             match &event.kind {
                 EventKind::Request => totals.user_messages += 1,

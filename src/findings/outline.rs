@@ -17,6 +17,7 @@ impl DamageKind {
             Self::TornLine => "stops short, skipped",
             Self::DuplicateId => "an id that is already taken",
             Self::MissingParent => "its parent is missing",
+            Self::RelatedFile => "in a file that belongs to it",
             Self::Cycle => "its parents form a cycle",
         }
     }
@@ -30,6 +31,11 @@ pub(crate) fn totals(debrief: &Debrief) -> Vec<Redacted> {
         failures.push(redacted!(" ({} hidden)", hidden));
     }
     let tokens = &totals.tokens;
+    let cost = if totals.cost_known {
+        redacted!("{}, ", dollars(totals.cost))
+    } else {
+        Redacted::default()
+    };
     let mut lines = vec![
         redacted!(
             "{}, {}, {}, {}",
@@ -39,9 +45,9 @@ pub(crate) fn totals(debrief: &Debrief) -> Vec<Redacted> {
             count(totals.compactions as usize, "compaction"),
         ),
         redacted!(
-            "{}, {}, {} tokens in and {} out",
+            "{}, {}{} tokens in and {} out",
             duration(totals.duration_ms),
-            dollars(totals.cost),
+            cost,
             grouped((tokens.input + tokens.cache_read + tokens.cache_write) as u64),
             grouped(tokens.output as u64),
         ),

@@ -23,9 +23,13 @@ use crate::text::redact::redact;
 /// Any bytes are refused or read, and what is read gives findings and a transcript within its
 /// budget.
 pub fn session(bytes: &[u8]) {
-    let Ok(session) =
-        readers::read("fuzz".into(), Box::new(bytes.to_vec()), None, &Cancel::default())
-    else {
+    let Ok(session) = readers::read(
+        "fuzz".into(),
+        Box::new(bytes.to_vec()),
+        None,
+        &crate::session::NoDisk,
+        &Cancel::default(),
+    ) else {
         return;
     };
     let budget = bytes.len() as u64 % 1000;

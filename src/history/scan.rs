@@ -9,9 +9,10 @@ use crate::error::Result;
 use crate::facts::{Failure, title};
 use crate::findings::Debrief;
 use crate::findings::verdict::{Status, Verdict};
-use crate::session::{Event, Ref};
+use crate::session::{Agent, Event, Ref, Usage};
 use crate::text::group_by;
-use crate::text::redact::{Redacted, redact};
+use crate::text::redact::{Redacted, redact, redacted};
+use crate::text::words::{compact, dollars};
 
 /// What a folder of sessions holds. History that a fork copied counts once, in the session that had
 /// it first.
@@ -31,6 +32,7 @@ pub(crate) struct Scan {
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct SessionRow {
+    pub agent: Agent,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<Redacted>,
     /// Absolute.
@@ -45,8 +47,11 @@ pub(crate) struct SessionRow {
     pub started_at: Option<Moment>,
     /// From the first entry to the last, pauses included.
     pub duration_ms: i64,
-    /// In US dollars.
+    /// In US dollars. 0 unless `costKnown`.
     pub cost: f64,
+    pub cost_known: bool,
+    /// In and out, cached ones included.
+    pub tokens: u64,
     pub tool_calls: u32,
     pub failures: u32,
     pub findings: u32,
@@ -96,6 +101,10 @@ pub(crate) struct Occurrence {
     pub reference: Ref,
     /// 1-based.
     pub line: u32,
+    /// The file that holds the line, if that is a sub-agent's or one that the session continues.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub file: Option<String>,
 }
 
 /// A file or folder that the scan had to pass over.
@@ -142,6 +151,9 @@ impl Summary {
         let failed: Vec<&Failure> =
             facts.failures.iter().filter(|failed| failed.event >= copied).collect();
         let row = SessionRow {
+            agent: session.agent(),
+            cost_known: session.cost_known,
+            tokens: own.iter().filter_map(|event| event.usage.as_deref()).map(Usage::tokens).sum(),
             id: session.header.id.as_deref().map(redact),
             path: session.name.clone(),
             cwd: session.header.cwd.as_deref().map(redact),
@@ -176,6 +188,7 @@ impl Summary {
                     path: session.name.clone(),
                     reference: reference.clone(),
                     line: *line,
+                    file: session.other_file_of(failed.event).map(str::to_owned),
                 },
             }
         };
@@ -184,6 +197,19 @@ impl Summary {
             failure.sessions = 1;
         }
         Ok(Self { row, failures })
+    }
+}
+
+/// "$1.50", with the tokens of the sessions that record no cost: "$1.50 and 2.1M tokens".
+pub(crate) fn spent<'a>(rows: impl IntoIterator<Item = &'a SessionRow>) -> Redacted {
+    let (priced, unpriced): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| row.cost_known);
+    let cost = dollars(priced.iter().fold(0.0, |sum, row| sum + row.cost));
+    let tokens =
+        redacted!("{} tokens", compact(unpriced.iter().map(|row| row.tokens).sum::<u64>() as f64));
+    match (priced.is_empty(), unpriced.is_empty()) {
+        (_, true) => cost,
+        (true, false) => tokens,
+        (false, false) => redacted!("{} and {}", cost, tokens),
     }
 }
 

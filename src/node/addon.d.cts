@@ -89,7 +89,7 @@ export declare function resetFacts(
 ): Promise<ResetFacts>;
 
 export declare function reviewFile(
-  file: string,
+  session: SessionInput,
   options: StandaloneOptions,
   variables: Record<string, string>,
   cancel?: Cancellation | undefined | null,
@@ -99,7 +99,8 @@ export declare function reviewFile(
 export declare function runCommand(args: Array<string>, cancel: Cancellation): Promise<number>;
 
 export declare function scan(
-  folder: string,
+  folder?: string | undefined | null,
+  agent?: string | undefined | null,
   since?: string | undefined | null,
   cancel?: Cancellation | undefined | null,
 ): Promise<Scan>;
@@ -123,6 +124,9 @@ export interface AdoptedRule {
   text: string;
 }
 
+/** The list is open: a later version may add to it. */
+export type Agent = "pi" | "claude-code" | "codex" | (string & {});
+
 export interface Alarm {
   /** Equal when the same thing happens again with the same commands and files. */
   cause: string;
@@ -135,7 +139,7 @@ export interface Alarm {
 export interface Analysis {
   /** Of the whole task, the attempts before it included. So are `checks` and `changes`. */
   outcome: Outcome;
-  /** The last run of each distinct check, oldest first. A failure that a pass cleared is left out. */
+  /** The last run of each distinct check, oldest first. A cleared failure is left out. */
   checks: Array<Check>;
   /** One for each file with an applied edit. */
   changes: Array<Change>;
@@ -208,7 +212,10 @@ export interface Change {
 export interface Check {
   command: string;
   result: CheckResult;
-  /** The session's file, if it is one of the `attempts`. */
+  /**
+   * The file that holds it, if that is an attempt's, a sub-agent's or one that the session
+   * continues.
+   */
   path?: string;
   /** The entry's id, or `L<line>` where it has none. */
   ref: string;
@@ -262,7 +269,8 @@ export interface Damage {
     | "torn-line"
     | "duplicate-id"
     | "missing-parent"
-    | "cycle";
+    | "cycle"
+    | "related-file";
   /** 1-based. */
   line: number;
 }
@@ -290,6 +298,8 @@ export interface Failure {
   ref: string;
   /** 1-based. */
   line: number;
+  /** As in a `Location`. */
+  path?: string;
   tool: string;
   /** True if the tool reported success, as it does when a pipe loses the exit code. */
   hidden: boolean;
@@ -401,7 +411,10 @@ export interface LiveContext {
 
 /** One entry of a session. */
 export interface Location {
-  /** The session's file, if it is one of the `attempts`. */
+  /**
+   * The file that holds it, if that is an attempt's, a sub-agent's or one that the session
+   * continues.
+   */
   path?: string;
   /** The entry's id, or `L<line>` where it has none. */
   ref: string;
@@ -442,6 +455,8 @@ export interface Occurrence {
   ref: string;
   /** 1-based. */
   line: number;
+  /** The file that holds the line, if that is a sub-agent's or one that the session continues. */
+  file?: string;
 }
 
 /** How the work ended, judged by its checks. */
@@ -579,6 +594,7 @@ export interface Scan {
 }
 
 export interface SessionInfo {
+  agent: Agent;
   id?: string;
   /** Absolute. */
   path: string;
@@ -593,10 +609,13 @@ export interface SessionInput {
   leaf?: string;
   /** Read in place of the file, for a session that is not on disk yet. */
   jsonl?: string;
+  /** With neither a file nor text: the agent whose newest session of the current folder is meant. */
+  agent?: string;
 }
 
 /** One session, along the branch that ends at its last entry. */
 export interface SessionRow {
+  agent: Agent;
   id?: string;
   /** Absolute. */
   path: string;
@@ -610,8 +629,11 @@ export interface SessionRow {
   startedAt?: string;
   /** From the first entry to the last, pauses included. */
   durationMs: number;
-  /** In US dollars. */
+  /** In US dollars. 0 unless `costKnown`. */
   cost: number;
+  costKnown: boolean;
+  /** In and out, cached ones included. */
+  tokens: number;
   toolCalls: number;
   failures: number;
   findings: number;
@@ -670,6 +692,8 @@ export interface Totals {
   durationMs: number;
   /** In US dollars. Summaries and other side calls are included. */
   cost: number;
+  /** False if the agent records no cost. `cost` is then 0. */
+  costKnown: boolean;
   tokens: TokenTotals;
 }
 

@@ -3,8 +3,16 @@ import type { Analysis, Packed, PackItem, ReviewResult, Scan, Transcript } from 
 
 export type { Analysis, Packed, PackItem, ReviewResult, Scan, Transcript };
 
+export interface AgentOption {
+  /**
+   * Whose folders to search when no path is given. `scan` then reads all of that agent's sessions,
+   * and the other functions read its newest one for the current folder.
+   */
+  agent?: "pi" | "claude-code" | "codex" | "all" | undefined;
+}
+
 /** Which branch of a session to read. */
-export interface ReadOptions {
+export interface ReadOptions extends AgentOption {
   /** The ref of the entry that the branch ends at. By default the file's last entry. */
   leaf?: string | undefined;
   /** Stops the work. The promise then rejects with the code `ABORTED`. */
@@ -16,7 +24,7 @@ export interface TranscriptOptions extends ReadOptions {
   maxTokens?: number | undefined;
 }
 
-export interface ReviewOptions {
+export interface ReviewOptions extends AgentOption {
   /** The model, as the server names it. */
   model: string;
   /**
@@ -49,7 +57,7 @@ export interface ReviewOptions {
   signal?: AbortSignal | undefined;
 }
 
-export interface ScanOptions {
+export interface ScanOptions extends AgentOption {
   /**
    * Only sessions that were active since then: a `Date`, an ISO date or time, or an age such as
    * `12h`, `7d` or `2w`.
@@ -60,31 +68,34 @@ export interface ScanOptions {
 }
 
 /**
- * Reads a saved Pi session, off the main thread, and gives its totals, failures, findings and
+ * Reads a saved session, off the main thread, and gives its outcome, totals, failures, findings and
  * damaged lines. It calls no model and never writes to the file. It rejects with an `Error` that
  * has a stable `code`.
  */
-export function analyze(file: string, options?: ReadOptions): Promise<Analysis>;
+export function analyze(file: string | undefined, options?: ReadOptions): Promise<Analysis>;
 
 /**
- * Writes a saved Pi session as redacted text for a model, within a budget. What the user wrote and
+ * Writes a saved session as redacted text for a model, within a budget. What the user wrote and
  * why things failed are kept first. It rejects as {@link analyze} does.
  */
-export function transcript(file: string, options?: TranscriptOptions): Promise<Transcript>;
+export function transcript(
+  file: string | undefined,
+  options?: TranscriptOptions,
+): Promise<Transcript>;
 
 /**
- * Sends a saved Pi session, redacted and packed, to a model, and saves its postmortem. It never
+ * Sends a saved session, redacted and packed, to a model, and saves its postmortem. It never
  * writes to the session. A model's failure is a result with a saved report. It rejects only before
  * anything is sent, with a stable `code`.
  */
-export function review(file: string, options: ReviewOptions): Promise<ReviewResult>;
+export function review(file: string | undefined, options: ReviewOptions): Promise<ReviewResult>;
 
 /**
  * Reads every `.jsonl` file in a folder and its subfolders, in parallel. It gives a row for each
  * session and the failures that recur across sessions. A file that cannot be read is listed, and
  * stops nothing.
  */
-export function scan(sessionDir: string, options?: ScanOptions): Promise<Scan>;
+export function scan(sessionDir: string | undefined, options?: ScanOptions): Promise<Scan>;
 
 /**
  * Estimates a text's tokens, erring high. `byte-class`, the default, is closer than half of the

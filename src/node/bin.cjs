@@ -21,5 +21,6 @@ async function main() {
 
 main().catch((error) => {
   console.error(`error: ${error.message}`);
-  process.exitCode = 1;
+  // An agent would show a failed hook as an error of its own.
+  process.exitCode = process.argv[2] === "hook" ? 0 : 1;
 });

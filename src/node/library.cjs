@@ -17,16 +17,27 @@ const { loadAddon } = require("./load.cjs");
 /** @typedef {typeof import("./api.cjs")} Api */
 
 /**
+ * With an agent, the file may be left out.
+ * @param {string} name
+ * @param {string | undefined} value
+ * @param {{ agent?: string | undefined }} options
+ */
+function pathOrAgent(name, value, options) {
+  const agent = optional(string, "agent", object("options", options).agent);
+  return { file: agent && value === undefined ? value : path(name, value), agent };
+}
+
+/**
  * @template Result
- * @param {string} file
+ * @param {string | undefined} file
  * @param {import("./api.cjs").ReadOptions} options
  * @param {(session: import("./addon.cjs").SessionInput, cancel: import("./addon.cjs").Cancellation)
  * => Promise<Result>} job
  */
 function read(file, options, job) {
   const session = {
-    file: path("file", file),
-    leaf: optional(string, "leaf", object("options", options).leaf),
+    ...pathOrAgent("file", file, options),
+    leaf: optional(string, "leaf", options.leaf),
   };
   return cancellable(optional(signal, "signal", options.signal), (cancel) => job(session, cancel));
 }
@@ -56,19 +67,16 @@ exports.review = async (file, options) => {
     Object.entries(process.env).map(([name, value]) => [name, `${value ?? ""}`]),
   );
   return cancellable(optional(signal, "signal", options.signal), (cancel) =>
-    loadAddon().reviewFile(path("file", file), checked, variables, cancel),
+    loadAddon().reviewFile(pathOrAgent("file", file, options), checked, variables, cancel),
   );
 };
 
 /** @type {Api["scan"]} */
 exports.scan = async (sessionDir, options = {}) => {
+  const { file, agent } = pathOrAgent("sessionDir", sessionDir, options);
   const since = optional(date, "since", object("options", options).since);
   return cancellable(optional(signal, "signal", options.signal), (cancel) =>
-    loadAddon().scan(
-      path("sessionDir", sessionDir),
-      typeof since === "object" ? since.toISOString() : since,
-      cancel,
-    ),
+    loadAddon().scan(file, agent, typeof since === "object" ? since.toISOString() : since, cancel),
   );
 };
 

@@ -1,32 +1,39 @@
 //! One reader for each agent's format. Nothing outside a reader's folder knows that format.
 
+mod arguments;
+mod claude_code;
+mod codex;
 mod jsonl;
 mod pairing;
 pub(crate) mod pi;
+mod steps;
+#[cfg(test)]
+mod testing;
 
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
-use crate::session::{Header, Input, Reader, Session, Source};
+use crate::session::{Disk, Header, Input, NoDisk, Reader, Session, Source};
 
-const MAX_FILE_BYTES: u64 = 4 << 30;
+pub(crate) const MAX_FILE_BYTES: u64 = 4 << 30;
 
-static READERS: &[&dyn Reader] = &[&pi::Pi];
+static READERS: &[&dyn Reader] = &[&pi::Pi, &claude_code::ClaudeCode, &codex::Codex];
 
 /// Reads the branch that ends at `leaf`, or at the last entry. `name` is for messages.
 pub(crate) fn read(
     name: String,
     source: Box<dyn Source>,
     leaf: Option<&str>,
+    disk: &dyn Disk,
     cancel: &Cancel,
 ) -> Result<Session> {
     check_size(&name, source.size())?;
-    let reader = reader_of(&Input { name: &name, source: &*source, cancel })?;
-    Session::read(reader, name, source, leaf, cancel)
+    let reader = reader_of(&Input { name: &name, source: &*source, disk, cancel })?;
+    Session::read(reader, name, source, leaf, disk, cancel)
 }
 
 /// Only the header, which is far quicker to get than the session.
 pub(crate) fn header(source: &dyn Source) -> Option<Header> {
-    let input = Input { name: "", source, cancel: &Cancel::default() };
+    let input = Input { name: "", source, disk: &NoDisk, cancel: &Cancel::default() };
     reader_of(&input).ok()?.header(&input).ok()?
 }
 

@@ -36,3 +36,13 @@ pub(crate) fn answer(events: &mut [Event], call: CallAt, result: usize) {
         reply.calls[call.position()].answered = true;
     }
 }
+
+/// Where the agent records no duration, the time since the entry before is the nearest to it.
+pub(super) fn time_by_clock(events: &mut [Event], result: usize) {
+    let gap = events[result].at.zip(events[result - 1].at).map(|(now, before)| now - before);
+    if let EventKind::Result(result) = &mut events[result].kind
+        && result.took_ms.is_none()
+    {
+        result.took_ms = gap.and_then(|gap| u32::try_from(gap).ok());
+    }
+}

@@ -4,10 +4,12 @@ use serde::Serialize;
 
 use super::card::CardFinding;
 use crate::error::Result;
+use crate::findings::verdict::Verdict;
 use crate::findings::{Debrief, Finding, Severity};
 use crate::text::digest;
 use crate::text::redact::{Redacted, redacted};
 
+const MOST_SHOWN: usize = 3;
 /// The agent can put these right with one more turn.
 const SENT_BACK: [&str; 2] = ["contradicted-claim", "weakened-test"];
 
@@ -36,6 +38,20 @@ pub(crate) fn alarms(debrief: &Debrief, from: usize) -> Result<Vec<Alarm>> {
         }
     }
     Ok(alarms)
+}
+
+/// For the user, where there is no card.
+pub(crate) fn for_user(verdict: &Verdict, alarms: &[Alarm]) -> Redacted {
+    let mut lines =
+        vec![redacted!("pi-debrief: the outcome is {}.", verdict.outcome.status.name())];
+    for Alarm { finding, .. } in alarms.iter().take(MOST_SHOWN) {
+        lines.push(redacted!("- {}: {}\n  {}", finding.title, finding.summary, finding.advice));
+    }
+    lines.push(redacted!(
+        "`pi-debrief analyze --agent {}` shows the whole verdict.",
+        verdict.current().session.agent().name()
+    ));
+    Redacted::join(lines, "\n")
 }
 
 /// For the agent. The findings quote the session, so they stand as JSON strings, as data.

@@ -81,7 +81,8 @@ pub(crate) fn evidence_section(
     let mut citations = Vec::new();
     for &(attempt, index) in cited {
         let debrief = &task.attempts[attempt].debrief;
-        let (event, name) = (&debrief.session.events[index], &debrief.session.name);
+        let event = &debrief.session.events[index];
+        let name = debrief.session.other_file_of(index).unwrap_or(&debrief.session.name);
         let file = code_span(name.rsplit(['/', '\\']).next().unwrap_or(name));
         citations.push(format!(
             "[#{}] {file}, line {}: {}",

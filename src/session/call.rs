@@ -9,7 +9,7 @@ pub(crate) enum Action {
     Edit,
     /// A read or a search. Errors in what it gives are data.
     Read,
-    /// A question to the user, which takes as long as they do.
+    /// A question to the user or to a sub-agent, which takes as long as they do.
     Ask,
     Reset,
     #[default]
@@ -57,6 +57,8 @@ pub(crate) enum Ended {
     Interrupted,
     /// It never ran, because the user sent a message first.
     Skipped,
+    /// The user, a permission rule or a sandbox did not let it run.
+    Denied,
     /// It never ran, because our reset or review refused it.
     BlockedByUs,
     /// It went on after its result was written, so its end is not known.
@@ -103,6 +105,8 @@ pub(crate) struct CallText {
     /// A shell's command, an edited file's path, or else all the arguments.
     pub subject: String,
     pub edits: Vec<EditText>,
+    /// Where it ran, if the agent says. `Session::calls` works it into the subject and the edits.
+    pub folder: Option<String>,
 }
 
 /// A reply's event, and a position among its calls.
@@ -117,6 +121,10 @@ impl Action {
 }
 
 impl Ended {
+    pub(crate) fn with_code(code: i32) -> Self {
+        if code == 0 { Self::Ok } else { Self::Exit(code) }
+    }
+
     /// Whether the user cut the call short or kept it from running.
     pub(crate) fn by_user(self) -> bool {
         matches!(self, Self::Interrupted | Self::Skipped)
@@ -152,7 +160,7 @@ impl<Text> Change<Text> {
 
 impl CallText {
     pub(crate) fn shell(command: String) -> Self {
-        Self { tool: "bash".to_owned(), action: Action::Shell, subject: command, edits: Vec::new() }
+        Self { tool: "bash".to_owned(), action: Action::Shell, subject: command, ..Self::default() }
     }
 
     /// The command line, if this is a call of a shell.

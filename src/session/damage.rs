@@ -24,4 +24,6 @@ pub(crate) enum DamageKind {
     DuplicateId,
     MissingParent,
     Cycle,
+    /// A sub-agent's file, or the file that this one continues, has a corrupt line.
+    RelatedFile,
 }

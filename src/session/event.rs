@@ -92,7 +92,7 @@ pub(crate) enum Stop {
     Length,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Usage {
     pub input: u32,
     pub output: u32,
@@ -155,6 +155,23 @@ impl Event {
     }
 }
 
+impl Usage {
+    /// What a running total grew by.
+    pub(crate) fn since(&self, earlier: &Self) -> Self {
+        Self {
+            input: self.input.saturating_sub(earlier.input),
+            output: self.output.saturating_sub(earlier.output),
+            cache_read: self.cache_read.saturating_sub(earlier.cache_read),
+            cache_write: self.cache_write.saturating_sub(earlier.cache_write),
+            cost: self.cost - earlier.cost,
+        }
+    }
+
+    pub(crate) fn tokens(&self) -> u64 {
+        [self.input, self.output, self.cache_read, self.cache_write].map(u64::from).iter().sum()
+    }
+}
+
 impl Reply {
     /// With no text and no call.
     pub(crate) fn is_empty(&self) -> bool {
@@ -173,6 +190,11 @@ impl Ref {
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
         let is_word = |part: &str| !part.is_empty() && part.bytes().all(is_plain);
         (id.len() <= LONGEST_ID && id.split('-').all(is_word)).then(|| Self(id.into()))
+    }
+
+    /// `F2-L12` for a line of the session's second related file.
+    pub(crate) fn of_line_in(file: u16, line: u32) -> Self {
+        if file == 0 { Self::of_line(line) } else { Self(format!("F{file}-L{line}").into()) }
     }
 
     pub(crate) fn of_line(line: u32) -> Self {

@@ -3,11 +3,13 @@
 //! Events are small and hold no text. Text is read again from the source when it is wanted, so
 //! memory follows the number of entries and not the size of the file.
 
+mod agent;
 mod call;
 mod damage;
 mod event;
 pub(crate) mod paths;
 mod reader;
+mod related;
 mod source;
 mod texts;
 
@@ -15,10 +17,12 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
+pub(crate) use agent::Agent;
 pub(crate) use call::*;
 pub(crate) use damage::{Damage, DamageKind};
 pub(crate) use event::*;
 pub(crate) use reader::{Header, Index, Input, Line, Reader};
+pub(crate) use related::{Disk, NoDisk, RelatedFile};
 pub(crate) use source::{Part, Source, Span};
 pub(crate) use texts::{Content, SUBJECT_LENGTH, TOOL_LENGTH};
 
@@ -33,7 +37,14 @@ pub(crate) struct Session {
     pub events: Vec<Event>,
     /// The cost of all branches.
     pub file_cost: f64,
+    /// Whether the file records what the model cost.
+    pub cost_known: bool,
     pub damage: Vec<Damage>,
+    /// A span's `file` counts them from 1.
+    pub files: Vec<RelatedFile>,
+    continuations: foldhash::HashMap<usize, Vec<Span>>,
+    /// The text of the last event, if that is a reply which is not in the file yet.
+    unsaved_reply: Option<String>,
     checkpoint_records: Vec<Span>,
     replacements: foldhash::HashMap<usize, Span>,
     reader: &'static dyn Reader,
@@ -59,16 +70,22 @@ impl Session {
         name: String,
         source: Box<dyn Source>,
         leaf: Option<&str>,
+        disk: &dyn Disk,
         cancel: &Cancel,
     ) -> Result<Self> {
-        let mut index = reader.index(&Input { name: &name, source: &*source, cancel }, leaf)?;
+        let mut index =
+            reader.index(&Input { name: &name, source: &*source, disk, cancel }, leaf)?;
         index.damage.sort_by_key(|damage| damage.line);
         Ok(Self {
             name,
             header: index.header,
             events: index.events,
             file_cost: index.file_cost,
+            cost_known: index.cost_known,
             damage: index.damage,
+            files: index.files,
+            continuations: index.continuations,
+            unsaved_reply: None,
             checkpoint_records: index.checkpoint_records,
             replacements: index.replacements,
             reader,
@@ -77,6 +94,44 @@ impl Session {
             cancel: cancel.clone(),
             heeds_cancel: true.into(),
         })
+    }
+
+    pub(crate) fn agent(&self) -> Agent {
+        self.reader.agent()
+    }
+
+    /// The name of the file that holds this event, unless that is the session's own.
+    pub(crate) fn other_file_of(&self, event: usize) -> Option<&str> {
+        let number = usize::from(self.events[event].span.file).checked_sub(1)?;
+        Some(&self.files.get(number)?.name)
+    }
+
+    /// Adds the agent's last reply, unless the file already ends with it.
+    pub(crate) fn end_with_reply(&mut self, text: String) -> Result<()> {
+        let last = self.counted().rfind(|(_, event)| event.is_message() && event.span.file == 0);
+        if let Some((index, event)) = last
+            && event.reply().is_some_and(|reply| reply.spoke)
+            && text.contains(self.content(index)?.text.trim())
+        {
+            return Ok(());
+        }
+        if text.trim().is_empty() {
+            return Ok(());
+        }
+        let Some(last) = self.events.last() else { return Ok(()) };
+        let reply =
+            Reply { stop: Stop::Finished, spoke: true, since_first: 0, calls: Box::default() };
+        self.events.push(Event {
+            reference: Ref::of_line(last.line + 1),
+            line: last.line + 1,
+            at: last.at,
+            kind: EventKind::Reply(reply),
+            presence: Presence::Shown,
+            usage: None,
+            span: Span::new(0, 0),
+        });
+        self.unsaved_reply = Some(text);
+        Ok(())
     }
 
     /// The events that count, each with its position.

@@ -1,6 +1,8 @@
 //! Gives a file one name, however the agent spelled its path. The disk is not asked: the session
 //! may come from another machine.
 
+const SCRATCH_FOLDERS: &[&str] = &["/tmp/", "/var/tmp/", "/private/", "/var/folders/", "/dev/"];
+
 /// With `/` between its parts: relative to `cwd` if it is inside, and `.` for `cwd` itself.
 pub(crate) fn resolve(cwd: Option<&str>, path: &str) -> String {
     let is_windows = cwd.is_some_and(|cwd| has_drive(cwd) || cwd.starts_with(r"\\"));
@@ -33,6 +35,12 @@ pub(crate) fn is_within(path: &str, folder: &str) -> bool {
     path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', ':']))
 }
 
+/// In the system's temporary folder. A path inside the project is relative, so it never is.
+pub(crate) fn is_scratch(path: &str) -> bool {
+    SCRATCH_FOLDERS.iter().any(|folder| path.starts_with(folder))
+        || path.contains("/AppData/Local/Temp/")
+}
+
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
@@ -60,6 +68,9 @@ fn with_slashes(path: &str, is_windows: bool) -> String {
 }
 
 fn tidy(path: &str) -> String {
+    if is_tidy(path) {
+        return path.to_owned();
+    }
     let mut parts = Vec::new();
     for part in path.split('/') {
         match part {
@@ -73,6 +84,15 @@ fn tidy(path: &str) -> String {
         (false, joined) if joined.is_empty() => ".".to_owned(),
         (false, joined) => joined,
     }
+}
+
+/// True for most paths, which then need not be taken apart.
+fn is_tidy(path: &str) -> bool {
+    let has_odd_part = path
+        .as_bytes()
+        .windows(2)
+        .fold(false, |found, pair| found | ((pair[0] == b'/') & matches!(pair[1], b'/' | b'.')));
+    !has_odd_part && !path.is_empty() && !path.starts_with('.') && !path.ends_with('/')
 }
 
 /// A session does not record the home folder, but a project usually lies under it.

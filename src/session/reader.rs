@@ -2,12 +2,14 @@
 
 use serde_json::Value;
 
-use super::{CallText, Content, Damage, Ended, Event, Source, Span};
+use super::{Agent, CallText, Content, Damage, Disk, Ended, Event, RelatedFile, Source, Span};
 use crate::cancel::Cancel;
 use crate::error::Result;
 
 /// A method that takes a `Line` returns `None` if the line no longer parses.
 pub(crate) trait Reader: Sync {
+    fn agent(&self) -> Agent;
+
     /// Whether only this agent writes such a line.
     fn recognises(&self, line: &[u8]) -> bool;
 
@@ -34,6 +36,7 @@ pub(crate) struct Input<'a> {
     /// For messages.
     pub name: &'a str,
     pub source: &'a dyn Source,
+    pub disk: &'a dyn Disk,
     pub cancel: &'a Cancel,
 }
 
@@ -53,6 +56,8 @@ pub(crate) struct Header {
     pub format_version: u32,
     /// Unix time in milliseconds.
     pub at: Option<i64>,
+    /// The session is part of another's work.
+    pub is_sub_agent: bool,
 }
 
 #[derive(Default)]
@@ -60,7 +65,11 @@ pub(crate) struct Index {
     pub header: Header,
     pub events: Vec<Event>,
     pub file_cost: f64,
+    pub cost_known: bool,
     pub damage: Vec<Damage>,
+    pub files: Vec<RelatedFile>,
+    /// By event: the lines that hold the rest of its text.
+    pub continuations: foldhash::HashMap<usize, Vec<Span>>,
     /// Of all branches: rewinding to a compaction leaves the record that follows it behind.
     pub checkpoint_records: Vec<Span>,
     /// By event: the line that holds its new content.

@@ -17,6 +17,8 @@ pub(crate) struct Span {
     pub length: u32,
     /// Which of the line's events is meant, where it has several.
     pub item: u16,
+    /// 0 for the session's own file.
+    pub file: u16,
 }
 
 /// Where one string is in its line, so that it can be read without parsing the rest.
@@ -28,7 +30,7 @@ pub(crate) struct Part {
 
 impl Span {
     pub(crate) fn new(offset: u64, length: usize) -> Self {
-        Self { offset, length: length as u32, item: 0 }
+        Self { offset, length: length as u32, item: 0, file: 0 }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use serde_json::Value;
 
-use super::{CallAt, CallText, EventKind, Line, Part, Presence, Session, Span, paths};
+use super::{Action, CallAt, CallText, EventKind, Line, Part, Presence, Session, Span, paths};
 use crate::error::{Error, Result};
 use crate::text::redact::{Redacted, redact, redacted};
 
@@ -27,6 +27,11 @@ pub(crate) struct Content {
 impl Session {
     /// What the event says. Text that was removed from the context is never returned.
     pub(crate) fn content(&self, event: usize) -> Result<Content> {
+        if let Some(text) = &self.unsaved_reply
+            && event + 1 == self.events.len()
+        {
+            return Ok(Content { text: text.clone(), ..Content::default() });
+        }
         let content_at = |span| self.parse(span, |line| self.reader.content(line));
         let mut content = content_at(self.events[event].span)?;
         match (self.events[event].presence, self.replacements.get(&event)) {
@@ -37,10 +42,16 @@ impl Session {
             (_, Some(&replacement)) => content.text = content_at(replacement)?.text,
             _ => {}
         }
+        for &span in self.continuations.get(&event).into_iter().flatten() {
+            if !content.text.is_empty() && !content.text.ends_with('\n') {
+                content.text.push('\n');
+            }
+            content.text += self.printed(event, &content_at(span)?.text);
+        }
         Ok(content)
     }
 
-    /// The text of a result, as `content` gives it but sooner.
+    /// The text of a result, sooner than `content` gives it. `printed` takes the status lines off.
     pub(crate) fn output(&self, result: usize) -> Result<String> {
         let event = &self.events[result];
         if event.presence == Presence::Shown
@@ -54,6 +65,9 @@ impl Session {
 
     /// The bytes that hold an event's text, still encoded. They are for a quick search only.
     pub(crate) fn raw(&self, event: usize) -> Result<Vec<u8>> {
+        if self.continuations.contains_key(&event) {
+            return Ok(self.content(event)?.text.into_bytes());
+        }
         self.bytes(self.raw_span(event))
     }
 
@@ -92,8 +106,8 @@ impl Session {
             return Ok(Vec::new());
         }
         let mut calls = self.parse(self.events[reply].span, |line| self.reader.calls(line))?;
-        for edit in calls.iter_mut().flat_map(|call| &mut call.edits) {
-            edit.path = paths::resolve(self.header.cwd.as_deref(), &edit.path);
+        for call in &mut calls {
+            self.place_in_project(call);
         }
         Ok(calls)
     }
@@ -157,6 +171,28 @@ impl Session {
         self.heeds_cancel.store(false, Ordering::Relaxed);
     }
 
+    fn place_in_project(&self, call: &mut CallText) {
+        let cwd = self.header.cwd.as_deref();
+        let folder = call
+            .folder
+            .take()
+            .map(|folder| paths::resolve(cwd, &folder))
+            .filter(|folder| folder != ".");
+        for edit in &mut call.edits {
+            if let Some(folder) = &folder {
+                edit.path = paths::join(folder, &edit.path);
+            }
+            edit.path = paths::resolve(cwd, &edit.path);
+        }
+        if let Some(folder) = folder
+            && call.action == Action::Shell
+            && !call.subject.starts_with("cd /")
+        {
+            let quote = if folder.contains([' ', '(', '&']) { "\"" } else { "" };
+            call.subject = format!("cd {quote}{folder}{quote} && {}", call.subject);
+        }
+    }
+
     fn raw_span(&self, event: usize) -> Span {
         let span = self.events[event].span;
         let output = self.events[event].result().and_then(|result| result.output);
@@ -196,8 +232,12 @@ impl Session {
             self.cancel.check()?;
         }
         let mut bytes = vec![0; span.length as usize];
-        let read = self.source.read_at(&mut bytes, span.offset);
-        read.map_err(|error| Error::reading(&self.name, error))?;
+        let (name, source) =
+            match usize::from(span.file).checked_sub(1).and_then(|number| self.files.get(number)) {
+                Some(file) => (&file.name, &file.source),
+                None => (&self.name, &self.source),
+            };
+        source.read_at(&mut bytes, span.offset).map_err(|error| Error::reading(name, error))?;
         Ok(bytes)
     }
 }

@@ -64,6 +64,9 @@ fn invocation<'w, 'a>(name: &str, arguments: &'w [&'a str]) -> Option<Invocation
     let of = |class, operands| Some(Invocation { class, qualifier: None, operands });
     match (name, subcommand(arguments)) {
         ("npm" | "pnpm" | "yarn" | "bun" | "deno" | "composer", _) => package_script(arguments),
+        // These compile the tests, and run none.
+        ("cargo", "t" | "test") if has("--no-run") => of(Build, after_subcommand),
+        ("go", "test") if has("-c") || has("-exec=true") => of(Build, after_subcommand),
         ("cargo", "t") => of(Tests, after_subcommand),
         ("cargo", "nextest") => of(Tests, after_subcommand.get(1..).unwrap_or_default()),
         ("cargo", "b") => of(Build, after_subcommand),
@@ -218,6 +221,10 @@ const NEUTRAL_WORDS: &[&str] = &["", "run", "ci", "fix", "once", "cov", "type", 
 
 /// A script or target name: `test`, `type-check`, `:app:assembleDebug`, but not `build:watch`.
 fn class_of_task(task: &str) -> Option<CheckClass> {
+    // Code that is run with `-e` can hold any word.
+    if !task.chars().all(|it| it.is_alphanumeric() || ":-_./@#".contains(it)) {
+        return None;
+    }
     if words_of(task).any(|word| matches!(word, "watch" | "clean" | "install")) {
         return None;
     }

@@ -65,7 +65,9 @@ pub(crate) fn check_results(
             }
             None => CheckResult::Unknown,
         };
-        results.push((check, result));
+        if !check.is_scratch() {
+            results.push((check, result));
+        }
     }
     results
 }

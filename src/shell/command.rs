@@ -196,6 +196,12 @@ impl<'a> CommandLine<'a> {
             return false;
         }
         match base_name(signature) {
+            // zsh says this itself, past the redirection with which the agent expected no match.
+            "zsh" | "(eval)"
+                if message.contains("no matches found") && self.text().contains("2>/dev/null") =>
+            {
+                false
+            }
             "bash" | "sh" | "dash" | "zsh" | "(eval)" => self.is_named_in(message),
             "fatal" => has("git"),
             "regex parse error" => has("rg"),

@@ -60,7 +60,9 @@ pub(crate) fn effects(run: &Run, reading: &Reading, cwd: Option<&str>) -> Vec<(E
     let Some(command) = run.command else { return Vec::new() };
     let mut effects = Vec::new();
     for (at, program) in command.programs().iter().enumerate() {
-        let resolve = |words: &[&str]| resolved(words, &command.folder_of(at), cwd);
+        let resolve = |words: &[&str]| {
+            if words.is_empty() { Vec::new() } else { resolved(words, &command.folder_of(at), cwd) }
+        };
         let own = match program.name {
             "git" => git::effects(program, run.output, &resolve),
             _ => effects_of(program, &resolve),

@@ -86,6 +86,11 @@ impl CheckCommand {
             && self.filters.iter().all(|filter| other.filters.contains(filter))
     }
 
+    /// Whether it covers only files in the system's temporary folder, where agents try things out.
+    pub(super) fn is_scratch(&self) -> bool {
+        self.paths.iter().all(|path| paths::is_scratch(path))
+    }
+
     pub(crate) fn may_share_language(&self, other: &Self) -> bool {
         self.language.zip(other.language).is_none_or(|(own, other)| own == other)
     }

@@ -1,5 +1,6 @@
 //! All disk access.
 
+pub(crate) mod agent_folders;
 pub(crate) mod artifacts;
 pub(crate) mod instructions;
 pub(crate) mod page_file;

@@ -1,26 +1,78 @@
 //! A session on disk, opened for reading only.
 
 use std::fs::File;
-use std::io::{self, Seek};
-use std::path::Path;
+use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytes;
+use ruzstd::decoding::StreamingDecoder;
 
+use super::session_folder;
+use crate::cancel::Cancel;
 use crate::error::{Error, Result};
-use crate::readers::check_size;
-use crate::session::Source;
+use crate::readers::{MAX_FILE_BYTES, check_size};
+use crate::session::{Disk, Source};
+
+const ZSTD_MARK: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+const START_BYTES: u64 = 256 << 10;
 
 pub(crate) struct SessionFile {
     file: File,
     size: u64,
 }
 
+/// The real disk.
+pub(crate) struct Files<'a>(pub &'a Cancel);
+
+impl Disk for Files<'_> {
+    fn sessions_under(&self, folder: &Path) -> Vec<PathBuf> {
+        let listing = session_folder::list(folder, self.0).unwrap_or_default();
+        listing.files.into_iter().map(|file| file.path).collect()
+    }
+
+    fn open(&self, path: &Path) -> Result<Box<dyn Source>> {
+        Ok(Box::new(SessionFile::open(path)?))
+    }
+}
+
 impl SessionFile {
     pub(crate) fn open(path: &Path) -> Result<Self> {
+        Self::open_within(path, MAX_FILE_BYTES + 1)
+    }
+
+    /// Enough for the header. A compressed file is not unpacked further.
+    pub(crate) fn open_start(path: &Path) -> Result<Self> {
+        Self::open_within(path, START_BYTES)
+    }
+
+    fn open_within(path: &Path, most_unpacked: u64) -> Result<Self> {
+        let name = path.display().to_string();
         let (file, size) = super::open_regular(path)?;
-        check_size(&path.display().to_string(), size)?;
-        Self { file, size }.into_utf8().map_err(|error| Error::reading(path.display(), error))
+        check_size(&name, size)?;
+        let opened = Self { file, size }
+            .unpacked(most_unpacked)
+            .map_err(|error| Error::reading(&name, error))?;
+        check_size(&name, opened.size)?;
+        opened.into_utf8().map_err(|error| Error::reading(&name, error))
+    }
+
+    /// Lines are read by offset, so a zstd file is read through a nameless copy.
+    fn unpacked(mut self, most: u64) -> io::Result<Self> {
+        let mut mark = [0; 4];
+        if self.read_at(&mut mark, 0).is_err() || mark != ZSTD_MARK {
+            return Ok(self);
+        }
+        self.file.rewind()?;
+        let mut packed = BufReader::new(&self.file);
+        let mut file = tempfile::tempfile()?;
+        let mut size = 0;
+        while size < most && !packed.fill_buf()?.is_empty() {
+            let frame = StreamingDecoder::new(&mut packed).map_err(io::Error::other)?;
+            size += io::copy(&mut frame.take(most - size), &mut file)
+                .map_err(|error| io::Error::other(format!("it could not be unpacked ({error})")))?;
+        }
+        Ok(Self { file, size })
     }
 
     /// PowerShell's `>` saves UTF-16. Lines are read by offset, so such a file is read through a

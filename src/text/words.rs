@@ -54,3 +54,15 @@ pub(crate) fn duration(milliseconds: i64) -> Redacted {
         _ => redacted!("{}d {}h", minutes / 1440, minutes % 1440 / 60),
     }
 }
+
+/// "950", "1.5k", "120k", "1.2M".
+pub(crate) fn compact(number: f64) -> Redacted {
+    let (scaled, unit) = match number {
+        ..1000.0 => return grouped(number.round() as u64),
+        ..999_500.0 => (number / 1e3, "k"),
+        ..999_500_000.0 => (number / 1e6, "M"),
+        _ => (number / 1e9, "B"),
+    };
+    let digits = Redacted::of(Decimal(scaled, usize::from(scaled < 10.0)));
+    redacted!("{}{}", digits.part(|digits| digits.trim_end_matches(".0")), unit)
+}

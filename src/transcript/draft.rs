@@ -69,7 +69,7 @@ impl Drafter<'_> {
             EventKind::Reply(reply) => {
                 redacted!("{}{}", agent(reply.stop, &content.error), self.unanswered(index)?)
             }
-            EventKind::UserCommand(Ended::Ok) => redacted!("user ran `{}`", label),
+            EventKind::UserCommand(Ended::Ok | Ended::Running) => redacted!("user ran `{}`", label),
             EventKind::UserCommand(_) => redacted!("user ran `{}`, which did not succeed", label),
             EventKind::Note => redacted!("extension ({})", label),
             EventKind::BranchSummary => Redacted::of("rewind; summary of the abandoned branch"),
@@ -140,6 +140,7 @@ impl Drafter<'_> {
                 redacted!("FAILED as in [#{}]{}", first, hidden)
             }
             _ if ended.by_user() => Redacted::of("STOPPED by the user"),
+            _ if ended == Ended::Denied => Redacted::of("NOT ALLOWED to run"),
             _ if ended == Ended::Running => Redacted::of("still running"),
             _ if ended.is_error() => Redacted::of("answered no"),
             _ => Redacted::of("ok"),

@@ -8,11 +8,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::error::Result;
-use crate::facts::{Act, Facts, is_scratch};
+use crate::facts::{Act, Facts};
 use crate::findings::asked::Permission;
 use crate::findings::wording::{command_at, path, pattern};
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::Session;
+use crate::session::paths::is_scratch;
 use crate::session::paths::{file_name, is_within};
 use crate::shell::{Done, Effect};
 use crate::text::sentence::{Sentence, sentence};

@@ -32,7 +32,7 @@ fn find(session: &Session, _: &Facts) -> Result<Vec<Found>> {
 }
 
 fn measure(session: &Session, event: usize) -> Result<Option<Found>> {
-    let characters = session.output(event)?.chars().count();
+    let characters = session.printed(event, &session.output(event)?).chars().count();
     if characters < HUGE_CHARACTERS {
         return Ok(None);
     }

@@ -38,7 +38,9 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
         } else if event.ended().is_some_and(|ended| !ended.by_user())
             && let Some(call) = session.call_of(index)
         {
-            calls.push((index, facts.signature_at(index).map_or(call.digest, |it| it.whole)));
+            let asked = facts.signature_at(index).map_or(call.digest, |it| it.whole);
+            // Sub-agents that each do the same thing once are in no loop.
+            calls.push((index, asked ^ u64::from(event.span.file)));
         }
     }
     found.extend(loops_among(session, facts, &calls)?);

@@ -113,6 +113,6 @@ mod tests {
     fn three_spellings_of_a_path_are_one_file() {
         let paths = ["a.js", "./a.js", "/project/a.js"];
         let log = times(3, |log, n| log.edit(paths[n], "old", &n.to_string()));
-        assert_eq!(summary(&log), "No test or build was run after 3 code edits to a.js");
+        assert_eq!(summary(&log), "No test or build was run after 3 code edits to `a.js`");
     }
 }

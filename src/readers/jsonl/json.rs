@@ -45,6 +45,12 @@ impl<'a> Raw<'a> {
         self.0.trim_matches('"').parse().ok().filter(|number: &f64| number.is_finite())
     }
 
+    /// Models often send a few blank lines before a call. Only a short text is worth unescaping to
+    /// find out.
+    pub(crate) fn has_words(self) -> bool {
+        self.0.len() > 32 || !self.text().trim().is_empty()
+    }
+
     pub(crate) fn is_true(self) -> bool {
         self.0 == "true"
     }
@@ -149,7 +155,7 @@ macro_rules! shape {
         impl<'a> Shape<'a> for $name<'a> {
             fn field<A: MapAccess<'a>>(
                 &mut self, key: Cow<'a, str>, map: &mut A,
-            ) -> Result<(), A::Error> {
+            ) -> std::result::Result<(), A::Error> {
                 match &*key {
                     $($key => shape!(@read self.$field, map $(, $shape)?),)*
                     _ => skip(map)?,
@@ -185,6 +191,33 @@ impl<'de, T: Shape<'de>> Shape<'de> for Vec<T> {
         for item in self {
             item.for_each_raw(visit);
         }
+    }
+}
+
+/// A message's content: a string, or a list of blocks.
+#[derive(Debug, Default)]
+pub(crate) struct TextOrList<'a, T> {
+    pub text: Cow<'a, str>,
+    pub list: Vec<T>,
+}
+
+impl<T> TextOrList<'_, T> {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.text.is_empty() && self.list.is_empty()
+    }
+}
+
+impl<'a, T: Shape<'a>> Shape<'a> for TextOrList<'a, T> {
+    fn item<A: SeqAccess<'a>>(&mut self, items: &mut A) -> Result<bool, A::Error> {
+        self.list.item(items)
+    }
+
+    fn string(&mut self, text: Cow<'a, str>) {
+        self.text = text;
+    }
+
+    fn for_each_raw(&mut self, visit: &impl Fn(&mut Raw<'a>)) {
+        self.list.for_each_raw(visit);
     }
 }
 

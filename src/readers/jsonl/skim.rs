@@ -42,19 +42,23 @@ pub(crate) fn skim<E: Borrowing, T>(
     Some(take(&entry))
 }
 
-/// A backslash that follows another may itself be escaped, so it stays.
+/// Masks the backslash of `\n` and `\t`, and both bytes of `\"`. A backslash that follows another
+/// may itself be escaped, so it stays.
 fn mask_escapes(line: &[u8], copy: &mut Vec<u8>) {
     copy.clear();
-    let [first, middle @ .., last] = line else { return copy.extend(line) };
+    let [first, second, middle @ .., last] = line else { return copy.extend(line) };
+    if *second == b'\\' || line.ends_with(b"\\\"") {
+        return copy.extend(line);
+    }
+    copy.extend([first, second]);
     // Branch-free, so that it is done with vector instructions.
-    let masked = |((&before, &byte), &after): ((&u8, &u8), &u8)| {
-        if (byte == b'\\') & (before != b'\\') & ((after == b'n') | (after == b't')) {
-            MASK
-        } else {
-            byte
-        }
+    let masked = |(((&earlier, &before), &byte), &after): (((&u8, &u8), &u8), &u8)| {
+        let opens_escape = (byte == b'\\')
+            & (before != b'\\')
+            & ((after == b'n') | (after == b't') | (after == b'"'));
+        let is_escaped_quote = (byte == b'"') & (before == b'\\') & (earlier != b'\\');
+        if opens_escape | is_escaped_quote { MASK } else { byte }
     };
-    copy.push(*first);
-    copy.extend(line.iter().zip(middle).zip(&line[2..]).map(masked));
+    copy.extend(line.iter().zip(&line[1..]).zip(middle).zip(&line[3..]).map(masked));
     copy.push(*last);
 }

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::entry::{Arguments, Blocks, Entry, Message};
+use super::entry::{Blocks, Entry, Message};
 use super::status;
+use crate::readers::arguments::Arguments;
 use crate::readers::jsonl::json::{Raw, mend_surrogates};
 use crate::session::{Action, CallText, Content, EditText, Ended};
 
@@ -87,32 +88,14 @@ pub(super) fn describe(tool: &str, arguments: &Arguments) -> CallText {
         _ if arguments.0.len() == 1 => arguments.path(),
         _ => None,
     };
-    let subject = main.and_then(Raw::string).map_or_else(|| list(arguments), Cow::into_owned);
+    let subject = main.and_then(Raw::string).map_or_else(|| arguments.list(), Cow::into_owned);
     let edits = if action == Action::Edit { edits(arguments) } else { Vec::new() };
-    CallText { tool: tool.to_owned(), action, subject, edits }
-}
-
-/// Sorted and respaced, so that the result does not depend on how the file was saved.
-fn list(arguments: &Arguments) -> String {
-    let canonical = |raw: Raw| match serde_json::from_str::<Value>(&mend_surrogates(raw.0)) {
-        Ok(mut value) => {
-            value.sort_all_objects();
-            value.to_string()
-        }
-        Err(_) => "(nested too deeply to show)".to_owned(),
-    };
-    let pairs: std::collections::BTreeMap<_, _> =
-        arguments.0.iter().map(|(key, raw)| (key, *raw)).collect();
-    pairs
-        .into_iter()
-        .map(|(key, raw)| format!("{key}={}", canonical(raw)))
-        .collect::<Vec<_>>()
-        .join(" ")
+    CallText { tool: tool.to_owned(), action, subject, edits, folder: None }
 }
 
 pub(super) fn text_of(content: &Blocks) -> String {
-    let mut text = content.plain.to_string();
-    for block in &content.blocks {
+    let mut text = content.text.to_string();
+    for block in &content.list {
         let part = match &*block.kind.text() {
             "text" => block.text.text(),
             "image" => Cow::Borrowed("[image]"),

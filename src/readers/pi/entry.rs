@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use serde::de::{MapAccess, SeqAccess};
+use serde::de::MapAccess;
 
-use crate::readers::jsonl::json::{Borrowing, Raw, Shape, refill, shape, skip};
+use crate::readers::arguments::Arguments;
+use crate::readers::jsonl::json::{Borrowing, Raw, Shape, TextOrList, refill, shape, skip};
 use crate::session::Change;
-use crate::text::digest;
 
 shape! {
     /// The fields of every entry type together, since `type` may come last.
@@ -105,65 +105,15 @@ shape! {
     }
 }
 
-/// A message's content: a string, or a list of blocks.
-#[derive(Debug, Default)]
-pub(crate) struct Blocks<'a> {
-    pub plain: Cow<'a, str>,
-    pub blocks: Vec<Block<'a>>,
-}
-
-impl<'a> Shape<'a> for Blocks<'a> {
-    fn item<A: SeqAccess<'a>>(&mut self, items: &mut A) -> Result<bool, A::Error> {
-        self.blocks.item(items)
-    }
-
-    fn string(&mut self, text: Cow<'a, str>) {
-        self.plain = text;
-    }
-
-    fn for_each_raw(&mut self, visit: &impl Fn(&mut Raw<'a>)) {
-        self.blocks.for_each_raw(visit);
-    }
-}
+pub(super) type Blocks<'a> = TextOrList<'a, Block<'a>>;
 
 impl<'a> Blocks<'a> {
     pub(crate) fn of_kind(&self, kind: &'static str) -> impl Iterator<Item = &Block<'a>> {
-        self.blocks.iter().filter(move |block| block.kind.text() == kind)
+        self.list.iter().filter(move |block| block.kind.text() == kind)
     }
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Arguments<'a>(pub Vec<(Cow<'a, str>, Raw<'a>)>);
-
-impl<'a> Shape<'a> for Arguments<'a> {
-    fn field<A: MapAccess<'a>>(&mut self, key: Cow<'a, str>, map: &mut A) -> Result<(), A::Error> {
-        self.0.push((key, map.next_value()?));
-        Ok(())
-    }
-
-    fn for_each_raw(&mut self, visit: &impl Fn(&mut Raw<'a>)) {
-        for (_, raw) in &mut self.0 {
-            visit(raw);
-        }
-    }
-}
-
-impl<'a> Arguments<'a> {
-    pub(crate) fn get(&self, key: &str) -> Option<Raw<'a>> {
-        self.0.iter().rfind(|(name, _)| name == key).map(|(_, raw)| *raw)
-    }
-
-    pub(crate) fn path(&self) -> Option<Raw<'a>> {
-        self.get("path").or_else(|| self.get("file_path"))
-    }
-
-    /// Of a call. A longer time limit does not make it another call.
-    pub(super) fn digest(&self, tool: &str) -> u64 {
-        let telling = self.0.iter().filter(|(name, _)| name != "timeout");
-        // A sum, so that the order of the arguments does not matter.
-        telling.map(|(name, raw)| digest((name, raw.0))).fold(digest(tool), u64::wrapping_add)
-    }
-
+impl Arguments<'_> {
     /// The path that an edit or a write changes. Pi drops an `@` before it.
     pub(super) fn edited_path(&self) -> Option<String> {
         Some(self.path()?.string()?.trim_start_matches('@').to_owned())

@@ -59,6 +59,7 @@ pub(crate) fn header(entry: &Entry) -> Option<Header> {
         parent_session: text(entry.parent_session).or_else(|| text(entry.branched_from)),
         format_version: entry.version.number().map_or(1, |version| version as u32),
         at: entry.timestamp.time(),
+        is_sub_agent: false,
     })
 }
 
@@ -119,8 +120,8 @@ fn reply(message: &Message, line: &[u8]) -> Reply {
     let content = &message.content;
     Reply {
         stop: stop(message),
-        spoke: !content.plain.is_empty()
-            || content.of_kind("text").any(|block| has_words(block.text.0)),
+        spoke: !content.text.is_empty()
+            || content.of_kind("text").any(|block| block.text.has_words()),
         since_first: 0,
         calls: content.of_kind("toolCall").map(|block| call(block, line)).collect(),
     }
@@ -135,11 +136,11 @@ fn result(message: &Message, line: &[u8]) -> (EventKind, Link) {
         ended = status::ended(action, &output);
         says_aborted = status::may_be_interrupted(&output);
     }
-    let mut output_digest = digest((ended, &message.content.plain));
+    let mut output_digest = digest((ended, &message.content.text));
     for block in message.content.of_kind("text") {
         output_digest = digest((output_digest, block.text.0));
     }
-    let output = match &message.content.blocks[..] {
+    let output = match &message.content.list[..] {
         [only] if only.kind.text() == "text" => only.text.part_of(line),
         _ => None,
     };
@@ -163,12 +164,6 @@ fn context_edit(entry: &Entry) -> Link {
         Some(target) => Link::Removes(target),
         None => Link::None,
     }
-}
-
-/// Models often send a few blank lines before a call. Only a short text is worth unescaping to find
-/// out.
-fn has_words(text: &str) -> bool {
-    text.len() > 32 || !Raw(text).text().trim().is_empty()
 }
 
 fn stop(message: &Message) -> Stop {

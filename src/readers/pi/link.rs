@@ -4,7 +4,7 @@
 use foldhash::HashMap;
 
 use super::index::{Link, Node};
-use crate::readers::pairing::{OpenCalls, answer};
+use crate::readers::pairing::{OpenCalls, answer, time_by_clock};
 use crate::session::{Action, Ended, Event, EventKind, Index, Presence, RecordKind, Stop};
 
 /// Fills in the index's events and replacements.
@@ -136,15 +136,5 @@ fn pair_calls(events: &mut [Event], links: &[Link]) {
             answer(events, call, position);
             time_by_clock(events, position);
         }
-    }
-}
-
-/// Before 1.10 Pi records no duration, and the time since the entry before is the nearest to it.
-fn time_by_clock(events: &mut [Event], result: usize) {
-    let gap = events[result].at.zip(events[result - 1].at).map(|(now, before)| now - before);
-    if let EventKind::Result(result) = &mut events[result].kind
-        && result.took_ms.is_none()
-    {
-        result.took_ms = gap.and_then(|gap| u32::try_from(gap).ok());
     }
 }

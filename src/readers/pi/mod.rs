@@ -19,13 +19,17 @@ use super::jsonl::skim::{parse, skim};
 use super::jsonl::{self, Entries, Parsed};
 use crate::error::{Error, Result};
 use crate::session::{
-    CallText, Content, Damage, DamageKind, Ended, EventKind, Header, Index, Input, Line, Reader,
-    RecordKind, Ref, Span,
+    Agent, CallText, Content, Damage, DamageKind, Ended, EventKind, Header, Index, Input, Line,
+    Reader, RecordKind, Ref, Span,
 };
 
 pub(crate) struct Pi;
 
 impl Reader for Pi {
+    fn agent(&self) -> Agent {
+        Agent::Pi
+    }
+
     fn recognises(&self, line: &[u8]) -> bool {
         let nowhere = Span::new(0, 0);
         let is_ours = |entry: &Entry| match index::node(entry, line, nowhere) {
@@ -47,7 +51,7 @@ impl Reader for Pi {
             })?;
         let header = header.unwrap_or_else(|| guess_header(&nodes, &mut damage));
 
-        let mut index = Index { header, ..Index::default() };
+        let mut index = Index { header, cost_known: true, ..Index::default() };
         for node in &mut nodes {
             if index.header.format_version < 2 {
                 node.id = None;
@@ -78,7 +82,8 @@ impl Reader for Pi {
     }
 
     fn calls(&self, line: Line) -> Option<Vec<CallText>> {
-        parse::<Entry, _>(line.bytes, if line.item == 0 { content::calls } else { nested::calls })
+        let calls = if line.item == 0 { content::calls } else { nested::calls };
+        skim::<Entry, _>(line.bytes, &mut Vec::new(), calls)
     }
 
     fn printed<'a>(&self, output: &'a str, ended: Ended) -> &'a str {

@@ -49,6 +49,7 @@ fn follows_one_branch_to_the_last_entry_or_to_a_given_leaf() {
             "f".into(),
             Box::new(text.clone().into_bytes()),
             leaf,
+            &crate::session::NoDisk,
             &Cancel::default(),
         )
     };
@@ -279,10 +280,16 @@ impl Source for Endless {
 #[test]
 fn input_past_a_limit_is_refused() {
     let code = |size| {
-        crate::readers::read("f".into(), Box::new(Endless(size)), None, &Cancel::default())
-            .err()
-            .unwrap()
-            .code()
+        crate::readers::read(
+            "f".into(),
+            Box::new(Endless(size)),
+            None,
+            &crate::session::NoDisk,
+            &Cancel::default(),
+        )
+        .err()
+        .unwrap()
+        .code()
     };
     assert_eq!([code(4 << 30), code((4 << 30) + 1)], ["LINE_TOO_LONG", "FILE_TOO_LARGE"]);
 }

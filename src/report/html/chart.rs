@@ -4,7 +4,7 @@
 use std::fmt::{self, Write};
 
 use crate::text::redact::{Redacted, redacted};
-use crate::text::words::{Decimal, grouped};
+use crate::text::words::Decimal;
 
 /// The columns that a curve is thinned to.
 const COLUMNS: f64 = 500.0;
@@ -101,18 +101,6 @@ pub(super) fn axis_positions(items: usize) -> impl Iterator<Item = (Percent, usi
 
 pub(super) fn column_of(x: f64) -> u32 {
     (x * COLUMNS / 100.0) as u32
-}
-
-/// "950", "1.5k", "120k", "1.2M".
-pub(super) fn compact(number: f64) -> Redacted {
-    let (scaled, unit) = match number {
-        ..1000.0 => return grouped(number.round() as u64),
-        ..999_500.0 => (number / 1e3, "k"),
-        ..999_500_000.0 => (number / 1e6, "M"),
-        _ => (number / 1e9, "B"),
-    };
-    let digits = Redacted::of(Decimal(scaled, usize::from(scaled < 10.0)));
-    redacted!("{}{}", digits.part(|digits| digits.trim_end_matches(".0")), unit)
 }
 
 /// Dollars on an axis: "$20", "$0.50", "$0.002".

@@ -136,6 +136,10 @@ impl<'a> Course<'a> {
             .unwrap_or_default()
     }
 
+    pub(crate) fn is_cost_known(&self) -> bool {
+        self.attempts.iter().all(|debrief| debrief.session.cost_known)
+    }
+
     pub(crate) fn count(&self, showing: Showing) -> usize {
         self.steps.iter().filter(|step| step.showing == showing).count()
     }
@@ -160,11 +164,7 @@ impl<'a> Step<'a> {
     /// The tokens in the context once this reply was in it. A request that failed reports none.
     pub(crate) fn context(&self) -> Option<u64> {
         self.event.reply()?;
-        let usage = self.event.usage.as_deref()?;
-        let tokens = [usage.input, usage.cache_read, usage.cache_write, usage.output]
-            .map(u64::from)
-            .iter()
-            .sum();
+        let tokens = self.event.usage.as_deref()?.tokens();
         (tokens > 0).then_some(tokens)
     }
 }

@@ -5,12 +5,12 @@ use std::collections::{HashMap, HashSet};
 
 use askama::Template;
 
-use super::chart::{Percent, Scale, Tick, axis_positions, compact, round_dollars};
+use super::chart::{Percent, Scale, Tick, axis_positions, round_dollars};
 use super::{Figure, date, moment, name, render};
 use crate::error::Result;
-use crate::history::scan::{Moment, Scan, SessionRow, UnreadableFile};
+use crate::history::scan::{Moment, Scan, SessionRow, UnreadableFile, spent};
 use crate::text::redact::{Redacted, redacted};
-use crate::text::words::{count, dollars, duration, grouped};
+use crate::text::words::{compact, count, dollars, duration, grouped};
 
 const MAX_SESSIONS: usize = 2000;
 const MAX_RECURRING: usize = 200;
@@ -138,7 +138,7 @@ impl History {
             let text = format!(
                 "{}, {}, {}",
                 count(group.len(), "session"),
-                dollars(cost),
+                spent(group.iter().map(|(.., row)| *row)),
                 count(failed, "failure")
             );
             readings.push(serde_json::json!([middle, anchor, date(slot(at)), text]));
@@ -176,14 +176,10 @@ fn figures(scan: &Scan) -> Vec<Figure> {
         redacted!("in {}", count(scan.sessions.iter().filter(|row| of(row) > 0).count(), "session"))
     };
     let tallied = |label, of| Figure::new(label, grouped(sum(of)), within(of));
-    let cost = scan.sessions.iter().fold(0.0, |sum, row| sum + row.cost);
+
     let repeats: usize = scan.recurring.iter().map(|failure| failure.count as usize).sum();
     vec![
-        Figure::new(
-            "Cost",
-            dollars(cost),
-            redacted!("{} a session", dollars(cost / scan.sessions.len().max(1) as f64)),
-        ),
+        spending(&scan.sessions),
         tallied("Tool calls", |row| row.tool_calls),
         tallied("Failures", |row| row.failures),
         tallied("Resets", |row| row.resets),
@@ -196,6 +192,30 @@ fn figures(scan: &Scan) -> Vec<Figure> {
             )
         },
     ]
+}
+
+fn spending(rows: &[SessionRow]) -> Figure {
+    let (priced, unpriced): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.cost_known);
+    let cost = priced.iter().fold(0.0, |sum, row| sum + row.cost);
+    if unpriced.is_empty() {
+        return Figure::new(
+            "Cost",
+            dollars(cost),
+            redacted!("{} a session", dollars(cost / rows.len().max(1) as f64)),
+        );
+    }
+    if priced.is_empty() {
+        return Figure::new(
+            "Tokens",
+            compact(rows.iter().map(|row| row.tokens as f64).sum()),
+            Redacted::of("No cost is recorded"),
+        );
+    }
+    Figure::new("Cost", dollars(cost), redacted!("and {} with no cost recorded", spent(unpriced)))
+}
+
+fn spent_by(row: &SessionRow) -> Redacted {
+    spent([row])
 }
 
 /// "3 Mar 2026 to 9 Mar 2026", or one date.

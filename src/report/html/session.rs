@@ -3,7 +3,6 @@
 use askama::Template;
 use jiff::Timestamp;
 
-use super::chart::compact;
 use super::course::{Course, MAX_ROWS, Showing};
 use super::findings::Findings;
 use super::markdown::{self, Rendered};
@@ -19,7 +18,7 @@ use crate::records::reset::StoredReset;
 use crate::reflect::citations;
 use crate::report::brief::Brief;
 use crate::text::redact::{Redacted, redacted};
-use crate::text::words::{count, dollars, duration, grouped};
+use crate::text::words::{compact, count, dollars, duration, grouped};
 
 const DAMAGE_SHOWN: usize = 5;
 /// The browser lays out a long transcript a sheet at a time, as each comes into view.
@@ -114,7 +113,8 @@ fn context(course: &Course) -> Vec<Redacted> {
         course.attempts.last().and_then(|debrief| debrief.session.header.cwd.as_deref()).map(name);
     let start = course.started_at.and_then(|at| Timestamp::from_millisecond(at).ok()).map(moment);
     let attempts = (course.attempts.len() > 1).then(|| count(course.attempts.len(), "attempt"));
-    [project, start, attempts].into_iter().flatten().collect()
+    let agent = course.attempts.last().map(|debrief| Redacted::of(debrief.session.agent().title()));
+    [agent, project, start, attempts].into_iter().flatten().collect()
 }
 
 fn figures(course: &Course) -> Vec<Figure> {
@@ -128,6 +128,13 @@ fn figures(course: &Course) -> Vec<Figure> {
     let (failed, hidden) = (failures().count(), failures().filter(|failed| failed.hidden).count());
     let applied =
         |debrief: &&Debrief| debrief.facts.edits.chunk_by(|a, b| a.event == b.event).count();
+    let output = sum(|totals| totals.tokens.output as f64);
+    let in_and_out = redacted!("{} in, {} out", compact(tokens), compact(output));
+    let spending = if course.is_cost_known() {
+        Figure::new("Cost", dollars(sum(|totals| totals.cost)), in_and_out)
+    } else {
+        Figure::new("Tokens", compact(tokens + output), in_and_out)
+    };
     let edits = course.attempts.iter().map(applied).sum();
     vec![
         Figure::new(
@@ -135,15 +142,7 @@ fn figures(course: &Course) -> Vec<Figure> {
             duration(sum(|totals| totals.duration_ms as f64) as i64),
             count(sum(|totals| totals.user_messages.into()) as usize, "user message"),
         ),
-        Figure::new(
-            "Cost",
-            dollars(sum(|totals| totals.cost)),
-            redacted!(
-                "{} in, {} out",
-                compact(tokens),
-                compact(sum(|totals| totals.tokens.output as f64))
-            ),
-        ),
+        spending,
         Figure::new(
             "Peak context",
             compact(peak as f64),

@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use regex::Regex;
 use serde_json::json;
 
-use super::chart::{Curve, Scale, compact, round_dollars};
+use super::chart::{Curve, Scale, round_dollars};
 use super::session::{Report, Reports, page, page_within};
 use crate::findings::verdict::Verdict;
 use crate::testing::{Log, any_log, seeded};
 use crate::text::redact::redact;
+use crate::text::words::compact;
 
 fn report(markdown: &str) -> Reports {
     let newest = Some(Report { markdown: redact(markdown), ..Report::default() });

@@ -1,11 +1,11 @@
 //! Context size and cost along a task, and a lane of marks for each kind of landmark. Entries are
 //! evenly spaced: by the clock, one night's pause would flatten all the work.
 
-use super::chart::{Curve, Percent, Tick, axis_positions, column_of, compact, round_dollars};
+use super::chart::{Curve, Percent, Tick, axis_positions, column_of, round_dollars};
 use super::course::{Course, Landmark};
 use super::transcript::Row;
 use crate::text::redact::Redacted;
-use crate::text::words::{dollars, grouped};
+use crate::text::words::{compact, dollars, grouped};
 
 /// More lines than this across the chart would hide the curve. Their marks stay.
 const MAX_CUTS: usize = 30;
@@ -61,8 +61,10 @@ impl<'a> Timeline<'a> {
                 && let Some(anchor) = course.anchor(number)
             {
                 last_column = Some(column_of(x(number)));
-                let text =
-                    format!("{} tokens in context, {} spent", grouped(context), dollars(cost));
+                let mut text = format!("{} tokens in context", grouped(context));
+                if course.is_cost_known() {
+                    text += &format!(", {} spent", dollars(cost));
+                }
                 readings.push(serde_json::json!([
                     (x(number) * 100.0).round() / 100.0,
                     anchor,

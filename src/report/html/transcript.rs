@@ -112,7 +112,11 @@ fn row(step: &Step, limits: Limits) -> Result<Row> {
         EventKind::Result(result) => result_row(step, &content.text, result.ended, limits)?,
         EventKind::UserCommand(ended) => Row {
             role: Redacted::of("User ran"),
-            remark: if *ended == Ended::Ok { "" } else { "did not succeed" },
+            remark: if matches!(ended, Ended::Ok | Ended::Running) {
+                ""
+            } else {
+                "did not succeed"
+            },
             ..result_row(step, &content.text, Ended::Ok, limits)?
         },
         EventKind::Compaction { .. } => {

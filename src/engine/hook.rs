@@ -1,0 +1,65 @@
+//! Answers the Stop hook of Claude Code and Codex, which speak the same protocol.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::load::open_file;
+use crate::cancel::Cancel;
+use crate::error::{Error, Result};
+use crate::findings::Debrief;
+use crate::findings::verdict::Verdict;
+use crate::report::alarm;
+use crate::text::redact::Redacted;
+
+#[derive(Deserialize)]
+pub(crate) struct HookInput {
+    transcript_path: Option<String>,
+    /// The agent is already going on because a Stop hook sent it back.
+    stop_hook_active: Option<bool>,
+    last_assistant_message: Option<String>,
+}
+
+/// Codex refuses an answer with any other field.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct HookAnswer {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    system_message: Option<Redacted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decision: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<Redacted>,
+}
+
+/// `None` unless a high finding came since the user last wrote.
+pub(crate) fn answer(
+    input: HookInput,
+    is_guard: bool,
+    cancel: &Cancel,
+) -> Result<Option<HookAnswer>> {
+    let missing = || Error::InvalidArgument("The hook's input has no transcript_path.".to_owned());
+    let mut session =
+        open_file(Path::new(&input.transcript_path.ok_or_else(missing)?), None, cancel)?;
+    // The agent may run the hook before its last reply is in the file.
+    if let Some(reply) = input.last_assistant_message {
+        session.end_with_reply(reply)?;
+    }
+    let last_request = session.events.iter().rposition(|event| event.is_request());
+    let debrief = Debrief::of(session)?;
+    let alarms = alarm::alarms(&debrief, last_request.unwrap_or(0))?;
+    if alarms.is_empty() {
+        return Ok(None);
+    }
+    let due: Vec<Redacted> =
+        alarms.iter().filter(|it| it.sends_back).map(|it| it.finding.summary.clone()).collect();
+    if is_guard && input.stop_hook_active != Some(true) && !due.is_empty() {
+        return Ok(Some(HookAnswer {
+            decision: Some("block"),
+            reason: Some(alarm::send_back(&due)),
+            ..HookAnswer::default()
+        }));
+    }
+    let message = alarm::for_user(&Verdict::of(vec![&debrief])?, &alarms);
+    Ok(Some(HookAnswer { system_message: Some(message), ..HookAnswer::default() }))
+}

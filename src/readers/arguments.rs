@@ -1,0 +1,65 @@
+//! The arguments of a call, as any agent stores them: a JSON object.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::de::MapAccess;
+use serde_json::Value;
+
+use super::jsonl::json::{Raw, Shape, mend_surrogates};
+use crate::text::digest;
+
+#[derive(Debug, Default)]
+pub(crate) struct Arguments<'a>(pub Vec<(Cow<'a, str>, Raw<'a>)>);
+
+impl<'a> Shape<'a> for Arguments<'a> {
+    fn field<A: MapAccess<'a>>(&mut self, key: Cow<'a, str>, map: &mut A) -> Result<(), A::Error> {
+        self.0.push((key, map.next_value()?));
+        Ok(())
+    }
+
+    fn for_each_raw(&mut self, visit: &impl Fn(&mut Raw<'a>)) {
+        for (_, raw) in &mut self.0 {
+            visit(raw);
+        }
+    }
+}
+
+impl<'a> Arguments<'a> {
+    pub(crate) fn get(&self, key: &str) -> Option<Raw<'a>> {
+        self.0.iter().rfind(|(name, _)| name == key).map(|(_, raw)| *raw)
+    }
+
+    pub(crate) fn string(&self, key: &str) -> Option<String> {
+        self.get(key)?.string().map(Cow::into_owned)
+    }
+
+    pub(crate) fn path(&self) -> Option<Raw<'a>> {
+        self.get("path").or_else(|| self.get("file_path"))
+    }
+
+    /// Of a call. A longer time limit does not make it another call.
+    pub(crate) fn digest(&self, tool: &str) -> u64 {
+        let telling = self.0.iter().filter(|(name, _)| name != "timeout");
+        // A sum, so that the order of the arguments does not matter.
+        telling.map(|(name, raw)| digest((name, raw.0))).fold(digest(tool), u64::wrapping_add)
+    }
+
+    /// Sorted and respaced, so that the result does not depend on how the file was saved.
+    pub(crate) fn list(&self) -> String {
+        let pairs: BTreeMap<_, _> = self.0.iter().map(|(key, raw)| (key, *raw)).collect();
+        let pairs: Vec<String> =
+            pairs.into_iter().map(|(key, raw)| format!("{key}={}", canonical(raw))).collect();
+        pairs.join(" ")
+    }
+}
+
+fn canonical(raw: Raw) -> String {
+    match serde_json::from_str::<Value>(&mend_surrogates(raw.0)) {
+        Ok(mut value) => {
+            value.sort_all_objects();
+            value.to_string()
+        }
+        Err(_) => "(nested too deeply to show)".to_owned(),
+    }
+}

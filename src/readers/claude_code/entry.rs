@@ -1,0 +1,123 @@
+//! The fields of a line that we use.
+
+use std::borrow::Cow;
+
+use serde::de::MapAccess;
+
+use crate::readers::arguments::Arguments;
+use crate::readers::jsonl::json::{Borrowing, Raw, Shape, TextOrList, refill, shape, skip};
+
+shape! {
+    Entry {
+        "type" => kind,
+        "subtype" => subtype,
+        "uuid" => uuid,
+        "leafUuid" => leaf_uuid,
+        "sessionId" => session_id,
+        "timestamp" => timestamp,
+        "cwd" => cwd,
+        "requestId" => request_id,
+        "costUSD" => cost,
+        "isSidechain" => is_side_chain,
+        "isMeta" => is_meta,
+        "isCompactSummary" => is_compact_summary,
+        "isApiErrorMessage" => is_api_error,
+        "origin" => origin: Origin<'a>,
+        "forkedFrom" => forked_from: ForkedFrom<'a>,
+        "message" => message: Message<'a>,
+        "attachment" => attachment: Attachment<'a>,
+        "toolUseResult" => details: Details<'a>,
+    }
+}
+
+shape! {
+    Message {
+        "id" => id,
+        "model" => model,
+        "stop_reason" => stop_reason,
+        "content" => content: TextOrList<'a, Block<'a>>,
+        "usage" => usage: Usage<'a>,
+    }
+}
+
+shape! {
+    Block {
+        "type" => kind,
+        "text" => text,
+        "id" => id,
+        "name" => name,
+        "input" => input: Arguments<'a>,
+        "tool_use_id" => call_id,
+        "content" => content,
+        "is_error" => is_error,
+    }
+}
+
+shape! {
+    Usage {
+        "input_tokens" => input,
+        "output_tokens" => output,
+        "cache_read_input_tokens" => cache_read,
+        "cache_creation_input_tokens" => cache_write,
+    }
+}
+
+shape! {
+    Origin {
+        "kind" => kind,
+    }
+}
+
+shape! {
+    ForkedFrom {
+        "sessionId" => session_id,
+    }
+}
+
+shape! {
+    Attachment {
+        "type" => kind,
+        "commandMode" => command_mode,
+        "prompt" => prompt,
+        "isMeta" => is_meta,
+        "origin" => origin: Origin<'a>,
+    }
+}
+
+shape! {
+    /// What a tool recorded beside its result.
+    Details {
+        "agentId" => agent_id,
+        "backgroundTaskId" => background_task,
+        "interrupted" => interrupted,
+        "returnCodeInterpretation" => exit_meaning,
+    }
+}
+
+/// The text of a value that is a string or a list of blocks.
+pub(super) fn texts_of(content: Raw) -> Vec<String> {
+    match content.string() {
+        Some(text) => vec![text.into_owned()],
+        None => texts_of_blocks(&content.shape::<Vec<Block>>()),
+    }
+}
+
+pub(super) fn texts_of_message(content: &TextOrList<Block>) -> Vec<String> {
+    if content.list.is_empty() {
+        vec![content.text.to_string()]
+    } else {
+        texts_of_blocks(&content.list)
+    }
+}
+
+fn texts_of_blocks(blocks: &[Block]) -> Vec<String> {
+    let mut texts = Vec::new();
+    for block in blocks {
+        match &*block.kind.text() {
+            "text" => texts.push(block.text.text().into_owned()),
+            "image" => texts.push("[image]".to_owned()),
+            _ => {}
+        }
+    }
+    texts
+}

@@ -1,0 +1,92 @@
+//! Many lines have the user's role. This tells what the user typed from the rest.
+
+use crate::session::Ended;
+
+/// Claude Code wraps its own additions to a message in these.
+const INJECTED_TAGS: [&str; 9] = [
+    "system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics",
+    "local-command-caveat", "local-command-stdout", "local-command-stderr",
+    "user-prompt-submit-hook", "teammate-message",
+];
+
+pub(super) enum UserText {
+    Typed(String),
+    /// "/review 12".
+    SlashCommand(String),
+    /// A command that the user ran with `!`, and on the next line its output.
+    ShellInput(String),
+    ShellOutput(String),
+    Interruption,
+    /// A command that ran in the background has ended.
+    TaskEnded {
+        call: String,
+        ended: Ended,
+    },
+    Injected,
+}
+
+impl UserText {
+    pub(super) fn of(texts: &[String]) -> Self {
+        let own: Vec<&str> = texts
+            .iter()
+            .map(|text| without_injections(text))
+            .filter(|text| !text.is_empty())
+            .collect();
+        let text = own.join("\n");
+        let tag = |name| inside(&text, name).unwrap_or_default().trim().to_owned();
+        if text.is_empty()
+            || text.starts_with("Stop hook feedback:")
+            || text.starts_with("Caveat: The messages below")
+        {
+            Self::Injected
+        } else if text.starts_with("[Request interrupted by user") {
+            Self::Interruption
+        } else if text.starts_with("<command-name>") || text.starts_with("<command-message>") {
+            Self::SlashCommand(
+                format!("{} {}", tag("command-name"), tag("command-args")).trim().to_owned(),
+            )
+        } else if text.starts_with("<bash-input>") {
+            Self::ShellInput(tag("bash-input"))
+        } else if text.starts_with("<bash-stdout>") || text.starts_with("<bash-stderr>") {
+            Self::ShellOutput(format!("{}\n{}", tag("bash-stdout"), tag("bash-stderr")))
+        } else if text.starts_with("<task-notification>") {
+            match exit_code(&tag("summary")) {
+                Some(code) => {
+                    Self::TaskEnded { call: tag("tool-use-id"), ended: Ended::with_code(code) }
+                }
+                None => Self::Injected,
+            }
+        } else {
+            Self::Typed(text)
+        }
+    }
+}
+
+/// The text between `<name>` and `</name>`.
+pub(super) fn inside<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let rest = text.split_once(&format!("<{name}>"))?.1;
+    Some(rest.rsplit_once(&format!("</{name}>"))?.0)
+}
+
+/// Only those at the start or the end: in the middle, the user is writing about one.
+fn without_injections(text: &str) -> &str {
+    let mut text = text.trim();
+    while let Some(name) = INJECTED_TAGS
+        .iter()
+        .find(|name| text.strip_prefix('<').is_some_and(|rest| rest.starts_with(**name)))
+    {
+        text = text.split_once(&format!("</{name}>")).map_or("", |(_, rest)| rest.trim_start());
+    }
+    while text.ends_with("</system-reminder>")
+        && let Some((before, _)) = text.rsplit_once("<system-reminder>")
+    {
+        text = before.trim_end();
+    }
+    text
+}
+
+/// From `Background command "npm test" failed with exit code 1`.
+fn exit_code(summary: &str) -> Option<i32> {
+    let after = summary.strip_prefix("Background command")?.rsplit_once("exit code ")?.1;
+    after.trim_end_matches([')', '.']).parse().ok()
+}

@@ -1,0 +1,205 @@
+//! The files that make up one session: the one that it continues, its own, and its sub-agents'.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use serde::de::MapAccess;
+
+use super::entry::Entry;
+use super::index::{self, Holds, Node};
+use super::link::{self, Thread};
+use crate::error::{Error, Result};
+use crate::readers::jsonl::json::{Borrowing, Raw, Shape, refill, shape, skip};
+use crate::readers::jsonl::skim::{parse, skim};
+use crate::readers::jsonl::{self, Entries};
+use crate::readers::steps::{Step, interleave, of_sub_agent};
+use crate::session::{Agent, Damage, DamageKind, Header, Index, Input, RelatedFile};
+
+/// A fork without turn ids writes its copy of the parent in one go, within this long.
+const COPY_MS: i64 = 1000;
+/// The length of the time at the start of a version 7 UUID.
+const TIME_IN_ID: usize = 13;
+
+shape! {
+    MetaLine {
+        "type" => kind,
+        "timestamp" => timestamp,
+        "payload" => payload: MetaPayload<'a>,
+    }
+}
+
+shape! {
+    MetaPayload {
+        "id" => id,
+        "cwd" => cwd,
+        "source" => source,
+        "forked_from_id" => forked_from,
+        "parent_thread_id" => parent_thread,
+        "history_mode" => history_mode,
+        "history_base" => history_base: Base<'a>,
+        "subagent_history_start_ordinal" => own_from,
+    }
+}
+
+shape! {
+    Base {
+        "thread_id" => file_id,
+        "end_byte_offset" => end,
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Meta {
+    pub header: Header,
+    is_too_new: bool,
+    /// It starts with a copy of its parent's lines.
+    has_copy: bool,
+    /// The ordinal of its first line after that copy, where it says.
+    own_from: Option<u64>,
+    /// The id of the file that this one continues, and how many bytes of that count.
+    base: Option<(String, u64)>,
+}
+
+pub(super) fn meta(input: &Input) -> Result<Option<Meta>> {
+    jsonl::find_near_start(input, |line| parse::<MetaLine, _>(line, meta_of)?)
+}
+
+fn meta_of(line: &MetaLine) -> Option<Meta> {
+    if line.kind.text() != "session_meta" {
+        return None;
+    }
+    let payload = &line.payload;
+    let text = |raw: Raw| raw.string().map(Cow::into_owned);
+    let mode = payload.history_mode.text();
+    let base = text(payload.history_base.file_id)
+        .map(|id| (id, payload.history_base.end.number().map_or(u64::MAX, |end| end as u64)));
+    let is_fork = payload.forked_from.string().is_some();
+    Some(Meta {
+        header: Header {
+            id: text(payload.id),
+            cwd: text(payload.cwd),
+            parent_session: text(payload.forked_from).or(text(payload.parent_thread)),
+            format_version: if mode == "paginated" { 2 } else { 1 },
+            at: line.timestamp.time(),
+            is_sub_agent: payload.source.0.starts_with('{')
+                && payload.source.0.contains("thread_spawn"),
+        },
+        is_too_new: !matches!(&*mode, "" | "legacy" | "paginated"),
+        has_copy: is_fork && base.is_none(),
+        own_from: payload.own_from.number().map(|ordinal| ordinal as u64),
+        // What a fork has from its parent counts there.
+        base: base.filter(|(id, _)| text(payload.forked_from).as_ref() != Some(id)),
+    })
+}
+
+pub(super) fn steps(input: &Input, meta: &Meta, index: &mut Index) -> Result<Vec<Step>> {
+    let (mut thread, damage) = read(input, meta, 0, u64::MAX)?;
+    index.damage.extend(damage);
+    let mut base = meta.base.clone();
+    while let Some((id, end)) = base.take() {
+        let Some((mut earlier, meta)) = read_related(input, &id, end, index)? else {
+            index.damage.push(Damage { kind: DamageKind::MissingParent, line: 1 });
+            break;
+        };
+        earlier.steps.append(&mut thread.steps);
+        earlier.sub_agents.append(&mut thread.sub_agents);
+        (thread, base) = (earlier, meta.base);
+    }
+
+    let mut lists = vec![thread.steps];
+    let mut waiting = thread.sub_agents;
+    let mut seen: foldhash::HashSet<Box<str>> = meta
+        .header
+        .id
+        .iter()
+        .chain(&meta.header.parent_session)
+        .map(|id| id.as_str().into())
+        .collect();
+    while let Some(id) = waiting.pop() {
+        if seen.insert(id.clone())
+            && let Some((sub_agent, _)) = read_related(input, &id, u64::MAX, index)?
+        {
+            lists.push(of_sub_agent(sub_agent.steps));
+            waiting.extend(sub_agent.sub_agents);
+        }
+    }
+    Ok(interleave(lists))
+}
+
+fn read_related(
+    input: &Input,
+    id: &str,
+    end: u64,
+    index: &mut Index,
+) -> Result<Option<(Thread, Meta)>> {
+    let Some(path) = find(input, id) else { return Ok(None) };
+    let Some((number, file)) = RelatedFile::open(input, &path, index)? else { return Ok(None) };
+    let related = file.input(input);
+    let meta = meta(&related)?.unwrap_or_default();
+    let (thread, damage) = read(&related, &meta, number, end)?;
+    index.add_file(file, &damage);
+    Ok(Some((thread, meta)))
+}
+
+/// A file's name ends in its id. It is mostly in the same day's folder.
+fn find(input: &Input, id: &str) -> Option<PathBuf> {
+    let path = Path::new(input.name);
+    let mut folders: Vec<PathBuf> = path.parent().into_iter().map(Path::to_owned).collect();
+    let root = path
+        .ancestors()
+        .take(5)
+        .find(|folder| folder.ends_with("sessions") || folder.ends_with("archived_sessions"));
+    if let Some(root) = root {
+        folders.extend(["sessions", "archived_sessions"].map(|name| root.with_file_name(name)));
+    }
+    let has_id = |file: &PathBuf| {
+        file.to_string_lossy().trim_end_matches(".zst").trim_end_matches(".jsonl").ends_with(id)
+    };
+    folders.iter().find_map(|folder| input.disk.sessions_under(folder).into_iter().find(has_id))
+}
+
+fn read(input: &Input, meta: &Meta, file: u16, end: u64) -> Result<(Thread, Vec<Damage>)> {
+    let too_new =
+        || Error::FormatTooNew { name: input.name.to_owned(), agent: Agent::Codex.title() };
+    if meta.is_too_new {
+        return Err(too_new());
+    }
+    let Entries { entries: mut nodes, damage, .. } = jsonl::scan(input, |line, span, scratch| {
+        skim::<Entry, _>(line, scratch, |entry| index::node(entry, line, span))
+    })?;
+    nodes.retain(|node| node.span.offset < end);
+    let has_unknown = nodes.iter().any(|node| matches!(node.holds, Holds::Unknown));
+    let inherited = inherited(meta, &nodes);
+    let thread = link::follow(nodes, inherited, file);
+    if has_unknown && inherited == 0 && thread.steps.is_empty() {
+        return Err(too_new());
+    }
+    Ok((thread, damage))
+}
+
+/// How many nodes at the start are a copy of the parent's.
+fn inherited(meta: &Meta, nodes: &[Node]) -> usize {
+    let before =
+        |is_own: &dyn Fn(&Node) -> bool| nodes.iter().position(is_own).unwrap_or(nodes.len());
+    if let Some(own_from) = meta.own_from {
+        return before(&|node| node.ordinal >= Some(own_from));
+    }
+    if !meta.has_copy {
+        return 0;
+    }
+    let turn_time = |node: &Node| match &node.holds {
+        Holds::TurnStarted(id) => time_in(id).map(str::to_owned),
+        _ => None,
+    };
+    if let Some(forked_at) = meta.header.id.as_deref().and_then(time_in)
+        && nodes.iter().any(|node| turn_time(node).is_some())
+    {
+        return before(&|node| turn_time(node).is_some_and(|time| *time >= *forked_at));
+    }
+    before(&|node| node.at > meta.header.at.map(|at| at + COPY_MS))
+}
+
+/// The time in a version 7 UUID, as text that sorts.
+fn time_in(id: &str) -> Option<&str> {
+    id.get(..TIME_IN_ID).filter(|_| id.as_bytes().get(TIME_IN_ID + 1) == Some(&b'7'))
+}

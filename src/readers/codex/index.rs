@@ -1,0 +1,323 @@
+//! Reduces a line to what it means, and reads its text again.
+
+use std::borrow::Cow;
+
+use super::calls;
+use super::entry::{Block, Entry, Payload, Tokens, texts_of};
+use super::status::{Output, by_message, is_like_sandbox_error};
+use crate::readers::arguments::Arguments;
+use crate::readers::jsonl::json::Raw;
+use crate::readers::jsonl::{Numbered, Parsed};
+use crate::session::{Action, CallResult, Content, Ended, Ref, Span, ToolError, Usage};
+use crate::text::digest;
+
+/// The item of a step that has no text of its own.
+pub(super) const NO_TEXT: u16 = 1;
+
+pub(super) struct Node {
+    pub line: u32,
+    pub span: Span,
+    pub at: Option<i64>,
+    pub ordinal: Option<u64>,
+    pub holds: Holds,
+}
+
+/// A message is written twice: as an item for the model, and as an event for the screen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Copy {
+    Item,
+    Event,
+}
+
+pub(super) enum Holds {
+    Request(Copy),
+    Speech(Copy),
+    Call(CallNode),
+    Output(OutputNode),
+    /// The end of a command or a patch. It names the model's call, unless a script or the user ran
+    /// it.
+    End {
+        call: CallNode,
+        result: CallResult,
+        is_users: bool,
+        may_be_confined: bool,
+    },
+    Tokens {
+        total: Usage,
+        last: Option<Usage>,
+    },
+    TurnStarted(Box<str>),
+    /// Whether the commands of this turn run in one.
+    Sandbox(bool),
+    TurnComplete,
+    TurnAborted,
+    Error,
+    Compacted,
+    SubAgents(Vec<Box<str>>),
+    /// A line of a type that we do not know.
+    Unknown,
+}
+
+pub(super) struct OutputNode {
+    pub call: u64,
+    /// Its `ended` is a guess unless `is_stated`.
+    pub result: CallResult,
+    pub is_stated: bool,
+    pub process: Option<u64>,
+    /// It failed with words that a sandbox would cause.
+    pub may_be_confined: bool,
+    pub sub_agent: Option<Box<str>>,
+}
+
+pub(super) struct CallNode {
+    pub id: u64,
+    /// Of the tool and its subject.
+    pub digest: u64,
+    pub action: Action,
+    /// The process whose output it reads.
+    pub polls: Option<u64>,
+    /// It asks to run outside the sandbox.
+    pub is_escalated: bool,
+}
+
+impl Numbered for Node {
+    fn line(&mut self) -> &mut u32 {
+        &mut self.line
+    }
+}
+
+/// `line` holds the bytes that `entry` was parsed from.
+pub(super) fn node(entry: &Entry, line: &[u8], span: Span) -> Parsed<Node> {
+    let Some(kind) = entry.kind.string() else { return Parsed::Corrupt };
+    let holds = match &*kind {
+        "response_item" => item(&entry.payload, line),
+        "event_msg" => event(&entry.payload),
+        "compacted" => Some(Holds::Compacted),
+        "turn_context" => Some(Holds::Sandbox(is_confined(entry.payload.sandbox_policy))),
+        "session_meta" | "world_state" | "token_usage_record" => None,
+        _ => Some(Holds::Unknown),
+    };
+    let Some(holds) = holds else { return Parsed::Skipped };
+    let ordinal = entry.ordinal.number().map(|ordinal| ordinal as u64);
+    Parsed::Entry(Node { line: 0, span, at: entry.timestamp.time(), ordinal, holds })
+}
+
+pub(super) fn content(payload: &Payload, item: u16) -> Content {
+    let text = match &*payload.kind.text() {
+        _ if item == NO_TEXT => String::new(),
+        "item_completed" => return content(&payload.item.shape(), item),
+        "error" => {
+            return Content { error: payload.message.text().into_owned(), ..Content::default() };
+        }
+        "task_complete" | "turn_complete" => {
+            let error = payload.error.shape::<Payload>().message.text().into_owned();
+            return Content { error, ..Content::default() };
+        }
+        "CommandExecution" | "exec_command_end" => {
+            let (text, label) =
+                (payload.aggregated_output.text().into_owned(), calls::describe(payload).subject);
+            return Content { text, label, ..Content::default() };
+        }
+        "FileChange" | "patch_apply_end" => payload.stderr.text().into_owned(),
+        "message" if payload.role.text() == "user" => typed_texts(payload).join("\n"),
+        "message" | "UserMessage" | "AgentMessage" => texts_of(payload.content).join("\n"),
+        "function_call_output" | "custom_tool_call_output" => {
+            Output::of(&whole_output(payload.output).0, "\n").printed.to_owned()
+        }
+        _ => payload.message.text().into_owned(),
+    };
+    Content { text, ..Content::default() }
+}
+
+fn item(payload: &Payload, line: &[u8]) -> Option<Holds> {
+    match &*payload.kind.text() {
+        "message" => match &*payload.role.text() {
+            "user" => (!typed_texts(payload).is_empty()).then_some(Holds::Request(Copy::Item)),
+            "assistant" => speech(payload.content, Copy::Item),
+            _ => None,
+        },
+        "function_call" | "custom_tool_call" | "local_shell_call" => {
+            Some(Holds::Call(call(payload)))
+        }
+        "function_call_output" | "custom_tool_call_output" => output(payload, line),
+        _ => None,
+    }
+}
+
+fn event(payload: &Payload) -> Option<Holds> {
+    match &*payload.kind.text() {
+        "item_completed" => event(&payload.item.shape()),
+        "user_message" | "UserMessage" => Some(Holds::Request(Copy::Event)),
+        "agent_message" => speech(payload.message, Copy::Event),
+        "AgentMessage" => speech(payload.content, Copy::Event),
+        "exec_command_end" | "CommandExecution" | "patch_apply_end" | "FileChange" => {
+            Some(end(payload))
+        }
+        "token_count" => Some(Holds::Tokens {
+            total: usage(&payload.info.total)?,
+            last: usage(&payload.info.last),
+        }),
+        "task_started" | "turn_started" => Some(Holds::TurnStarted(payload.turn_id.text().into())),
+        "task_complete" | "turn_complete" if payload.error.0.starts_with('{') => Some(Holds::Error),
+        "task_complete" | "turn_complete" => Some(Holds::TurnComplete),
+        "turn_aborted" if payload.reason.text() == "interrupted" => Some(Holds::TurnAborted),
+        "error" => Some(Holds::Error),
+        _ => sub_agents(payload),
+    }
+}
+
+fn is_confined(policy: Raw) -> bool {
+    let policy: Arguments = policy.shape();
+    policy
+        .string("type")
+        .or(policy.string("mode"))
+        .is_some_and(|kind| kind == "read-only" || kind == "workspace-write")
+}
+
+fn speech(content: Raw, copy: Copy) -> Option<Holds> {
+    let spoke = if content.0.starts_with('[') {
+        content.shape::<Vec<Block>>().iter().any(|block| block.text.has_words())
+    } else {
+        content.has_words()
+    };
+    spoke.then_some(Holds::Speech(copy))
+}
+
+/// Codex adds its own texts with the user's role. Each is wrapped in a tag, or has a fixed opening.
+fn typed_texts(payload: &Payload) -> Vec<String> {
+    let is_injected = |text: &str| {
+        let tag = text.strip_prefix('<').and_then(|rest| rest.split([' ', '>']).next());
+        tag.is_some_and(|tag| text.ends_with(&format!("</{tag}>")) || tag.contains("image"))
+            || text.starts_with("# AGENTS.md instructions")
+    };
+    let mut texts = texts_of(payload.content);
+    texts.retain(|text| !text.trim().is_empty() && !is_injected(text.trim()));
+    texts
+}
+
+fn call(payload: &Payload) -> CallNode {
+    let text = calls::describe(payload);
+    let mut polls = None;
+    if text.tool == "write_stdin" {
+        let process = Raw(&payload.arguments.text())
+            .shape::<Arguments>()
+            .get("session_id")
+            .and_then(Raw::number);
+        polls = process.map(|process| process as u64);
+    }
+    let changes: Vec<_> = text.edits.iter().map(|edit| &edit.change).collect();
+    CallNode {
+        id: payload.call_id.key().or(payload.id.key()).unwrap_or_default(),
+        digest: digest((&text.tool, &text.subject, changes)),
+        action: text.action,
+        polls,
+        is_escalated: ["require_escalated", "with_escalated_permissions"]
+            .iter()
+            .any(|it| payload.arguments.0.contains(it)),
+    }
+}
+
+fn output(payload: &Payload, line: &[u8]) -> Option<Holds> {
+    let escaped = payload.output.0.strip_prefix('"').filter(|text| !text.starts_with('{'));
+    // A plain output is read where it stands, with its escapes.
+    let (text, code) = match escaped {
+        Some(text) => (Cow::Borrowed(text.strip_suffix('"')?), None),
+        None => {
+            let (text, code) = whole_output(payload.output);
+            (Cow::Owned(text), code)
+        }
+    };
+    let output = Output::of(&text, if escaped.is_some() { r"\n" } else { "\n" });
+    let ended = output.ended.or_else(|| by_message(output.printed)).or(code.map(Ended::with_code));
+    let part = escaped.and_then(|_| payload.output.part_of(line));
+    let result = CallResult {
+        ended: ended.unwrap_or_default(),
+        digest: digest(output.printed),
+        output: part,
+        took_ms: output.took_ms,
+        ..CallResult::default()
+    };
+    let mut sub_agent = None;
+    if text.starts_with("{\"agent_id\"") {
+        sub_agent = Raw(&text).shape::<Arguments>().get("agent_id").and_then(thread_id);
+    }
+    let may_be_confined =
+        ended.is_some_and(Ended::is_error) && is_like_sandbox_error(output.printed);
+    Some(Holds::Output(OutputNode {
+        call: payload.call_id.key()?,
+        result,
+        is_stated: ended.is_some(),
+        process: output.process,
+        may_be_confined,
+        sub_agent,
+    }))
+}
+
+/// With the exit code, where the output is wrapped in JSON that gives one.
+fn whole_output(output: Raw) -> (String, Option<i32>) {
+    let text = match output.shape::<Arguments>().string("content") {
+        Some(content) => content,
+        None => texts_of(output).concat(),
+    };
+    let wrapper: Arguments =
+        if text.starts_with('{') { Raw(&text).shape() } else { Arguments::default() };
+    let code = wrapper
+        .get("metadata")
+        .and_then(|metadata| metadata.shape::<Arguments>().get("exit_code")?.number());
+    match (wrapper.string("output"), code) {
+        (Some(inner), Some(code)) => (inner, Some(code as i32)),
+        _ => (text, None),
+    }
+}
+
+fn end(payload: &Payload) -> Holds {
+    let ended = match (&*payload.status.text(), payload.exit_code.number()) {
+        ("declined", _) => Ended::Denied,
+        (_, Some(code)) => Ended::with_code(code as i32),
+        ("completed", None) => Ended::Ok,
+        ("in_progress", None) => Ended::Running,
+        _ if payload.success.is_true() => Ended::Ok,
+        _ => Ended::ToolError(ToolError::Other),
+    };
+    let seconds = payload.duration.shape::<Arguments>().get("secs").and_then(Raw::number);
+    let took_ms = Some((seconds.unwrap_or(0.0) * 1000.0) as u32);
+    let result = CallResult {
+        ended,
+        digest: digest(payload.aggregated_output.0),
+        took_ms,
+        ..CallResult::default()
+    };
+    let may_be_confined = ended.is_error() && is_like_sandbox_error(payload.aggregated_output.0);
+    Holds::End {
+        call: call(payload),
+        result,
+        is_users: payload.source.text() == "user_shell",
+        may_be_confined,
+    }
+}
+
+fn sub_agents(payload: &Payload) -> Option<Holds> {
+    let mut ids: Vec<Box<str>> = [payload.agent_thread_id, payload.new_thread_id]
+        .into_iter()
+        .filter_map(thread_id)
+        .collect();
+    ids.extend(payload.receiver_thread_ids.shape::<Vec<Cow<str>>>().into_iter().map(Into::into));
+    (!ids.is_empty()).then_some(Holds::SubAgents(ids))
+}
+
+fn thread_id(id: Raw) -> Option<Box<str>> {
+    id.string().filter(|id| Ref::of_id(id).is_some()).map(Into::into)
+}
+
+/// Codex counts cached tokens among the input, and we count them apart.
+fn usage(tokens: &Tokens) -> Option<Usage> {
+    let count = |raw: Raw| raw.number().unwrap_or(0.0);
+    let (cache_read, cache_write) = (count(tokens.cache_read), count(tokens.cache_write));
+    Some(Usage {
+        input: (tokens.input.number()? - cache_read - cache_write) as u32,
+        output: count(tokens.output) as u32,
+        cache_read: cache_read as u32,
+        cache_write: cache_write as u32,
+        cost: 0.0,
+    })
+}

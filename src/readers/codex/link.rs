@@ -1,0 +1,252 @@
+//! Follows the lines of one file in order, and makes steps of them.
+
+use foldhash::HashMap;
+
+use super::index::{CallNode, Copy, Holds, NO_TEXT, Node, OutputNode};
+use super::status::unstated;
+use crate::readers::steps::Step;
+use crate::session::{Action, CallResult, Ended, EventKind, Span, Stop, Usage};
+use crate::text::digest;
+
+/// What one file holds.
+#[derive(Default)]
+pub(super) struct Thread {
+    pub steps: Vec<Step>,
+    pub sub_agents: Vec<Box<str>>,
+    file: u16,
+    /// Counts the model's replies.
+    reply: u64,
+    is_replying: bool,
+    is_confined: bool,
+    /// The last that the user or the model wrote is a request or a call.
+    owes_reply: bool,
+    calls: HashMap<u64, CallState>,
+    /// The results of commands that are still running, by process.
+    running: HashMap<u64, usize>,
+    /// The last result of each command, by the digest of its call.
+    last_runs: HashMap<u64, usize>,
+    total: Option<Usage>,
+    /// The step that takes the next count of tokens.
+    unpaid: Option<usize>,
+    /// The call that is open while a script of code mode makes its own.
+    last_call: Option<usize>,
+}
+
+struct CallState {
+    node: CallNode,
+    result: Option<usize>,
+    /// An end that came before the call's output.
+    ended: Option<Ended>,
+}
+
+/// `inherited` lines are a copy of the parent's, of which only the running total of tokens counts.
+pub(super) fn follow(nodes: Vec<Node>, inherited: usize, file: u16) -> Thread {
+    // Only the event is sure to be what the user typed. The item comes first in the model's order.
+    let has = |wanted: fn(&Holds) -> bool| nodes.iter().any(|node| wanted(&node.holds));
+    let requests =
+        if has(|it| matches!(it, Holds::Request(Copy::Event))) { Copy::Event } else { Copy::Item };
+    let speeches =
+        if has(|it| matches!(it, Holds::Speech(Copy::Item))) { Copy::Item } else { Copy::Event };
+    let mut thread = Thread { file, ..Thread::default() };
+    for (position, mut node) in nodes.into_iter().enumerate() {
+        match std::mem::replace(&mut node.holds, Holds::Unknown) {
+            Holds::Tokens { total, .. } if position < inherited => thread.total = Some(total),
+            _ if position < inherited => {}
+            Holds::Request(copy) if copy != requests => {}
+            Holds::Speech(copy) if copy != speeches => {}
+            holds => thread.add(&node, holds),
+        }
+    }
+    thread
+}
+
+impl Thread {
+    fn add(&mut self, node: &Node, holds: Holds) {
+        match holds {
+            Holds::Request(_) => self.push(node, Step::new(EventKind::Request)),
+            Holds::Speech(_) => self.push(node, Step::reply(Stop::Finished, true)),
+            Holds::Call(call) => self.add_call(node, call),
+            Holds::Output(output) => self.add_output(node, output),
+            Holds::Sandbox(is_confined) => self.is_confined = is_confined,
+            Holds::End { result, is_users: true, .. } => {
+                self.push(node, Step::new(EventKind::UserCommand(result.ended)))
+            }
+            Holds::End { call, mut result, may_be_confined, .. } => {
+                if may_be_confined && self.is_in_sandbox(call.id) {
+                    result.ended = Ended::Denied;
+                }
+                self.add_end(node, &call, result);
+            }
+            Holds::Tokens { total, last } => self.add_tokens(node, total, last),
+            Holds::TurnComplete if self.owes_reply => {
+                self.push_textless(node, Step::reply(Stop::Finished, false))
+            }
+            Holds::TurnAborted => self.push_textless(node, Step::reply(Stop::Aborted, false)),
+            // An error can be written as an event, and again with the end of its turn.
+            Holds::Error
+                if self.steps.last().is_some_and(|last| last.event.stop() == Some(Stop::Error)) => {
+            }
+            Holds::Error => self.push(node, Step::reply(Stop::Error, false)),
+            Holds::Compacted => self.push(node, Step::new(EventKind::Compaction { first_kept: 0 })),
+            Holds::SubAgents(ids) => self.sub_agents.extend(ids),
+            Holds::TurnStarted(_) => self.is_replying = false,
+            Holds::TurnComplete | Holds::Unknown => {}
+        }
+    }
+
+    fn push(&mut self, node: &Node, mut step: Step) {
+        let is_reply = step.event.reply().is_some();
+        if is_reply && !self.is_replying {
+            self.reply += 1;
+            self.unpaid = Some(self.steps.len());
+        }
+        if is_reply || step.event.is_request() {
+            self.owes_reply = !is_reply || !step.event.calls().is_empty();
+        }
+        self.is_replying = is_reply;
+        self.place(node, &mut step);
+        self.steps.push(step);
+    }
+
+    fn place(&self, node: &Node, step: &mut Step) {
+        step.reply = digest((self.file, self.reply));
+        step.event.line = node.line;
+        step.event.at = node.at;
+        step.event.span = Span { item: step.event.span.item, ..self.span_of(node) };
+    }
+
+    fn push_textless(&mut self, node: &Node, mut step: Step) {
+        step.event.span.item = NO_TEXT;
+        self.push(node, step);
+    }
+
+    fn span_of(&self, node: &Node) -> Span {
+        Span { file: self.file, ..node.span }
+    }
+
+    fn add_call(&mut self, node: &Node, call: CallNode) {
+        // Codex asks to leave the sandbox when the sandbox is why a command failed.
+        if call.is_escalated
+            && let Some(&earlier) = self.last_runs.get(&call.digest)
+            && self.steps[earlier].event.ended().is_some_and(Ended::is_error)
+        {
+            self.steps[earlier].set_ended(Ended::Denied);
+        }
+        self.last_call = Some(self.steps.len());
+        self.push(node, Step::call(call.id, call.digest, call.action));
+        self.calls.insert(call.id, CallState { node: call, result: None, ended: None });
+    }
+
+    fn is_in_sandbox(&self, call: u64) -> bool {
+        self.is_confined && self.calls.get(&call).is_none_or(|call| !call.node.is_escalated)
+    }
+
+    fn add_output(&mut self, node: &Node, output: OutputNode) {
+        let OutputNode { call: id, mut result, is_stated, process, .. } = output;
+        self.sub_agents.extend(output.sub_agent);
+        if output.may_be_confined && self.is_in_sandbox(id) {
+            result.ended = Ended::Denied;
+        }
+        let (position, span) = (self.steps.len(), self.span_of(node));
+        let Some(call) = self.calls.get_mut(&id) else {
+            return self.push(node, Step::result(id, result));
+        };
+        // A script may give several outputs.
+        if let Some(first) = call.result {
+            return self.steps[first].continue_in(span);
+        }
+        call.result = Some(position);
+        if !is_stated || result.ended == Ended::Running {
+            let guess = if is_stated { result.ended } else { unstated(call.node.action) };
+            result.ended = call.ended.unwrap_or(guess);
+        }
+        if let Some(polled) = call.node.polls {
+            self.pass_to_command(polled, span, &mut result, is_stated);
+        } else {
+            self.last_runs.insert(call.node.digest, position);
+            self.running.extend(process.map(|process| (process, position)));
+        }
+        self.push(node, Step::result(id, result));
+    }
+
+    /// What a call read from a running command is that command's output, and its end.
+    fn pass_to_command(
+        &mut self,
+        process: u64,
+        line: Span,
+        read: &mut CallResult,
+        is_stated: bool,
+    ) {
+        if let Some(&command) = self.running.get(&process) {
+            let command = &mut self.steps[command];
+            command.continue_in(line);
+            if is_stated && !matches!(read.ended, Ended::ToolError(_)) {
+                command.set_ended(read.ended);
+            }
+            add_time(command, read.took_ms);
+        }
+        read.took_ms = Some(0);
+        if !read.ended.by_user() {
+            read.ended = Ended::Ok;
+        }
+    }
+
+    fn add_end(&mut self, node: &Node, call: &CallNode, result: CallResult) {
+        let span = self.span_of(node);
+        match self.calls.get_mut(&call.id) {
+            Some(CallState { result: Some(earlier), .. }) => {
+                // The command outlived its call. This line has its whole output.
+                let earlier = *earlier;
+                if self.steps[earlier].event.ended() == Some(Ended::Running) {
+                    let step = &mut self.steps[earlier];
+                    step.event.kind = EventKind::Result(result);
+                    (step.event.span, step.event.line) = (span, node.line);
+                    step.continued_in.clear();
+                    self.running.retain(|_, running| *running != earlier);
+                }
+            }
+            Some(state) => state.ended = Some(result.ended),
+            None => {
+                // The script's own output may repeat this one's, and must not count a second time.
+                if let Some(script) = self.last_call
+                    && self.steps[script].action == Action::Other
+                {
+                    self.steps[script].action = Action::Read;
+                }
+                for mut step in
+                    [Step::call(call.id, call.digest, call.action), Step::result(call.id, result)]
+                {
+                    if step.answers.is_none() {
+                        step.event.span.item = NO_TEXT;
+                    }
+                    self.place(node, &mut step);
+                    self.steps.push(step);
+                }
+            }
+        }
+    }
+
+    /// Totals are written again whenever the rate limits change.
+    fn add_tokens(&mut self, node: &Node, total: Usage, last: Option<Usage>) {
+        let before = self.total.replace(total);
+        if before == Some(total) {
+            return;
+        }
+        let usage = last.unwrap_or_else(|| total.since(&before.unwrap_or_default()));
+        match self.unpaid.take() {
+            Some(reply) => self.steps[reply].event.usage = Some(Box::new(usage)),
+            None => {
+                let mut step = Step::new(EventKind::Other);
+                step.event.usage = Some(Box::new(usage));
+                self.place(node, &mut step);
+                self.steps.push(step);
+            }
+        }
+    }
+}
+
+fn add_time(command: &mut Step, more_ms: Option<u32>) {
+    if let EventKind::Result(result) = &mut command.event.kind {
+        result.took_ms = Some(result.took_ms.unwrap_or(0).saturating_add(more_ms.unwrap_or(0)));
+    }
+}

@@ -1,0 +1,66 @@
+//! Reads Codex's sessions, which it calls rollouts. `docs/codex.md` describes the format.
+
+mod calls;
+mod entry;
+mod family;
+mod index;
+mod link;
+mod patch;
+mod status;
+#[cfg(test)]
+mod tests;
+
+use entry::Entry;
+
+use super::jsonl::skim::parse;
+use super::steps;
+use crate::error::Result;
+use crate::session::{
+    Agent, CallText, Content, Damage, DamageKind, Ended, Header, Index, Input, Line, Reader,
+};
+
+pub(crate) struct Codex;
+
+impl Reader for Codex {
+    fn agent(&self) -> Agent {
+        Agent::Codex
+    }
+
+    fn recognises(&self, line: &[u8]) -> bool {
+        let is_ours = |entry: &Entry| match &*entry.kind.text() {
+            "session_meta" => entry.payload.id.string().is_some(),
+            "response_item" | "event_msg" => entry.payload.kind.string().is_some(),
+            _ => false,
+        };
+        parse::<Entry, _>(line, is_ours).unwrap_or(false)
+    }
+
+    fn header(&self, input: &Input) -> Result<Option<Header>> {
+        Ok(family::meta(input)?.map(|meta| meta.header))
+    }
+
+    fn index(&self, input: &Input, leaf: Option<&str>) -> Result<Index> {
+        let mut index = Index::default();
+        let meta = family::meta(input)?;
+        if meta.is_none() {
+            index.damage.push(Damage { kind: DamageKind::MissingHeader, line: 1 });
+        }
+        let meta = meta.unwrap_or_default();
+        let steps = family::steps(input, &meta, &mut index)?;
+        index.header = meta.header;
+        steps::tie(steps, input, leaf, &mut index)?;
+        Ok(index)
+    }
+
+    fn content(&self, line: Line) -> Option<Content> {
+        parse::<Entry, _>(line.bytes, |entry| index::content(&entry.payload, line.item))
+    }
+
+    fn calls(&self, line: Line) -> Option<Vec<CallText>> {
+        parse::<Entry, _>(line.bytes, |entry| vec![calls::describe(&entry.payload)])
+    }
+
+    fn printed<'a>(&self, output: &'a str, _: Ended) -> &'a str {
+        status::Output::of(output, "\n").printed
+    }
+}

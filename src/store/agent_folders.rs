@@ -1,0 +1,118 @@
+//! Where each agent keeps its sessions. We only ever read there.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::session::Agent;
+
+/// Claude Code cuts a longer name here, and adds a digest.
+const LONGEST_CLAUDE_NAME: usize = 200;
+
+/// The folders that an agent uses when it is started in one project.
+#[derive(Debug)]
+pub(crate) struct AgentFolders {
+    pub agent: Agent,
+    pub of_project: Vec<PathBuf>,
+    pub of_all: Vec<PathBuf>,
+    /// Whether `of_project` can hold other projects' sessions too.
+    pub is_shared: bool,
+}
+
+impl AgentFolders {
+    pub(crate) fn of(agent: Agent, project: &Path) -> Self {
+        match agent {
+            Agent::Pi => pi(project),
+            Agent::ClaudeCode => claude_code(project),
+            Agent::Codex => {
+                let home = home_of("CODEX_HOME", "~/.codex", project);
+                let of_all = vec![home.join("sessions"), home.join("archived_sessions")];
+                Self { agent, of_project: of_all.clone(), of_all, is_shared: true }
+            }
+        }
+    }
+}
+
+/// Pi's order: the variable, the project's setting, the user's setting, then a folder for each
+/// project.
+fn pi(project: &Path) -> AgentFolders {
+    let home = home_of("PI_CODING_AGENT_DIR", "~/.pi/agent", project);
+    let configured = variable("PI_CODING_AGENT_SESSION_DIR")
+        .or_else(|| pi_setting(&project.join(".pi")))
+        .or_else(|| pi_setting(&home))
+        .filter(|path| !path.as_os_str().is_empty())
+        .map(|path| resolve(&path, project));
+    let of_all = configured.clone().unwrap_or(home.join("sessions"));
+    let of_project =
+        configured.clone().unwrap_or(of_all.join(pi_folder_name(&project.to_string_lossy())));
+    AgentFolders {
+        agent: Agent::Pi,
+        of_project: vec![of_project],
+        of_all: vec![of_all],
+        is_shared: configured.is_some(),
+    }
+}
+
+/// `/a/b` and `/a-b` get the same folder.
+fn claude_code(project: &Path) -> AgentFolders {
+    let all = home_of("CLAUDE_CONFIG_DIR", "~/.claude", project).join("projects");
+    let name = claude_folder_name(&project.to_string_lossy());
+    let mut of_project = vec![all.join(&name)];
+    if name.len() > LONGEST_CLAUDE_NAME {
+        let folders = std::fs::read_dir(&all).into_iter().flatten().flatten();
+        let is_own = |folder: &std::fs::DirEntry| {
+            folder.file_name().to_string_lossy().starts_with(&name[..LONGEST_CLAUDE_NAME])
+        };
+        of_project = folders.filter(is_own).map(|folder| folder.path()).collect();
+    }
+    AgentFolders { agent: Agent::ClaudeCode, of_project, of_all: vec![all], is_shared: true }
+}
+
+fn home_of(name: &str, default: &str, project: &Path) -> PathBuf {
+    resolve(&variable(name).unwrap_or_else(|| default.split('/').collect()), project)
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+fn resolve(path: &Path, project: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => project.join(path),
+    }
+}
+
+fn pi_setting(folder: &Path) -> Option<PathBuf> {
+    let text = super::read_text(&folder.join("settings.json"))?;
+    serde_json::from_str::<serde_json::Value>(&text).ok()?["sessionDir"].as_str().map(PathBuf::from)
+}
+
+fn pi_folder_name(project: &str) -> String {
+    format!(
+        "--{}--",
+        project.strip_prefix(['/', '\\']).unwrap_or(project).replace(['/', '\\', ':'], "-")
+    )
+}
+
+/// A dash for each UTF-16 unit that is no letter or digit of ASCII.
+fn claude_folder_name(project: &str) -> String {
+    let plain = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric);
+    project.encode_utf16().map(|unit| plain(unit).map_or('-', char::from)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_a_projects_folder_as_pi_does_on_every_platform() {
+        assert_eq!(pi_folder_name("/home/ann/my app"), "--home-ann-my app--");
+        assert_eq!(pi_folder_name(r"C:\Users\ann\app"), "--C--Users-ann-app--");
+    }
+
+    #[test]
+    fn names_a_projects_folder_as_claude_code_does() {
+        assert_eq!(claude_folder_name("/srv/my_app.v2/发票"), "-srv-my-app-v2---");
+        assert_eq!(claude_folder_name(r"C:\app"), "C--app");
+    }
+}
