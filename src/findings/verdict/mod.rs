@@ -116,22 +116,20 @@ impl<'a> Verdict<'a> {
         let mut runs = Vec::new();
         let mut findings = Vec::new();
         for (attempt, debrief) in attempts.iter().enumerate() {
-            runs.extend(
-                debrief
-                    .facts
-                    .checks
-                    .iter()
-                    .map(|check| (Place { attempt, event: check.event }, check)),
-            );
+            for check in &debrief.facts.checks {
+                runs.push((Place { attempt, event: check.event }, check));
+            }
         }
         for (attempt, debrief) in attempts.iter().enumerate().rev() {
-            findings.extend(debrief.findings.iter().map(|finding| (attempt, finding)));
+            // How an abandoned attempt ended is no longer how the task ends.
+            let is_abandoned = attempt + 1 < attempts.len();
+            let stands = |finding: &&Finding| {
+                !is_abandoned || finding.kind.concern != super::Concern::Ending
+            };
+            findings
+                .extend(debrief.findings.iter().filter(stands).map(|finding| (attempt, finding)));
         }
-        // How an abandoned attempt ended is no longer how the task ends.
-        let is_past = |attempt: usize, finding: &Finding| {
-            attempt + 1 < attempts.len() && finding.kind.concern == super::Concern::Ending
-        };
-        findings.sort_by_key(|&(attempt, finding)| (is_past(attempt, finding), finding.rank()));
+        findings.sort_by_key(|(_, finding)| finding.rank());
 
         let still_failing = FailingChecks::after(runs.iter().map(|(_, check)| *check)).0;
         let is_failing = |check: &Check| still_failing.iter().any(|it| std::ptr::eq(*it, check));

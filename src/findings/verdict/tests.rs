@@ -135,6 +135,14 @@ fn a_files_row_counts_its_applied_edits_and_their_lines() {
 }
 
 #[test]
+fn an_attempt_that_ended_red_gives_no_finding_once_the_next_has_passed() {
+    let abandoned = edited().failing("npm test", "FAIL a.test.js > adds").debrief();
+    let fixed = edited().bash("npm test", "ok").debrief();
+    assert_eq!(abandoned.findings[0].kind.name, "unverified-finish");
+    assert!(Verdict::of(vec![&abandoned, &fixed]).unwrap().findings.is_empty());
+}
+
+#[test]
 fn calls_nested_in_a_script_count_like_any_other() {
     let script = |calls| {
         let call = json!({"type": "toolCall", "id": "s", "name": "codemode", "arguments": {}});
