@@ -19,7 +19,24 @@ pub(crate) fn resolve(cwd: Option<&str>, path: &str) -> String {
         return ".".to_owned();
     }
     let inside = whole.strip_prefix(cwd.trim_end_matches('/')).and_then(|it| it.strip_prefix('/'));
-    inside.unwrap_or(&whole).to_owned()
+    match inside {
+        Some(inside) => inside.to_owned(),
+        None => within_temporary_project(&cwd, &whole).unwrap_or(whole),
+    }
+}
+
+/// A project can itself lie in the temporary folder. Its files above `cwd` are then given as
+/// `../lib/a.js`, so that they do not pass for scratch files.
+fn within_temporary_project(cwd: &str, path: &str) -> Option<String> {
+    let temporary = SCRATCH_FOLDERS.iter().find(|folder| cwd.starts_with(**folder))?;
+    let own: Vec<&str> = cwd.strip_prefix(temporary)?.split('/').collect();
+    let other: Vec<&str> = path.strip_prefix(temporary)?.split('/').collect();
+    let shared = own.iter().zip(&other).take_while(|(own, other)| own == other).count();
+    if shared == 0 {
+        return None;
+    }
+    let up = vec![".."; own.len() - shared];
+    Some([&up, &other[shared..]].concat().join("/"))
 }
 
 /// `path` as seen from `folder`.
@@ -118,6 +135,14 @@ mod tests {
         for path in [r"src\a.js", r"c:\app\src\a.js", "C:/app/src/a.js", "/c/app/src/a.js"] {
             assert_eq!(resolve(Some(r"C:\app"), path), "src/a.js", "{path}");
         }
+    }
+
+    #[test]
+    fn a_project_in_the_temporary_folder_has_no_scratch_files_of_its_own() {
+        let resolved = ["../lib/a.js", "/tmp/app", "/tmp/try.js"]
+            .map(|path| resolve(Some("/tmp/app/web"), path));
+        assert_eq!(resolved, ["../lib/a.js", "..", "/tmp/try.js"]);
+        assert_eq!(resolved.map(|path| is_scratch(&path)), [false, false, true]);
     }
 
     #[test]

@@ -41,6 +41,11 @@ pub(super) fn steps(nodes: Vec<Node>, file: u16, seen: &mut Seen) -> Vec<Step> {
     conversation.steps
 }
 
+/// Thinking has a line of its own, which ends a turn in silence only if it is the whole reply.
+fn is_silent(step: &Step) -> bool {
+    step.event.reply().is_some_and(|reply| reply.is_empty() && reply.stop == Stop::Finished)
+}
+
 impl Conversation {
     fn add(&mut self, node: &Node, holds: Holds) {
         let last_request = self.last_request.take();
@@ -97,37 +102,27 @@ impl Conversation {
         }
     }
 
-    fn add_reply(&mut self, node: &Node, id: u64, steps: Vec<Step>, usage: Usage) {
-        if steps.is_empty() && usage.output == 0 && usage.input == 0 {
+    fn add_reply(&mut self, node: &Node, id: u64, mut steps: Vec<Step>, mut usage: Usage) {
+        if steps.is_empty() && usage.tokens() == 0 {
             return;
         }
         self.steps.extend(self.slash_command.take());
         self.last_reply = Some(id);
-        let earlier = self.paying.get(&id).copied();
-        let is_blank = |step: &Step| {
-            step.event.reply().is_some_and(|reply| reply.is_empty() && reply.stop == Stop::Finished)
-        };
-        let mut steps = steps;
-        // Thinking has a line of its own, which ends a turn in silence only if it is the whole
-        // reply.
-        let holder = earlier.map(|earlier| &mut self.steps[earlier]);
-        let mut usage = usage;
-        if let Some(holder) = holder {
-            steps.retain(|step| !is_blank(step));
+        if let Some(&earlier) = self.paying.get(&id) {
+            let earlier = &mut self.steps[earlier];
             // While a reply streams, its output count grows from line to line.
-            usage = holder
-                .event
-                .usage
-                .take()
-                .map(|it| *it)
-                .filter(|it| it.output > usage.output)
-                .unwrap_or(usage);
+            if let Some(counted) = earlier.event.usage.take()
+                && counted.output > usage.output
+            {
+                usage = *counted;
+            }
+            steps.retain(|step| !is_silent(step));
             if steps.is_empty() {
-                holder.event.usage = Some(Box::new(usage));
+                earlier.event.usage = Some(Box::new(usage));
                 return;
             }
-            if is_blank(holder) {
-                holder.event.kind = EventKind::Other;
+            if is_silent(earlier) {
+                earlier.event.kind = EventKind::Other;
             }
         }
         if steps.is_empty() {

@@ -279,8 +279,9 @@ fn end(payload: &Payload) -> Holds {
         _ if payload.success.is_true() => Ended::Ok,
         _ => Ended::ToolError(ToolError::Other),
     };
-    let seconds = payload.duration.shape::<Arguments>().get("secs").and_then(Raw::number);
-    let took_ms = Some((seconds.unwrap_or(0.0) * 1000.0) as u32);
+    let duration: Arguments = payload.duration.shape();
+    let part = |unit| duration.get(unit).and_then(Raw::number).unwrap_or(0.0);
+    let took_ms = Some((part("secs") * 1e3 + part("nanos") / 1e6) as u32);
     let result = CallResult {
         ended,
         digest: digest(payload.aggregated_output.0),

@@ -125,13 +125,6 @@ impl Thread {
     }
 
     fn add_call(&mut self, node: &Node, call: CallNode) {
-        // Codex asks to leave the sandbox when the sandbox is why a command failed.
-        if call.is_escalated
-            && let Some(&earlier) = self.last_runs.get(&call.digest)
-            && self.steps[earlier].event.ended().is_some_and(Ended::is_error)
-        {
-            self.steps[earlier].set_ended(Ended::Denied);
-        }
         self.last_call = Some(self.steps.len());
         self.push(node, Step::call(call.id, call.digest, call.action));
         self.calls.insert(call.id, CallState { node: call, result: None, ended: None });
@@ -163,7 +156,16 @@ impl Thread {
         if let Some(polled) = call.node.polls {
             self.pass_to_command(polled, span, &mut result, is_stated);
         } else {
-            self.last_runs.insert(call.node.digest, position);
+            let earlier = self.last_runs.insert(call.node.digest, position);
+            // Codex leaves the sandbox when that is why a command failed. This run then tells the
+            // truth.
+            let ran_outside = call.node.is_escalated && result.ended != Ended::Denied;
+            if let Some(earlier) = earlier
+                && ran_outside
+                && self.steps[earlier].event.ended().is_some_and(Ended::is_error)
+            {
+                self.steps[earlier].set_ended(Ended::Denied);
+            }
             self.running.extend(process.map(|process| (process, position)));
         }
         self.push(node, Step::result(id, result));
@@ -191,7 +193,7 @@ impl Thread {
         }
     }
 
-    fn add_end(&mut self, node: &Node, call: &CallNode, result: CallResult) {
+    fn add_end(&mut self, node: &Node, call: &CallNode, mut result: CallResult) {
         let span = self.span_of(node);
         match self.calls.get_mut(&call.id) {
             Some(CallState { result: Some(earlier), .. }) => {
@@ -207,6 +209,14 @@ impl Thread {
             }
             Some(state) => state.ended = Some(result.ended),
             None => {
+                // It is written where it ended, but its pass says nothing of an edit made
+                // meanwhile.
+                if call.action == Action::Shell
+                    && result.ended == Ended::Ok
+                    && self.has_edit_during(node, &result)
+                {
+                    result.ended = Ended::Running;
+                }
                 // The script's own output may repeat this one's, and must not count a second time.
                 if let Some(script) = self.last_call
                     && self.steps[script].action == Action::Other
@@ -224,6 +234,16 @@ impl Thread {
                 }
             }
         }
+    }
+
+    fn has_edit_during(&self, end: &Node, result: &CallResult) -> bool {
+        let Some(started) = end.at.zip(result.took_ms).map(|(at, took)| at - i64::from(took))
+        else {
+            return false;
+        };
+        let mut meanwhile =
+            self.steps.iter().rev().take_while(|step| step.event.at > Some(started));
+        meanwhile.any(|step| step.action == Action::Edit)
     }
 
     /// Totals are written again whenever the rate limits change.

@@ -200,6 +200,43 @@ fn what_the_user_or_a_sandbox_denies_is_no_failure() {
 }
 
 #[test]
+fn a_failure_stands_unless_the_command_then_runs_outside_the_sandbox() {
+    let outside = call(
+        "b",
+        "exec_command",
+        json!({"cmd": "npm test", "sandbox_permissions": "require_escalated"}),
+    );
+    let start =
+        [meta(), run("a", "npm test"), process("a", "exited with code 1", FAILURE), outside];
+    let ending = |result| causes(&[&start[..], &[result]].concat()).len();
+    assert_eq!(ending(process("b", "exited with code 0", "")), 0);
+    assert_eq!(ending(output("b", "exec command rejected by user")), 1);
+}
+
+#[test]
+fn a_scripts_check_has_not_passed_for_an_edit_made_while_it_ran() {
+    let mut change = completed(json!({
+        "type": "FileChange",
+        "id": "exec-1",
+        "status": "completed",
+        "changes": {"a.js": {"type": "add"}},
+    }));
+    change["timestamp"] = "2026-03-01T09:00:05Z".into();
+    let after_running_for = |seconds: u32| {
+        let mut check = completed(json!({
+            "type": "CommandExecution",
+            "id": "exec-2",
+            "command": "npm test",
+            "exit_code": 0,
+            "duration": {"secs": seconds},
+        }));
+        check["timestamp"] = "2026-03-01T09:00:10Z".into();
+        status(&debrief(&[meta(), change.clone(), check]))
+    };
+    assert_eq!((after_running_for(2), after_running_for(8)), (Status::Passing, Status::Unchecked));
+}
+
+#[test]
 fn a_fork_counts_only_its_own_part() {
     let turn = |id| event(json!({"type": "task_started", "turn_id": id}));
     let mut fork = meta();
