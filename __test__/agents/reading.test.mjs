@@ -192,3 +192,17 @@ test("a Codex file that continues another is one session with it", async () => {
   expect((await scan(folder)).sessions).toHaveLength(1);
   expect((await analyze(saved(second))).damage).toEqual([{ kind: "missing-parent", line: 1 }]);
 });
+
+test("a Codex sub-agent is found on another day, but no other folder is searched", async () => {
+  const parent = `${written("codex", CLEAN)}${spawned}\n`;
+  const child = written("codex", HELPER, { ...LATER, id: CHILD });
+  const folder = folderWith({
+    "copy.jsonl": parent,
+    "sessions/2026/03/01/main.jsonl": parent,
+    [`sessions/2026/03/02/rollout-${CHILD}.jsonl`]: child,
+  });
+  const edited = async (name) => (await analyze(join(folder, name))).changes.length;
+  expect([await edited("sessions/2026/03/01/main.jsonl"), await edited("copy.jsonl")]).toEqual([
+    2, 1,
+  ]);
+});

@@ -13,6 +13,9 @@ pub(crate) trait Disk: Sync {
     /// In the folder and its subfolders, in order of path. Empty if it cannot be read.
     fn sessions_under(&self, folder: &Path) -> Vec<PathBuf>;
 
+    /// Without subfolders: a session may have been copied to a home folder, which has many.
+    fn sessions_in(&self, folder: &Path) -> Vec<PathBuf>;
+
     fn open(&self, path: &Path) -> Result<Box<dyn Source>>;
 }
 
@@ -25,6 +28,10 @@ pub(crate) struct RelatedFile {
 }
 
 impl Disk for NoDisk {
+    fn sessions_in(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     fn sessions_under(&self, _: &Path) -> Vec<PathBuf> {
         Vec::new()
     }

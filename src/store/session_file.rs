@@ -26,6 +26,12 @@ pub(crate) struct SessionFile {
 pub(crate) struct Files<'a>(pub &'a Cancel);
 
 impl Disk for Files<'_> {
+    fn sessions_in(&self, folder: &Path) -> Vec<PathBuf> {
+        let paths =
+            std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        paths.filter(|path| session_folder::is_session_name(path)).collect()
+    }
+
     fn sessions_under(&self, folder: &Path) -> Vec<PathBuf> {
         let listing = session_folder::list(folder, self.0).unwrap_or_default();
         listing.files.into_iter().map(|file| file.path).collect()

@@ -30,7 +30,7 @@ impl Listing {
 }
 
 /// Codex compresses old sessions. While it does, both forms are there.
-fn is_session_name(path: &Path) -> bool {
+pub(super) fn is_session_name(path: &Path) -> bool {
     let plain = path.with_extension("");
     let is_jsonl = |path: &Path| path.extension().is_some_and(|extension| extension == "jsonl");
     is_jsonl(path)

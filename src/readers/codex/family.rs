@@ -15,6 +15,7 @@ use crate::readers::jsonl::{self, Entries};
 use crate::readers::steps::{Step, interleave, of_sub_agent};
 use crate::session::{Agent, Damage, DamageKind, Header, Index, Input, RelatedFile};
 
+const ROOTS: [&str; 2] = ["sessions", "archived_sessions"];
 /// A fork without turn ids writes its copy of the parent in one go, within this long.
 const COPY_MS: i64 = 1000;
 /// The length of the time at the start of a version 7 UUID.
@@ -144,18 +145,17 @@ fn read_related(
 /// A file's name ends in its id. It is mostly in the same day's folder.
 fn find(input: &Input, id: &str) -> Option<PathBuf> {
     let path = Path::new(input.name);
-    let mut folders: Vec<PathBuf> = path.parent().into_iter().map(Path::to_owned).collect();
-    let root = path
-        .ancestors()
-        .take(5)
-        .find(|folder| folder.ends_with("sessions") || folder.ends_with("archived_sessions"));
-    if let Some(root) = root {
-        folders.extend(["sessions", "archived_sessions"].map(|name| root.with_file_name(name)));
-    }
     let has_id = |file: &PathBuf| {
         file.to_string_lossy().trim_end_matches(".zst").trim_end_matches(".jsonl").ends_with(id)
     };
-    folders.iter().find_map(|folder| input.disk.sessions_under(folder).into_iter().find(has_id))
+    if let Some(beside) = input.disk.sessions_in(path.parent()?).into_iter().find(has_id) {
+        return Some(beside);
+    }
+    let root =
+        path.ancestors().take(5).find(|folder| ROOTS.iter().any(|name| folder.ends_with(name)))?;
+    ROOTS.iter().find_map(|name| {
+        input.disk.sessions_under(&root.with_file_name(name)).into_iter().find(has_id)
+    })
 }
 
 fn read(input: &Input, meta: &Meta, file: u16, end: u64) -> Result<(Thread, Vec<Damage>)> {
