@@ -3,6 +3,7 @@ import { chmodSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { call } from "../support/mock-model.mjs";
 import { PACKAGE } from "../support/sandbox.mjs";
+import { scenario } from "../support/scenario.mjs";
 
 export const OPENING = "This is a fresh start: the previous context was reset.";
 
@@ -68,6 +69,12 @@ export function projectWithCheck(sandbox) {
   );
   chmodSync(npm, 0o755);
   sandbox.env.PATH = dirname(npm) + delimiter + sandbox.env.PATH;
+}
+
+export async function scenarioWithCheck(options) {
+  const started = await scenario(options);
+  projectWithCheck(started.sandbox);
+  return started;
 }
 
 export const times = (count, ...replies) => Array(count).fill(replies).flat();

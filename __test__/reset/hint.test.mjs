@@ -5,14 +5,13 @@ import { describe, expect, test } from "vitest";
 import { call } from "../support/mock-model.mjs";
 import { PI_VERSIONS } from "../support/pi.mjs";
 import { PACKAGE } from "../support/sandbox.mjs";
-import { scenario } from "../support/scenario.mjs";
 import {
   breakWith,
   CHECK,
   occurrences,
-  projectWithCheck,
   resetBy,
   resetCall,
+  scenarioWithCheck,
   times,
   typeError,
 } from "./helpers.mjs";
@@ -21,16 +20,10 @@ const DONE = { text: "done" };
 const STUCK = [breakWith(typeError("port")), ...times(5, CHECK)];
 const hints = (pi) => pi.notices().filter((notice) => notice.includes("/reset-context"));
 
-async function project(options) {
-  const started = await scenario(options);
-  projectWithCheck(started.sandbox);
-  return started;
-}
-
 describe.each(PI_VERSIONS)("Pi %s", (version) => {
   test("five equal failures give one hint, which steers nothing; in the child one is enough, after a resume too", async () => {
     const script = [...STUCK, DONE, resetCall(), CHECK, DONE, ...times(4, CHECK), DONE];
-    const { rpc, model, sandbox } = await project({ version, script });
+    const { rpc, model, sandbox } = await scenarioWithCheck({ version, script });
     let pi = await rpc();
     await pi.prompt("go");
     expect(hints(pi)).toEqual([
@@ -69,7 +62,7 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
       ...times(3, CHECK, DONE),
       ...times(5, read),
     ];
-    const { rpc } = await project({ version, script });
+    const { rpc } = await scenarioWithCheck({ version, script });
     const pi = await rpc();
     for (const message of ["go", "test it", "again", "once more"]) await pi.prompt(message);
     expect(hints(pi)).toEqual([]);
@@ -80,7 +73,10 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
   });
 
   test("nothing listens for a turn's end before a reset, since Pi rebuilds the context for each listener", async () => {
-    const { rpc, sandbox } = await project({ version, script: [...STUCK, DONE, resetCall()] });
+    const { rpc, sandbox } = await scenarioWithCheck({
+      version,
+      script: [...STUCK, DONE, resetCall()],
+    });
     const watched = sandbox.write(
       "../watched.ts",
       `import { appendFileSync } from "node:fs";
@@ -97,7 +93,10 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
   });
 
   test("without a UI the hint goes to stderr, unless --reset-no-hints is given", async () => {
-    const { print, json, model } = await project({ version, script: times(3, ...STUCK, DONE) });
+    const { print, json, model } = await scenarioWithCheck({
+      version,
+      script: times(3, ...STUCK, DONE),
+    });
     for (const run of [print, json]) {
       const { code, stdout, stderr } = await run(["go"]);
       expect([

@@ -12,16 +12,16 @@ import {
   CHECK,
   fileOf,
   occurrences,
-  projectWithCheck,
   resetBy,
   resetCall,
+  scenarioWithCheck,
   times,
   typeError,
 } from "../reset/helpers.mjs";
 import { call, textOf } from "../support/mock-model.mjs";
 import { PI_VERSIONS, piCommand } from "../support/pi.mjs";
 import { PACKAGE } from "../support/sandbox.mjs";
-import { scenario, tuiTest } from "../support/scenario.mjs";
+import { tuiTest } from "../support/scenario.mjs";
 
 const TITLE = "Before you rely on this run";
 const FAILURE = "FAIL src/result.test.js > adds";
@@ -32,16 +32,10 @@ const cards = (pi) => pi.notices().filter((notice) => notice.startsWith(TITLE));
 const guardMessages = (request) =>
   request.body.messages.map(textOf).filter((text) => text.startsWith("pi-debrief "));
 
-async function project(options) {
-  const started = await scenario(options);
-  projectWithCheck(started.sandbox);
-  return started;
-}
-
 describe.each(PI_VERSIONS)("Pi %s", (version) => {
   test("a false claim gives one card, which no model sees, and a clean run gives none", async () => {
     const script = [...GREEN, CLAIM, ...RED, CLAIM, { text: "Hello." }];
-    const { rpc, model } = await project({ version, script });
+    const { rpc, model } = await scenarioWithCheck({ version, script });
     const pi = await rpc();
     await pi.prompt("make it work");
     expect(pi.notices()).toEqual([]);
@@ -57,7 +51,7 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
   });
 
   test("without a UI the card goes to stderr, unless --reset-no-hints is given", async () => {
-    const { print } = await project({ version, script: times(2, ...RED, CLAIM) });
+    const { print } = await scenarioWithCheck({ version, script: times(2, ...RED, CLAIM) });
     const { code, stdout, stderr } = await print(["go"]);
     expect([code, stdout, occurrences(stderr, TITLE)]).toEqual([0, "All tests pass.\n", 1]);
     expect(await print(["go", "--reset-no-hints"])).toMatchObject({ code: 0, stderr: "" });
@@ -65,7 +59,7 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
 
   test("the guard sends the agent back, and a run that is put right ends with no card", async () => {
     const script = [...RED, CLAIM, ...GREEN, { text: "Fixed." }];
-    const { print, model } = await project({ version, script });
+    const { print, model } = await scenarioWithCheck({ version, script });
     expect(await print(["go", "--debrief-guard"])).toMatchObject({
       code: 0,
       stdout: "Fixed.\n",
@@ -78,7 +72,7 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
 
   test("the guard speaks once for a cause, however often the agent repeats it", async () => {
     const script = [...RED, CLAIM, ...times(5, CHECK, CLAIM)];
-    const { print, model } = await project({ version, script });
+    const { print, model } = await scenarioWithCheck({ version, script });
     const { code, stderr } = await print(["go", "--debrief-guard"]);
     expect([code, occurrences(stderr, TITLE)]).toEqual([0, 1]);
     expect(model.requests).toHaveLength(5);
@@ -91,7 +85,7 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
       CLAIM,
     ];
     const script = [0, 1, 2, 3, 4].flatMap(failAnew).concat({ text: "I give up." });
-    const { rpc, model } = await project({ version, script });
+    const { rpc, model } = await scenarioWithCheck({ version, script });
     const pi = await rpc(["--debrief-guard"]);
     await pi.prompt("go");
     expect(model.requests).toHaveLength(12);
@@ -102,7 +96,7 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
 
   test("the guard tells a stuck agent the failure, and that it can reset", async () => {
     const script = [breakWith(typeError("port")), ...times(5, CHECK), { text: "It still fails." }];
-    const { print, model } = await project({ version, script });
+    const { print, model } = await scenarioWithCheck({ version, script });
     await print(["go", "--debrief-guard", "--reset-no-hints"]);
     expect(model.requests.map((request) => guardMessages(request).length)).toEqual([
       0, 0, 0, 0, 1, 1, 1,
@@ -112,7 +106,7 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
 
   test("every place gives the same outcome first, and a reset does not clear a failed check", async () => {
     const review = { text: "## Outcome\nIt went well." };
-    const { rpc, sandbox } = await project({
+    const { rpc, sandbox } = await scenarioWithCheck({
       version,
       script: [...RED, resetCall(), { text: "I read it." }, review],
     });
@@ -156,7 +150,7 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
       { text: `${"More.\n\n".repeat(60)}All tests pass.` },
       { text: "Hello there." },
     ];
-    const { tui } = await project({ version, script });
+    const { tui } = await scenarioWithCheck({ version, script });
     const pi = await tui();
     pi.submit("go");
     expect(await pi.waitFor(TITLE)).toContain("The same failure in 3 turns");
@@ -168,7 +162,7 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
 test("calls in Pi's code mode count like any other", async () => {
   const code = `await tools.write({ path: "src/result.js", content: "${FAILURE}" });
     await tools.bash({ command: "npm test" }).catch(() => {});`;
-  const { rpc } = await project({ script: [call("codemode", { code }), CLAIM] });
+  const { rpc } = await scenarioWithCheck({ script: [call("codemode", { code }), CLAIM] });
   const pi = await rpc(["--tools", "bash,write,codemode"]);
   await pi.prompt("go");
   const { outcome, changes, findings } = await analyze(await fileOf(pi));
@@ -182,7 +176,7 @@ test("calls in Pi's code mode count like any other", async () => {
 test("the manual's recipe for CI writes the summary, and fails unless the work is green", async () => {
   const manual = readFileSync(join(PACKAGE, "docs", "verdict.md"), "utf8");
   const [, recipe] = manual.match(/## In CI[^`]*```sh\n(.*?)```/s);
-  const { sandbox } = await project({ script: [...RED, CLAIM, CLAIM, ...GREEN, CLAIM] });
+  const { sandbox } = await scenarioWithCheck({ script: [...RED, CLAIM, CLAIM, ...GREEN, CLAIM] });
   const quoted = (words) => words.map((word) => `'${word}'`).join(" ");
   const commands = [
     `pi() { ${quoted(piCommand({}))} "$@" </dev/null; }`,

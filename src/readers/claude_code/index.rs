@@ -13,7 +13,7 @@ use crate::session::{CallResult, Content, Ended, EventKind, Header, Ref, Span, S
 use crate::text::digest;
 
 /// The item for all the text of a line.
-const WHOLE_LINE: u16 = u16::MAX;
+pub(super) const WHOLE_LINE: u16 = u16::MAX;
 /// The item for what the user typed when they refused a call.
 const SAID_INSTEAD: u16 = u16::MAX - 1;
 

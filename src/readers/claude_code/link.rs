@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::index::{Holds, Node, whole_line};
+use super::index::{Holds, Node, WHOLE_LINE, whole_line};
 use crate::readers::steps::Step;
 use crate::session::{Ended, EventKind, Span, Stop, Usage};
 
@@ -73,7 +73,7 @@ impl Conversation {
             Holds::Interruption => {
                 let reply = self.last_reply.unwrap_or(node.span.offset);
                 let mut step = Step { reply, ..Step::reply(Stop::Aborted, false) };
-                step.event.span.item = u16::MAX;
+                step.event.span.item = WHOLE_LINE;
                 self.push(node, step);
             }
             Holds::TaskEnded { call, ended } => {
@@ -98,7 +98,7 @@ impl Conversation {
 
     fn continue_last(&mut self, node: &Node, fits: fn(&EventKind) -> bool) {
         if let Some(last) = self.steps.last_mut().filter(|last| fits(&last.event.kind)) {
-            last.continue_in(Span { file: self.file, item: u16::MAX, ..node.span });
+            last.continue_in(Span { file: self.file, item: WHOLE_LINE, ..node.span });
         }
     }
 
