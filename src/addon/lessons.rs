@@ -40,3 +40,10 @@ pub fn adopt_lesson(
 ) -> napi::Result<Object<'_>> {
     spawn(env, None, move |_| adoption::adopt(&choice.0, &agreed.0))
 }
+
+#[cfg(test)]
+pub(super) fn declare_types(all: &mut impl ts_rs::TypeVisitor) {
+    all.visit::<crate::engine::lessons::Lessons>();
+    all.visit::<LessonChoice>();
+    all.visit::<Proposal>();
+}

@@ -119,3 +119,11 @@ impl StuckWatch {
         self.0.observe(*turn as usize, &call, ended, printed).map(Redacted::into_string)
     }
 }
+
+#[cfg(test)]
+pub(super) fn declare_types(all: &mut impl ts_rs::TypeVisitor) {
+    all.visit::<crate::report::card::DebriefCard>();
+    all.visit::<crate::report::alarm::Alarm>();
+    all.visit::<crate::engine::reset_facts::ResetFacts>();
+    all.visit::<ObservedResult>();
+}

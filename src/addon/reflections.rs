@@ -219,3 +219,18 @@ impl Review {
         })
     }
 }
+
+#[cfg(test)]
+pub(super) fn declare_types(all: &mut impl ts_rs::TypeVisitor) {
+    all.visit::<crate::reflect::settings::CheckedSettings>();
+    all.visit::<Reply>();
+    all.visit::<CheckpointStart>();
+    all.visit::<crate::reflect::checkpoint::CheckpointRequest>();
+    all.visit::<Binding>();
+    all.visit::<ClosedCheckpoint>();
+    all.visit::<ReviewStart>();
+    all.visit::<LiveContext>();
+    all.visit::<ReviewRequest>();
+    all.visit::<ReviewEnd>();
+    all.visit::<FinishedReview>();
+}

@@ -46,3 +46,11 @@ pub fn scan<'env>(
         scan::of_library(folder.as_deref(), agent.as_deref(), since, cancel)
     })
 }
+
+#[cfg(test)]
+pub(super) fn declare_types(all: &mut impl ts_rs::TypeVisitor) {
+    all.visit::<SessionInput>();
+    all.visit::<analysis::Analysis>();
+    all.visit::<analysis::Transcript>();
+    all.visit::<crate::history::scan::Scan>();
+}

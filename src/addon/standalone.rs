@@ -72,3 +72,9 @@ pub fn review_file<'env>(
         })
     })
 }
+
+#[cfg(test)]
+pub(super) fn declare_types(all: &mut impl ts_rs::TypeVisitor) {
+    all.visit::<StandaloneOptions>();
+    all.visit::<ReviewResult>();
+}

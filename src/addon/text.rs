@@ -81,3 +81,9 @@ pub fn pack(
 pub fn redact(text: String) -> String {
     text::redact::redact(&text).into_string()
 }
+
+#[cfg(test)]
+pub(super) fn declare_types(all: &mut impl ts_rs::TypeVisitor) {
+    all.visit::<PackItem>();
+    all.visit::<Packed>();
+}

@@ -5,9 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use ts_rs::{Config, TS, TypeVisitor};
 
-use super::{live, reflections, standalone, text};
-use crate::engine::{adoption, analysis, lessons, load, reset_facts, review};
-use crate::{engine, history, records, reflect, report};
+use super::{lessons, live, reflections, sessions, standalone, text};
 
 struct Declarations {
     config: Config,
@@ -33,32 +31,12 @@ impl TypeVisitor for Declarations {
 fn write_declarations() {
     let config = Config::new().with_large_int("number");
     let mut all = Declarations { config, seen: HashSet::new(), by_name: BTreeMap::new() };
-    all.visit::<load::SessionInput>();
-    all.visit::<analysis::Analysis>();
-    all.visit::<analysis::Transcript>();
-    all.visit::<history::scan::Scan>();
-    all.visit::<text::PackItem>();
-    all.visit::<text::Packed>();
-    all.visit::<engine::standalone::StandaloneOptions>();
-    all.visit::<standalone::ReviewResult>();
-    all.visit::<lessons::Lessons>();
-    all.visit::<adoption::LessonChoice>();
-    all.visit::<adoption::Proposal>();
-    all.visit::<report::card::DebriefCard>();
-    all.visit::<report::alarm::Alarm>();
-    all.visit::<reset_facts::ResetFacts>();
-    all.visit::<live::ObservedResult>();
-    all.visit::<reflect::settings::CheckedSettings>();
-    all.visit::<reflect::model::Reply>();
-    all.visit::<reflect::checkpoint::CheckpointStart>();
-    all.visit::<reflect::checkpoint::CheckpointRequest>();
-    all.visit::<records::checkpoint::Binding>();
-    all.visit::<reflections::ClosedCheckpoint>();
-    all.visit::<review::ReviewStart>();
-    all.visit::<reflections::LiveContext>();
-    all.visit::<reflections::ReviewRequest>();
-    all.visit::<reflect::review::ReviewEnd>();
-    all.visit::<reflections::FinishedReview>();
+    lessons::declare_types(&mut all);
+    live::declare_types(&mut all);
+    reflections::declare_types(&mut all);
+    sessions::declare_types(&mut all);
+    standalone::declare_types(&mut all);
+    text::declare_types(&mut all);
     let kinds = crate::findings::KINDS.iter().map(|kind| format!("{:?} | ", kind.name));
     let kinds = format!("export type FindingKind = {}(string & {{}});", kinds.collect::<String>());
     all.by_name.insert("FindingKind".to_owned(), kinds);

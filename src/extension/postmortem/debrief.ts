@@ -4,6 +4,7 @@ import type { DebriefCard } from "../../node/addon.cjs";
 import { loadAddon } from "../addon.ts";
 import { type Card, type CardRow, GAP, guarded, registerCard, tell } from "../output.ts";
 import { readSession } from "../session-input.ts";
+import { subcommandsOf } from "../subcommands.ts";
 import { findingRows, outcomeRows } from "../verdict/rows.ts";
 
 /** As 0.1.0 stored it. */
@@ -19,10 +20,18 @@ export function registerDebrief(pi: ExtensionAPI): void {
 
   pi.registerCommand("debrief", {
     description: "Show the outcome, checks, changed files and findings, with no model request",
+    getArgumentCompletions(prefix) {
+      const matches = subcommandsOf(pi).filter(({ name }) => name.startsWith(prefix));
+      if (matches.length === 0) return null;
+      return matches.map(({ name, description }) => ({ value: name, label: name, description }));
+    },
     handler: guarded(
       "/debrief",
       async (args, ctx) => {
-        if (args.trim()) return tell(ctx, "Usage: /debrief (it takes no arguments)", "error");
+        const word = args.trim();
+        const subcommand = subcommandsOf(pi).find(({ name }) => name === word);
+        if (subcommand) return subcommand.run(ctx, shutdown.signal);
+        if (word) return tell(ctx, usage(pi), "error");
         const card = await readSession(ctx, shutdown.signal, loadAddon().debrief);
         // 0.1.0 needs `groups` to draw the entry.
         show(ctx, { ...card, groups: [] });
@@ -30,6 +39,11 @@ export function registerDebrief(pi: ExtensionAPI): void {
       "error",
     ),
   });
+}
+
+function usage(pi: ExtensionAPI): string {
+  const names = subcommandsOf(pi).map(({ name }) => name);
+  return `Usage: /debrief [${names.join(" | ")}]`;
 }
 
 function layout(card: DebriefCard | CardWithoutVerdict, isExpanded: boolean): Card {
