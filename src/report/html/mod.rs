@@ -1,6 +1,7 @@
 //! The HTML pages: one file each, which loads nothing. Templates escape every value; only
 //! `markdown` and our own style and script bypass that.
 
+mod assets;
 mod blocks;
 mod chart;
 mod course;
@@ -14,25 +15,15 @@ mod timeline;
 mod transcript;
 
 use askama::Template;
-use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
-use sha2::{Digest, Sha256};
 
+use self::assets::Assets;
 use crate::error::{Error, Result};
 use crate::session::paths::file_name;
 use crate::text::redact::{Redacted, redact};
 
 const NAME_LENGTH: usize = 100;
-const STYLE: &str = concat!(
-    include_str!("styles/frame.css"),
-    include_str!("styles/chart.css"),
-    include_str!("styles/verdict.css"),
-    include_str!("styles/findings.css"),
-    include_str!("styles/report.css"),
-    include_str!("styles/transcript.css"),
-    include_str!("styles/scan.css")
-);
-const SCRIPT: &str = include_str!("page.js");
+const SCAN_ASSETS: Assets = Assets { styles: &[include_str!("styles/scan.css")], scripts: &[] };
 
 /// One figure of the summary at the top.
 struct Figure {
@@ -48,16 +39,6 @@ impl Figure {
         let detail = if value == "0" { Redacted::default() } else { detail };
         Self { label, value, detail, is_alarming: false }
     }
-}
-
-/// Lets our own style and script run, and nothing else run or load, should escaping ever fail.
-fn policy() -> String {
-    let [style, script] =
-        [STYLE, SCRIPT].map(|asset| BASE64_STANDARD.encode(Sha256::digest(asset)));
-    format!(
-        "default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; \
-             base-uri 'none'; form-action 'none'"
-    )
 }
 
 fn render(page: &impl Template) -> Result<String> {

@@ -22,17 +22,12 @@ const hashOf = (mark) => mark.getAttribute("href") ?? "";
 const nearest = (items, distance) =>
   items.reduce((best, item) => (distance(item) < distance(best) ? item : best));
 
-/** @param {string} name */
-function filter(name) {
-  root.dataset.filter = name;
-  for (const input of document.querySelectorAll("input")) input.checked = input.value === name;
-}
-
 /** Unfolds the row that the address names, and moves the view and the focus to it. */
 function reveal() {
   const row = byId(location.hash.slice(1));
   if (!row?.matches(".row, tr")) return;
-  if (!row.offsetParent) filter("all");
+  // The page's own script lifts whatever filter hides it.
+  if (!row.offsetParent) row.dispatchEvent(new Event("hiddentarget", { bubbles: true }));
   row.querySelector("details")?.setAttribute("open", "");
   row.tabIndex = -1;
   row.focus({ preventScroll: true });
@@ -208,10 +203,6 @@ byId("theme")?.addEventListener("click", () => {
     root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
   root.dataset.theme = theme === "dark" ? "light" : "dark";
 });
-byId("filter")?.addEventListener(
-  "change",
-  ({ target }) => target instanceof HTMLInputElement && filter(target.value),
-);
 addEventListener("hashchange", reveal);
 // A link to the present address changes no hash, though its row may have been folded or filtered
 // since.
@@ -226,5 +217,5 @@ const [chart, readout, cursor, crowd] = [
 ];
 if (chart instanceof HTMLElement && readout && cursor && crowd)
   enliven(chart, readout, cursor, crowd);
-filter("all");
+root.dataset.scripted = "";
 reveal();

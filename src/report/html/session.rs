@@ -3,6 +3,7 @@
 use askama::Template;
 use jiff::Timestamp;
 
+use super::assets::Assets;
 use super::course::{Course, MAX_ROWS, Showing};
 use super::findings::Findings;
 use super::markdown::{self, Rendered};
@@ -20,6 +21,14 @@ use crate::report::brief::Brief;
 use crate::text::redact::{Redacted, redacted};
 use crate::text::words::{compact, count, dollars, duration, grouped};
 
+const ASSETS: Assets = Assets {
+    styles: &[
+        include_str!("styles/verdict.css"),
+        include_str!("styles/report.css"),
+        include_str!("styles/transcript.css"),
+    ],
+    scripts: &[include_str!("scripts/transcript.js")],
+};
 const DAMAGE_SHOWN: usize = 5;
 /// The browser lays out a long transcript a sheet at a time, as each comes into view.
 const ROWS_PER_SHEET: usize = 50;
