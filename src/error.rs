@@ -20,6 +20,8 @@ pub(crate) enum Error {
         "{0} is not a session: it does not start with the JSON lines of Pi, Claude Code or Codex."
     )]
     NotASession(String),
+    #[error("{name} is not a session: {reason}")]
+    OtherFormat { name: String, reason: &'static str },
     #[error("{name} is in a format of {agent} that is too new to read. Update pi-debrief.")]
     FormatTooNew { name: String, agent: &'static str },
     #[error("{0} has more sub-agents than the limit for a session, 2,000.")]
@@ -53,7 +55,7 @@ impl Error {
             Self::NotAFile(_) => "NOT_A_FILE",
             Self::Unreadable { .. } => "UNREADABLE",
             Self::Unwritable { .. } => "UNWRITABLE",
-            Self::NotASession(_) => "NOT_A_SESSION",
+            Self::NotASession(_) | Self::OtherFormat { .. } => "NOT_A_SESSION",
             Self::FileTooLarge { .. } | Self::TooManyEntries(_) => "FILE_TOO_LARGE",
             Self::TooManyFiles(_) => "FILE_TOO_LARGE",
             Self::FormatTooNew { .. } => "FORMAT_TOO_NEW",
