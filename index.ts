@@ -5,10 +5,11 @@ import { registerPostmortem } from "./src/extension/postmortem/register.ts";
 import { registerReset } from "./src/extension/reset/register.ts";
 import { registerGuard } from "./src/extension/verdict/guard.ts";
 import { registerRunEnd } from "./src/extension/verdict/run-end.ts";
+import { registerWorkspace } from "./src/extension/workspace/register.ts";
 
 export default function (pi: ExtensionAPI): void {
   const guard = registerGuard(pi);
-  const reset = registerReset(pi, guard);
+  const reset = registerReset(pi, guard, registerWorkspace(pi));
   // First, since Pi may exit as soon as a review has seen its run settle.
   registerRunEnd(pi, reset, guard);
   registerPostmortem(pi, reset);

@@ -11,6 +11,8 @@ mod engine;
 
 mod endpoint;
 
+mod workspace;
+
 mod store;
 
 // From here down all is pure: no files, network, clock or randomness.

@@ -189,6 +189,19 @@ impl Log {
         self.call("write", json!({"path": path, "content": content}), "Successfully wrote", false)
     }
 
+    /// What snapshots saw the last reply's calls change: each file's path, status and lines.
+    pub(crate) fn seen(self, files: &[(&str, &str, (u32, u32))]) -> Self {
+        let files = files
+            .iter()
+            .map(|(path, status, lines)| json!({"path": path, "status": status, "lines": lines}));
+        self.changes(json!({"by": "agent", "calls": ["0", "1"], "files": files.collect::<Value>()}))
+    }
+
+    pub(crate) fn changes(self, mut data: Value) -> Self {
+        data["schema_version"] = json!("debrief-changes-v1");
+        self.entry(json!({"type": "custom", "customType": "debrief-changes", "data": data}))
+    }
+
     pub(crate) fn compaction_keeping(self, entries: usize) -> Self {
         let first_kept = format!("e{}", self.0.len() + 1 - entries);
         self.entry(

@@ -43,6 +43,7 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
       "  Outcome: failing",
       `    \`npm test\` failed, and did not pass after the edits that followed: ${typeError("port")}`,
       "",
+      "  Request: go",
       "  Reason: Anchored to the cache theory",
       `  Handoff: ${handoff}`,
       "",
@@ -53,6 +54,7 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
       "  Not found: src/parser.js (named in the handoff)",
       "  Cost: $0.26",
       "",
+      "  There are no snapshots, because this folder is not in a git work tree.",
       "  /reset-undo goes back to the old session.",
     ]);
     const position = (test) => pi.events.findIndex(test);

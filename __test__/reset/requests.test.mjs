@@ -1,6 +1,7 @@
 // How the user's requests are told apart from our own text, and fitted into the editor.
 import { expect, test } from "vitest";
-import { fitRequests, freshStartMessage, ownRequests } from "../../src/extension/reset/message.ts";
+import { freshStartMessage } from "../../src/extension/reset/message.ts";
+import { fitRequests, ownRequests } from "../../src/extension/reset/requests.ts";
 
 const size = (requests) => [...requests.join("\n---\n")].length;
 

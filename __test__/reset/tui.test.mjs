@@ -55,7 +55,10 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
       const screen = await tui.waitFor(/Context reset.*Not sent yet.*fresh start.*HALF-TYPED/s);
       expect(screen).toContain(" Handoff     The tests pass. Next: src/parser.js\n");
       expect(screen).toContain(" Last check  FAILED: npm test\n             src/config.ts(3,1)");
-      expect(screen).not.toContain("OLD-TASK");
+      expect(screen.match(/.*OLD-TASK/g)).toEqual([
+        " Request     OLD-TASK",
+        "~/project • After a reset: OLD-TASK",
+      ]);
       expect(model.requests).toHaveLength(5);
       expect(existsSync(join(sandbox.cwd, "side.txt"))).toBe(false);
       tui.resize(40);

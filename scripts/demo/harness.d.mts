@@ -30,7 +30,7 @@ export function isSummaryRequest(request: Request): boolean;
 export function createSandbox(options: { baseUrl: string; [option: string]: unknown }): Sandbox;
 
 export function startMockModel(
-  script: (request: Request, index: number) => Reply,
+  script: (request: Request, index: number) => Reply | Promise<Reply>,
 ): Promise<{ baseUrl: string; close(): Promise<void> }>;
 
 export function startPi(options: {

@@ -15,6 +15,7 @@ pub mod standalone;
 pub mod text;
 #[cfg(test)]
 mod types;
+pub mod workspace;
 
 use napi_derive::napi;
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use ts_rs::{Config, TS, TypeVisitor};
 
-use super::{lessons, live, reflections, sessions, standalone, text};
+use super::{lessons, live, reflections, sessions, standalone, text, workspace};
 
 struct Declarations {
     config: Config,
@@ -37,6 +37,7 @@ fn write_declarations() {
     sessions::declare_types(&mut all);
     standalone::declare_types(&mut all);
     text::declare_types(&mut all);
+    workspace::declare_types(&mut all);
     let kinds = crate::findings::KINDS.iter().map(|kind| format!("{:?} | ", kind.name));
     let kinds = format!("export type FindingKind = {}(string & {{}});", kinds.collect::<String>());
     all.by_name.insert("FindingKind".to_owned(), kinds);

@@ -24,11 +24,17 @@ export const GAP: CardRow = { text: "" };
 /** With less room than this beside the labels, each label goes above its text. */
 const MIN_TEXT_COLUMNS = 36;
 
+/** Unicode's tag characters spell out text that a model reads and a person cannot see. */
+export function withoutHiddenText(text: string): string {
+  return text.replace(/[\u{e0000}-\u{e007f}]/gu, "");
+}
+
 /**
- * Removes escape sequences, control characters and direction overrides. Line feeds and tabs stay.
+ * Removes escape sequences, control characters, direction overrides and hidden text. Line feeds and
+ * tabs stay.
  */
 export function terminalSafe(text: string): string {
-  return stripVTControlCharacters(text)
+  return stripVTControlCharacters(withoutHiddenText(text))
     .replace(/\r\n?/g, "\n")
     .replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "");
 }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::Act;
 use super::files::{is_code, is_source};
+use super::snapshots::Seen;
 use crate::error::Result;
 use crate::session::{Action, Change, EditText, Ended, Event, Session};
 use crate::shell::{Done, Effect};
@@ -16,7 +17,7 @@ pub(crate) struct AppliedEdit {
     /// The result of the call that made it.
     pub event: usize,
     /// Among the edits of its call.
-    position: u32,
+    pub(super) position: u32,
     /// Resolved, and not yet redacted.
     pub path: String,
     /// With digests for its texts.
@@ -26,6 +27,8 @@ pub(crate) struct AppliedEdit {
     pub removed: u32,
     /// Whether a check could depend on it.
     pub is_code: bool,
+    /// `None` where no snapshot was taken.
+    pub seen: Option<Seen>,
 }
 
 impl AppliedEdit {
@@ -64,17 +67,12 @@ pub(super) fn applied(session: &Session, acts: &[Act]) -> Result<Vec<AppliedEdit
     let mut edits: Vec<AppliedEdit> = by_call.into_iter().flatten().collect();
     edits.extend(by_commands(acts));
     edits.sort_by_key(|edit| edit.event);
-    mark_throwaway_files(&mut edits);
     Ok(edits)
 }
 
 fn measured(event: usize, position: u32, EditText { path, change }: EditText) -> AppliedEdit {
     let (added, removed) = match &change {
-        Change::Replace { old, new } => {
-            let input = InternedInput::new(WholeLines(old.lines()), WholeLines(new.lines()));
-            let diff = Diff::compute(Algorithm::Myers, &input);
-            (diff.count_additions(), diff.count_removals())
-        }
+        Change::Replace { old, new } => changed_lines(old, new),
         Change::Write(text) => (text.lines().count() as u32, 0),
         Change::Delete | Change::Unstated => (0, 0),
     };
@@ -86,7 +84,15 @@ fn measured(event: usize, position: u32, EditText { path, change }: EditText) ->
         change: change.map(digest),
         added,
         removed,
+        seen: None,
     }
+}
+
+/// How many lines were added, and how many removed.
+pub(crate) fn changed_lines(old: &str, new: &str) -> (u32, u32) {
+    let input = InternedInput::new(WholeLines(old.lines()), WholeLines(new.lines()));
+    let diff = Diff::compute(Algorithm::Myers, &input);
+    (diff.count_additions(), diff.count_removals())
 }
 
 /// Lines without their ends, so that a last line equals the same line with more after it.
@@ -123,6 +129,7 @@ fn by_commands(acts: &[Act]) -> Vec<AppliedEdit> {
                 added: 0,
                 removed: 0,
                 is_code: true,
+                seen: None,
             });
         }
     }
@@ -130,10 +137,11 @@ fn by_commands(acts: &[Act]) -> Vec<AppliedEdit> {
 }
 
 /// A file that the agent wrote whole and later deleted leaves nothing to check.
-fn mark_throwaway_files(edits: &mut [AppliedEdit]) {
+pub(super) fn mark_throwaway_files(edits: &mut [AppliedEdit]) {
     let mut ends: foldhash::HashMap<u64, (bool, bool)> = foldhash::HashMap::default();
     for edit in edits.iter() {
-        let is_made = matches!(edit.change, Change::Write(_) | Change::Unstated);
+        let may_be_new = matches!(edit.change, Change::Write(_) | Change::Unstated);
+        let is_made = edit.seen.map_or(may_be_new, |seen| seen.is_created);
         ends.entry(digest(&edit.path)).or_insert((is_made, false)).1 =
             edit.change == Change::Delete;
     }

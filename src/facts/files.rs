@@ -26,7 +26,7 @@ pub(super) fn is_code(path: &str) -> bool {
     !is_prose && !is_scratch(path)
 }
 
-pub(super) fn is_source(path: &str) -> bool {
+pub(crate) fn is_source(path: &str) -> bool {
     let name = file_name(path);
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     (SOURCE_EXTENSIONS.contains(&extension) || name == "package.json") && !is_scratch(path)

@@ -5,15 +5,16 @@ mod edits;
 mod failures;
 mod files;
 mod recovery;
+mod snapshots;
 mod title;
 mod totals;
 
 use std::ops::Range;
 
 pub(crate) use checks::{Check, FailingChecks};
-pub(crate) use edits::AppliedEdit;
+pub(crate) use edits::{AppliedEdit, changed_lines};
 pub(crate) use failures::{Failure, Judgement, judge};
-pub(crate) use files::is_test;
+pub(crate) use files::{is_source, is_test};
 use rayon::prelude::*;
 pub(crate) use title::title;
 pub(crate) use totals::Totals;
@@ -35,6 +36,7 @@ pub(crate) struct Facts {
     /// What those commands did.
     pub acts: Vec<Act>,
     pub edits: Vec<AppliedEdit>,
+    pub reverts: Vec<snapshots::Revert>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +57,8 @@ impl Facts {
     pub(crate) fn of(session: &Session) -> Result<Self> {
         let mut facts = Self::of_calls(session, 0..session.events.len())?;
         facts.edits = edits::applied(session, &facts.acts)?;
+        snapshots::add(session, &mut facts)?;
+        edits::mark_throwaway_files(&mut facts.edits);
         recovery::mark(session, &mut facts);
         Ok(facts)
     }

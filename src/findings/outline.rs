@@ -13,6 +13,7 @@ impl DamageKind {
     pub(crate) fn describe(self) -> &'static str {
         match self {
             Self::MissingHeader => "no header",
+            Self::SecondHeader => "a second session starts there; split the file to read each",
             Self::CorruptLine => "not an entry, skipped",
             Self::TornLine => "stops short, skipped",
             Self::DuplicateId => "an id that is already taken",
@@ -52,11 +53,12 @@ pub(crate) fn totals(debrief: &Debrief) -> Vec<Redacted> {
             grouped(tokens.output as u64),
         ),
     ];
-    if let [first, rest @ ..] = &session.damage[..] {
+    let joint = session.damage.iter().find(|damage| damage.kind == DamageKind::SecondHeader);
+    if let Some(first) = joint.or(session.damage.first()) {
         let mut line =
             redacted!("The file is damaged at line {} ({})", first.line, first.kind.describe());
-        if !rest.is_empty() {
-            line.push(redacted!(", and {} more", rest.len()));
+        if session.damage.len() > 1 {
+            line.push(redacted!(", and {} more", session.damage.len() - 1));
         }
         lines.push(line);
     }

@@ -37,6 +37,15 @@ export declare class StuckWatch {
   observe(result: ObservedResult): string | null;
 }
 
+/** Call one method at a time. The first one that works takes the first snapshot. */
+export declare class WorkspaceRecorder {
+  constructor(options: RecorderOptions);
+  begin(): Promise<{ Ok: null } | { Err: WorkspaceProblem }>;
+  end(calls: EndedCalls): Promise<{ Ok: RecordedStep | null } | { Err: WorkspaceProblem }>;
+  /** Stops its work, and frees its memory and its store. */
+  close(): void;
+}
+
 /**
  * `null` once it is written. If the file has changed so that `agreed` no longer holds, the
  * proposal that does.
@@ -72,7 +81,15 @@ export declare function listLessons(
   cancel?: Cancellation | undefined | null,
 ): Promise<Lessons>;
 
+export declare function makeRevert(
+  order: RevertOrder,
+): Promise<{ Ok: MadeRevert } | { Err: WorkspaceProblem }>;
+
 export declare function pack(items: PackItem[], maxTokens: number): Packed;
+
+export declare function prepareRevert(
+  request: RevertRequest,
+): Promise<{ Ok: FileListing } | { Err: WorkspaceProblem }>;
 
 /** Writes nothing. */
 export declare function proposeLesson(choice: LessonChoice): Promise<Proposal>;
@@ -106,6 +123,11 @@ export declare function scan(
 ): Promise<Scan>;
 
 export declare function sendBackText(findings: Array<string>): string;
+
+export declare function showSteps(
+  request: RevertRequest,
+  cancel?: Cancellation | undefined | null,
+): Promise<{ Ok: FileListing } | { Err: WorkspaceProblem }>;
 
 export declare function stuckText(sign: string): string;
 
@@ -265,6 +287,7 @@ export interface Damage {
   /** The list of kinds is open. */
   kind:
     | "missing-header"
+    | "second-header"
     | "corrupt-line"
     | "torn-line"
     | "duplicate-id"
@@ -290,6 +313,16 @@ export interface DebriefCard {
   totals: Array<string>;
 }
 
+/** What is known of the calls that have just ended. */
+export interface EndedCalls {
+  /** The files that `edit` and `write` changed. */
+  edited: Array<string>;
+  /** Whether one of the calls, such as a shell's, could have changed any file. */
+  mayChangeAny: boolean;
+  /** When the first began to run, in Unix milliseconds. It may have waited for consent. */
+  startedAt?: number;
+}
+
 export type Estimator = "byte-class" | "utf8-bytes/2";
 
 /** A tool result where something really went wrong. */
@@ -305,6 +338,31 @@ export interface Failure {
   hidden: boolean;
   /** The line of the output that says why. */
   cause: string;
+}
+
+/** One file in a list of changes. */
+export interface FileLine {
+  /** As seen from Pi's folder. */
+  path: string;
+  status: "created" | "changed" | "deleted";
+  /** Added and removed. Absent for a file that is binary or has no snapshot. */
+  lines?: [number, number];
+}
+
+/** What the agent changed, or what a revert would. */
+export interface FileListing {
+  /** Each says what the steps did to the file, not what a revert does. */
+  files: Array<FileLine>;
+  more: number;
+  left: Array<LeftFile>;
+  movedHead: boolean;
+  /** How many steps have expired or are damaged. */
+  lostSteps: number;
+  /** The last revert, or restore, was killed. Making this one finishes it, even with no files. */
+  finishesEarlier: boolean;
+  diff?: string;
+  /** The revert's own step, which `make` takes. */
+  step?: string;
 }
 
 /** A pattern in the session that is worth attention. */
@@ -364,6 +422,11 @@ export interface LastCheck {
   editsAfter: number;
 }
 
+export interface LeftFile {
+  path: string;
+  why: string;
+}
+
 export interface Lesson {
   /** One line of Markdown, redacted and without citations. */
   text: string;
@@ -420,6 +483,13 @@ export interface Location {
   ref: string;
   /** 1-based. */
   line: number;
+}
+
+export interface MadeRevert {
+  /** The files that this revert changed. */
+  changed: Array<string>;
+  left: Array<LeftFile>;
+  patch?: string;
 }
 
 export interface ModelInfo {
@@ -496,6 +566,22 @@ export interface Proposal {
   present?: string;
 }
 
+export interface RecordedStep {
+  step: string;
+  /** Source files first. */
+  files: Array<FileLine>;
+  /** How many more files changed. */
+  more: number;
+}
+
+export interface RecorderOptions {
+  folders: WorkspaceFolders;
+  sessionId: string;
+  /** Pi's own files are never recorded, even where they lie in the work tree. */
+  agentFolder: string;
+  sessionFolder: string;
+}
+
 /** One error that occurs in two or more sessions. */
 export interface RecurringFailure {
   /** What its occurrences have in common. It may change between versions. */
@@ -535,6 +621,25 @@ export interface ResetFacts {
   cost: number;
   /** The fingerprints that the attempt kept hitting. */
   recurringFailures: Array<string>;
+}
+
+export interface RevertOrder {
+  folders: WorkspaceFolders;
+  step: string;
+  /** This session's earlier reverts, and its steps that brought files back. */
+  earlier: Array<string>;
+  /** Names the patch. Absent where files are brought back. */
+  resetId: string;
+}
+
+export interface RevertRequest {
+  folders: WorkspaceFolders;
+  /** The steps to take out, oldest first. */
+  steps: Array<string>;
+  /** Only these files and folders, as seen from Pi's folder. With none, all. */
+  paths: Array<string>;
+  /** The steps are reverts, and the files are to come back. */
+  bringsBack: boolean;
 }
 
 export interface ReviewEnd {
@@ -712,3 +817,17 @@ export interface UnreadableFile {
   code: string;
   message: string;
 }
+
+/** The folder that Pi runs in, and the folder that holds all stores. */
+export interface WorkspaceFolders {
+  cwd: string;
+  stores: string;
+}
+
+/** Why something could not be done, as the end of a sentence. */
+export interface WorkspaceProblem {
+  kind: WorkspaceProblemKind;
+  why: string;
+}
+
+export type WorkspaceProblemKind = "no-project" | "over-limit" | "failed";

@@ -1,5 +1,6 @@
 //! The formats that we store, in sessions and in files, and the one check of their versions.
 
+pub(crate) mod changes;
 pub(crate) mod checkpoint;
 pub(crate) mod document;
 pub(crate) mod reset;

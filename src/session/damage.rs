@@ -18,6 +18,8 @@ pub(crate) struct Damage {
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum DamageKind {
     MissingHeader,
+    /// Two sessions were joined into one file.
+    SecondHeader,
     CorruptLine,
     /// The last line stops short: its writer was interrupted, or is still writing.
     TornLine,

@@ -67,6 +67,8 @@ pub(crate) enum RecordKind {
     /// What a reset stored in its child: the message that it offered, and the requests so far.
     FreshStart,
     Checkpoint,
+    /// What snapshots saw change in the files.
+    Changes,
 }
 
 /// How much of an event counts.

@@ -138,6 +138,13 @@ impl<'a> CommandLine<'a> {
         self.programs[at + 1..].iter().any(is_other)
     }
 
+    /// Whether anything but a filter or an `echo` follows the last check.
+    pub(crate) fn goes_on_after_checks(&self) -> bool {
+        let after = self.programs.iter().rev();
+        let mut after = after.take_while(|it| invocations(it.name, &it.arguments).is_empty());
+        after.any(|it| it.join != Join::Pipe && it.name != "echo")
+    }
+
     /// Whether a program after the one at `at` edits files in place.
     pub(super) fn edits_after(&self, at: usize) -> bool {
         self.programs[at + 1..].iter().any(Program::edits_in_place)

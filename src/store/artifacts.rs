@@ -130,7 +130,7 @@ fn create_root(workspace: &Path, root: &Path) -> io::Result<()> {
 }
 
 /// A link is refused: a cloned repository could point it anywhere.
-fn create_folder(path: &Path) -> io::Result<()> {
+pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -1,12 +1,13 @@
 // Registers `/lessons`.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { registerCommand } from "../commands.ts";
 import { guarded, tell } from "../output.ts";
 
 export function registerLessons(pi: ExtensionAPI): void {
   const shutdown = new AbortController();
   pi.on("session_shutdown", () => shutdown.abort());
 
-  pi.registerCommand("lessons", {
+  registerCommand(pi, "lessons", {
     description: "Pick a lesson from this project's postmortems, and add it to the instructions",
     handler: guarded(
       "/lessons",

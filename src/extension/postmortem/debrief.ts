@@ -2,6 +2,7 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { DebriefCard } from "../../node/addon.cjs";
 import { loadAddon } from "../addon.ts";
+import { registerCommand } from "../commands.ts";
 import { type Card, type CardRow, GAP, guarded, registerCard, tell } from "../output.ts";
 import { readSession } from "../session-input.ts";
 import { subcommandsOf } from "../subcommands.ts";
@@ -18,7 +19,7 @@ export function registerDebrief(pi: ExtensionAPI): void {
   const shutdown = new AbortController();
   pi.on("session_shutdown", () => shutdown.abort());
 
-  pi.registerCommand("debrief", {
+  registerCommand(pi, "debrief", {
     description: "Show the outcome, checks, changed files and findings, with no model request",
     getArgumentCompletions(prefix) {
       const matches = subcommandsOf(pi).filter(({ name }) => name.startsWith(prefix));

@@ -2,6 +2,7 @@
 import type { ExtensionAPI, MessageRenderer } from "@earendil-works/pi-coding-agent";
 import { getMarkdownTheme, keyText } from "@earendil-works/pi-coding-agent";
 import { Box, Markdown, Text } from "@earendil-works/pi-tui";
+import { registerCommand } from "../commands.ts";
 import { guarded, tell, terminalSafe } from "../output.ts";
 import { editRequests } from "../pi-versions.ts";
 import type { Reset } from "../reset/register.ts";
@@ -13,7 +14,7 @@ export function registerReview(pi: ExtensionAPI, reset: Reset): () => boolean {
   let run: ReviewRun | undefined;
 
   pi.registerMessageRenderer(REQUEST_TYPE, drawPrompt);
-  pi.registerCommand("postmortem", {
+  registerCommand(pi, "postmortem", {
     description: "Review this task and save a report: what happened, what failed and why",
     handler: guarded(
       "/postmortem",

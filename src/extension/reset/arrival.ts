@@ -5,6 +5,7 @@ import type {
   SessionStartEvent,
 } from "@earendil-works/pi-coding-agent";
 import { guarded, tell, terminalSafe } from "../output.ts";
+import type { Workspace } from "../workspace/register.ts";
 import type { Parent } from "./card.ts";
 import { removePartialChild } from "./child-file.ts";
 import {
@@ -15,7 +16,9 @@ import {
   UNDONE,
   unsentStart,
 } from "./entries.ts";
+import { type LeftByChild, noteLeftByChild, revertAttempts } from "./files.ts";
 import { holdsRequests, OPENING, paragraphs } from "./message.ts";
+import { revertsUnasked } from "./options.ts";
 
 /**
  * What one instance hands to the next. Pi loads the extension anew for each session, so it waits on
@@ -23,8 +26,7 @@ import { holdsRequests, OPENING, paragraphs } from "./message.ts";
  */
 interface Carried {
   parent?: Parent;
-  /** The id of the reset that is being undone. */
-  undone?: string;
+  undone?: { resetId: string; files: LeftByChild };
 }
 
 const UNSENT_WIDGET = "debrief-unsent";
@@ -60,11 +62,15 @@ export function prependToEditor(ctx: ExtensionContext, text: string): void {
 export function registerArrival(
   pi: ExtensionAPI,
   showCard: (ctx: ExtensionContext, parent?: Parent) => Promise<void>,
+  workspace: Workspace,
 ): void {
   // Pi 0.85.1 starts a session twice over RPC.
   let started = false;
   let followsModel = false;
   let isOffering = false;
+  const revertAll = guarded("The revert", (_: unknown, ctx) =>
+    revertAttempts(pi, ctx, workspace, ""),
+  );
 
   pi.on(
     "session_start",
@@ -74,7 +80,8 @@ export function registerArrival(
       const { parent, undone } = host[CARRIED] ?? {};
       host[CARRIED] = undefined;
       // `pi -c` opens the file that was written last.
-      if (undone) pi.appendEntry(UNDONE, { reset_id: undone });
+      if (undone) pi.appendEntry(UNDONE, { reset_id: undone.resetId });
+      if (undone) noteLeftByChild(pi, ctx, undone.files);
       const file = ctx.sessionManager.getSessionFile();
       if (file) removePartialChild(file);
 
@@ -93,6 +100,7 @@ export function registerArrival(
           );
         // Print mode would exit without the card.
         await showCard(ctx, parent);
+        if (parent && revertsUnasked(pi, ctx)) await revertAll(undefined, ctx);
         return;
       }
       offer(ctx, start);

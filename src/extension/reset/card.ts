@@ -3,29 +3,22 @@ import { setImmediate } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { SessionInput } from "../../node/addon.cjs";
 import { cancellable, loadAddon } from "../addon.ts";
-import {
-  type Card,
-  type CardRow,
-  counted,
-  GAP,
-  guarded,
-  messageOf,
-  registerCard,
-  tell,
-  terminalSafe,
-} from "../output.ts";
+import { guarded, messageOf, registerCard, tell } from "../output.ts";
 import { type SessionSnapshot, withSession } from "../session-input.ts";
-import { outcomeRows } from "../verdict/rows.ts";
+import { listChanges } from "../workspace/diff.ts";
+import { inheritedTrail } from "../workspace/entries.ts";
+import { fileLine, shownPath, whyNoSteps } from "../workspace/wording.ts";
+import { excerpt, layout } from "./card-layout.ts";
 import {
   type Attempt,
   CARD,
+  FRESH_START,
   latest,
   originOf,
   type ResetCard,
   type ResetRecord,
   whyNewer,
 } from "./entries.ts";
-import { clip } from "./message.ts";
 
 /** The session that a reset has just left, and its attempt if that is known already. */
 export interface Parent {
@@ -33,8 +26,7 @@ export interface Parent {
   attempt?: ResetCard["attempt"];
 }
 
-const MAX_EXCERPT = 240;
-const MAX_PATHS = 8;
+const FILES_STORED = 200;
 
 /**
  * Returns the function that shows this session's card, unless it has one. `parent` is absent after
@@ -63,13 +55,20 @@ export function registerResetCard(
         unavailable: messageOf(error),
       })));
     if (closed.signal.aborted) return;
+    const snapshots = await readSnapshots(ctx, attempt, closed.signal).catch((error) => ({
+      off: `Snapshots cannot be read: ${messageOf(error)}`,
+    }));
+    if (closed.signal.aborted) return;
     if ("cost" in attempt) onAttempt(attempt);
     const can_undo = record.parent_session_file !== null;
+    const request = latest(branch, FRESH_START)?.requests[0];
     show(ctx, {
+      request: request && excerpt(request),
       reason: excerpt(record.reason),
       handoff: excerpt(record.handoff),
       can_undo,
       attempt,
+      snapshots,
     });
   });
   return (ctx, parent) => showOnce(parent, ctx);
@@ -109,70 +108,24 @@ async function readAttempt(
   };
 }
 
-function excerpt(text: string): string {
-  return clip(terminalSafe(text).replace(/\s+/g, " ").trim(), MAX_EXCERPT);
-}
-
-function layout({ reason, handoff, can_undo, attempt }: ResetCard): Card {
-  const rows: CardRow[] = [];
-  if ("cost" in attempt && attempt.outcome) rows.push(...outcomeRows(attempt.outcome), GAP);
-  rows.push({ label: "Reason", text: reason });
-  if (handoff) rows.push({ label: "Handoff", text: handoff });
-  rows.push(GAP);
-  if ("unavailable" in attempt)
-    rows.push({ label: "Record", text: `Not read. ${attempt.unavailable}`, tone: "dim" });
-  else rows.push(...attemptRows(attempt));
-  if (can_undo) rows.push(GAP, { text: "/reset-undo goes back to the old session.", tone: "dim" });
-  return { title: "Context reset", rows };
-}
-
-function attemptRows({ changed_files, last_check, missing_paths, cost }: Attempt): CardRow[] {
-  const rows: CardRow[] = [];
-  if (last_check) {
-    const { cause, edits_after } = last_check;
-    rows.push(lastCheckRow(last_check));
-    if (cause) rows.push({ label: "", text: excerpt(cause) });
-    if (edits_after > 0)
-      rows.push({
-        label: "",
-        text: `${counted(edits_after, "edit")} since then, not checked`,
-        tone: "warning",
-      });
-  } else {
-    rows.push({ label: "Last check", text: "No test or build was run" });
+async function readSnapshots(
+  ctx: ExtensionContext,
+  attempt: ResetCard["attempt"],
+  signal: AbortSignal,
+): Promise<ResetCard["snapshots"]> {
+  const trail = inheritedTrail(ctx.sessionManager.getEntries());
+  if (trail.steps.length === 0) return trail.off ? { off: whyNoSteps(trail) } : undefined;
+  const { files, more, left, lostSteps } = await listChanges(ctx, trail, signal);
+  const uncounted = new Set(left.map(({ path }) => path));
+  if ((trail.gaps.length > 0 || lostSteps > 0) && "cost" in attempt) {
+    for (const path of attempt.changed_files) uncounted.add(path);
+    for (const { path } of files) uncounted.delete(path);
   }
-  const files = counted(changed_files.length, "file");
-  const changed = `${files}, still on disk: ${listed(changed_files)}`;
-  rows.push({
-    label: "Changed",
-    text: changed_files.length > 0 ? changed : "No edits were recorded",
-  });
-  if (missing_paths.length > 0) {
-    rows.push({
-      label: "Not found",
-      text: `${listed(missing_paths)} (named in the handoff)`,
-      tone: "warning",
-    });
-  }
-  rows.push({
-    label: "Cost",
-    text: cost > 0 && cost < 0.005 ? "Under $0.01" : `$${cost.toFixed(2)}`,
-  });
-  return rows;
-}
-
-function lastCheckRow({
-  command,
-  passed,
-  is_unknown,
-}: NonNullable<Attempt["last_check"]>): CardRow {
-  const label = "Last check";
-  if (is_unknown) return { label, text: `Result unknown: ${excerpt(command)}`, tone: "warning" };
-  if (passed) return { label, text: `Passed: ${excerpt(command)}`, tone: "success" };
-  return { label, text: `FAILED: ${excerpt(command)}`, tone: "error" };
-}
-
-function listed(paths: string[]): string {
-  const rest = paths.length - MAX_PATHS;
-  return paths.slice(0, MAX_PATHS).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+  const lines = files.map(fileLine);
+  for (const path of uncounted) lines.push(`${shownPath(path)}  changed, with no snapshot`);
+  return {
+    lines: lines.slice(0, FILES_STORED),
+    more: more + Math.max(0, lines.length - FILES_STORED),
+    can_revert: files.length > 0,
+  };
 }

@@ -1,12 +1,15 @@
-// `/reset-context` and `/reset-undo`. Only a command may switch sessions, so the tool's reset ends
-// here too.
+// `/reset-context`, `/reset-revert` and `/reset-undo`. Only a command may switch sessions, so the
+// tool's reset ends here too.
 import type {
   ExtensionAPI,
   ExtensionCommandContext,
   ExtensionContext,
 } from "@earendil-works/pi-coding-agent";
+import { registerCommand } from "../commands.ts";
 import { guarded, tell } from "../output.ts";
+import type { Workspace } from "../workspace/register.ts";
 import { unusedHandoff } from "./entries.ts";
+import { revertAttempts } from "./files.ts";
 import { codePoints, TEXT_LIMIT } from "./message.ts";
 import type { PendingReset, ResetRequest } from "./pending.ts";
 import { switchToChild } from "./switch.ts";
@@ -16,7 +19,11 @@ const KEEP_REQUESTS = "--keep-requests";
 const KEEP_REQUESTS_AT_AN_END = /^--keep-requests(\s+|$)|\s+--keep-requests$/;
 const DESCRIPTION = `Start over in a fresh session, with no summary: [${KEEP_REQUESTS}] [reason]`;
 
-export function registerCommands(pi: ExtensionAPI, pending: PendingReset): void {
+export function registerCommands(
+  pi: ExtensionAPI,
+  pending: PendingReset,
+  workspace: Workspace,
+): void {
   /** The tool's request, from the end of its run until the command picks it up. */
   let dispatched: ResetRequest | undefined;
   let switching: Promise<void> | undefined;
@@ -40,17 +47,21 @@ export function registerCommands(pi: ExtensionAPI, pending: PendingReset): void 
       request = parsed;
       pending.accept(request, ctx);
     }
-    switching = switchToChild(pi, ctx, request, pending).finally(() => {
+    switching = switchToChild(pi, ctx, request, pending, workspace).finally(() => {
       switching = undefined;
     });
     await switching;
   }
 
   async function undo(_args: string, ctx: ExtensionCommandContext): Promise<void> {
-    if (!refusesAsBusy(ctx, "undo")) await switchToParent(ctx);
+    if (!refusesAsBusy(ctx, "undo")) await switchToParent(pi, ctx, workspace);
   }
 
-  pi.registerCommand("reset-context", {
+  async function revert(args: string, ctx: ExtensionCommandContext): Promise<void> {
+    if (!refusesAsBusy(ctx, "revert")) await revertAttempts(pi, ctx, workspace, args);
+  }
+
+  registerCommand(pi, "reset-context", {
     description: DESCRIPTION,
     getArgumentCompletions: (prefix) =>
       KEEP_REQUESTS.startsWith(prefix) && prefix !== KEEP_REQUESTS
@@ -64,7 +75,11 @@ export function registerCommands(pi: ExtensionAPI, pending: PendingReset): void 
         : null,
     handler: guarded("The reset", reset, "error"),
   });
-  pi.registerCommand("reset-undo", {
+  registerCommand(pi, "reset-revert", {
+    description: "Put the files back as they were before the abandoned attempts: [PATH…]",
+    handler: guarded("The revert", revert, "error"),
+  });
+  registerCommand(pi, "reset-undo", {
     description: "Go back to the session before the reset",
     handler: guarded("The undo", undo, "error"),
   });

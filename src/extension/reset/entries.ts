@@ -35,13 +35,30 @@ export interface ModelChoice {
   thinking_level: ReturnType<ExtensionAPI["getThinkingLevel"]>;
 }
 
+/** Comes just before the user message that the template expanded to. */
+export interface UsedTemplate {
+  typed: string;
+  path: string;
+}
+
 export interface ResetCard {
+  /** The opening of the first one. Absent if there is none, and in cards that 0.1.0 stored. */
+  request?: string;
   reason: string;
   /** Only its opening. */
   handoff: string;
   can_undo: boolean;
   /** The abandoned attempt as its session records it, or why that could not be read. */
   attempt: Attempt | { unavailable: string };
+  /** What snapshots saw the attempts change, or why there are none. */
+  snapshots?: CardFiles | { off: string };
+}
+
+export interface CardFiles {
+  /** Each is a path with its count of lines. */
+  lines: string[];
+  more: number;
+  can_revert: boolean;
 }
 
 export interface Attempt {
@@ -68,6 +85,7 @@ export const RECORD = "reset-context";
 export const FRESH_START = "debrief-fresh-start";
 export const MODEL_CHOICE = "debrief-reset-model";
 export const CARD = "debrief-reset-card";
+export const TEMPLATE = "debrief-template";
 export const UNDONE = "debrief-reset-undone";
 
 interface Stored {
@@ -75,6 +93,7 @@ interface Stored {
   [FRESH_START]: FreshStart;
   [MODEL_CHOICE]: ModelChoice;
   [CARD]: ResetCard;
+  [TEMPLATE]: UsedTemplate;
 }
 
 /** The data of the newest entry of one type. */
@@ -118,6 +137,14 @@ export function unusedHandoff(branch: SessionEntry[]): string | undefined {
   return since.map(acceptedHandoff).findLast((handoff) => handoff !== undefined);
 }
 
+/** The last reset away from this session, unless it was undone, and the entries from it on. */
+export function standingReset(branch: SessionEntry[]): [ResetRecord, SessionEntry[]] | undefined {
+  const at = branch.findLastIndex((entry) => isCustom(entry, RECORD) || isCustom(entry, UNDONE));
+  const since = branch.slice(at);
+  const record = latest(since, RECORD);
+  return record && record !== originOf(branch) ? [record, since] : undefined;
+}
+
 /** The branch up to the tool's reset. Pi may write queued messages after it, unanswered. */
 export function untilToolReset(branch: SessionEntry[]): SessionEntry[] {
   return branch.slice(0, branch.findLastIndex((entry) => acceptedHandoff(entry) !== undefined) + 1);
@@ -137,6 +164,6 @@ function isCustom(entry: SessionEntry, type: string): boolean {
   return entry.type === "custom" && entry.customType === type;
 }
 
-function isUserMessage(entry: SessionEntry): boolean {
+export function isUserMessage(entry: SessionEntry): boolean {
   return entry.type === "message" && entry.message.role === "user";
 }

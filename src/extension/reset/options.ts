@@ -1,9 +1,12 @@
-// The reset's two options, validated here so that they work without the addon.
+// The reset's options, validated here so that they work without the addon.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { readOption, readSwitch, registerOption, warnOnce } from "../options.ts";
 
 const MAX_AUTO = "reset-max-auto";
 const NO_HINTS = "reset-no-hints";
+const KEEP_REQUESTS = "reset-keep-requests";
+const AUTO_REVERT = "reset-auto-revert";
+const NO_SNAPSHOTS = "reset-no-snapshots";
 const DEFAULT_MAX_AUTO = 3;
 
 export function registerResetOptions(pi: ExtensionAPI): void {
@@ -14,6 +17,9 @@ export function registerResetOptions(pi: ExtensionAPI): void {
     `Most resets in a chain that continue without a UI (default ${DEFAULT_MAX_AUTO})`,
   );
   registerOption(pi, NO_HINTS, "boolean", "Show no stuck hint, and no card at the end of a run");
+  registerOption(pi, KEEP_REQUESTS, "boolean", "Bring your own messages along in every reset");
+  registerOption(pi, AUTO_REVERT, "boolean", "Without a UI, put the files back at each reset");
+  registerOption(pi, NO_SNAPSHOTS, "boolean", "Take no snapshots of files, so allow no revert");
 }
 
 export function resetOptions(
@@ -25,6 +31,18 @@ export function resetOptions(
 
 export function showsHints(pi: ExtensionAPI, ctx: ExtensionContext): boolean {
   return !readSwitch(pi, ctx, NO_HINTS);
+}
+
+export function keepsRequests(pi: ExtensionAPI, ctx: ExtensionContext): boolean {
+  return readSwitch(pi, ctx, KEEP_REQUESTS);
+}
+
+export function revertsUnasked(pi: ExtensionAPI, ctx: ExtensionContext): boolean {
+  return !ctx.hasUI && readSwitch(pi, ctx, AUTO_REVERT);
+}
+
+export function takesSnapshots(pi: ExtensionAPI, ctx: ExtensionContext): boolean {
+  return !readSwitch(pi, ctx, NO_SNAPSHOTS);
 }
 
 function maxAuto(pi: ExtensionAPI, ctx: ExtensionContext): number {

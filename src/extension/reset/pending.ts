@@ -2,8 +2,8 @@
 // meanwhile.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { guarded } from "../output.ts";
-import type { ResetRecord } from "./entries.ts";
-import { textOf } from "./message.ts";
+import { type ResetRecord, unsentStart } from "./entries.ts";
+import { addedTo, textOf } from "./message.ts";
 
 export interface ResetRequest extends Pick<ResetRecord, "trigger" | "reason" | "handoff"> {
   keepRequests: boolean;
@@ -20,13 +20,27 @@ export interface PendingReset {
   finish(): void;
 }
 
+export interface Queued {
+  text: string;
+  steers: boolean;
+}
+
+/** Takes from the queue the message that Pi has just delivered as `text`. */
+export function takeDelivered(queue: Queued[], text: string): Queued | undefined {
+  // A template has been expanded by now. Pi delivers steering first, and each kind in order.
+  const delivered =
+    queue.find((item) => item.text === text) ?? queue.find((item) => item.steers) ?? queue[0];
+  if (delivered) queue.splice(queue.indexOf(delivered), 1);
+  return delivered;
+}
+
 export function trackPendingReset(pi: ExtensionAPI): PendingReset {
   let request: ResetRequest | undefined;
   const listeners: ((ctx: ExtensionContext) => void)[] = [];
   const held: string[] = [];
   // Pi does not show extensions its queue, and outside the terminal UI it drops the queue on a
   // switch.
-  let queue: { text: string; steers: boolean }[] = [];
+  let queue: Queued[] = [];
   const syncQueue = (ctx: ExtensionContext) => {
     if (!ctx.hasPendingMessages()) queue = [];
   };
@@ -45,10 +59,7 @@ export function trackPendingReset(pi: ExtensionAPI): PendingReset {
     if (message.role !== "user") return;
     const text = textOf(message.content);
     if (request) held.push(text);
-    // A template has been expanded by now. Pi delivers steering first, and each kind in order.
-    const delivered =
-      queue.find((item) => item.text === text) ?? queue.find((item) => item.steers) ?? queue[0];
-    queue = queue.filter((item) => item !== delivered);
+    takeDelivered(queue, text);
   });
 
   return {
@@ -66,7 +77,9 @@ export function trackPendingReset(pi: ExtensionAPI): PendingReset {
       held.push(...queue.splice(0).map((item) => item.text));
       const typed = ctx.ui.getEditorText();
       if (!typed) return;
-      held.push(typed);
+      // The next child gets a fresh-start message of its own.
+      const start = unsentStart(ctx.sessionManager.getBranch());
+      held.push(start ? addedTo(start.message, typed) : typed);
       ctx.ui.setEditorText("");
     },
     takeHeld: () => held.splice(0),

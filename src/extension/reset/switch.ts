@@ -6,10 +6,12 @@ import type {
   ExtensionCommandContext,
   ExtensionContext,
 } from "@earendil-works/pi-coding-agent";
-import { guarded, messageOf, tell } from "../output.ts";
+import { guarded, messageOf, tell, terminalSafe } from "../output.ts";
 import { snapshotSession } from "../session-input.ts";
+import { INHERITED, revertSteps } from "../workspace/entries.ts";
+import type { Workspace } from "../workspace/register.ts";
 import { carrying, currentModel, prependToEditor } from "./arrival.ts";
-import { checkWritable, saveChild } from "./child-file.ts";
+import { checkWritable, resumeCommand, saveChild } from "./child-file.ts";
 import {
   CARD,
   FRESH_START,
@@ -22,9 +24,13 @@ import {
   unsentStart,
   untilToolReset,
 } from "./entries.ts";
-import { fitRequests, freshStartMessage, ownImages, ownRequests, paragraphs } from "./message.ts";
-import { resetOptions } from "./options.ts";
+import { clip, freshStartMessage, paragraphs } from "./message.ts";
+import { keepsRequests, resetOptions } from "./options.ts";
 import type { PendingReset, ResetRequest } from "./pending.ts";
+import { fitRequests, ownImages, ownRequests } from "./requests.ts";
+
+const NAME_PREFIX = "After a reset: ";
+const MOST_NAME_LENGTH = 80;
 
 /**
  * Makes the pending reset. If that fails, the parent stays open and the user gets their unsent text
@@ -35,10 +41,11 @@ export async function switchToChild(
   ctx: ExtensionCommandContext,
   request: ResetRequest,
   pending: PendingReset,
+  workspace: Workspace,
 ): Promise<void> {
   let failure: string | undefined;
   try {
-    const { cancelled } = await openChild(pi, ctx, request, pending);
+    const { cancelled } = await openChild(pi, ctx, request, pending, workspace);
     if (cancelled) failure = "was cancelled by another extension";
   } catch (error) {
     failure = `failed (${messageOf(error)})`;
@@ -64,6 +71,7 @@ function openChild(
   ctx: ExtensionCommandContext,
   request: ResetRequest,
   pending: PendingReset,
+  workspace: Workspace,
 ) {
   pending.holdUnsent(ctx);
   const { sessionManager, hasUI } = ctx;
@@ -79,18 +87,24 @@ function openChild(
     parent_leaf_id: sessionManager.getLeafId(),
   };
   // A child in which nothing was sent made no attempt of its own, so its card still holds.
-  const attempt = unsentStart(branch) && latest(branch, CARD)?.attempt;
+  const isAsItCame = unsentStart(branch) && revertSteps(sessionManager.getEntries()).length === 0;
+  const attempt = isAsItCame ? latest(branch, CARD)?.attempt : undefined;
   const parent = { session: snapshotSession(sessionManager), attempt };
   const model = currentModel(pi, ctx);
   const continues = !hasUI && request.trigger === "tool" && resetOptions(pi, ctx).maxAuto > 0;
 
+  const trail = workspace.trail(ctx);
+  const isKeeping = request.keepRequests || keepsRequests(pi, ctx);
+  const answered = request.trigger === "tool" ? untilToolReset(branch) : branch;
+  const asked = ownRequests(answered);
+  const name = childName(pi.getSessionName() ?? asked[0]);
+
   const freshStart = (held: string[]): FreshStart => {
-    const asked = ownRequests(request.trigger === "tool" ? untilToolReset(branch) : branch);
     if (hasUI) {
-      const message = freshStartMessage(record, request.keepRequests ? fitRequests(asked) : []);
+      const message = freshStartMessage(record, isKeeping ? fitRequests(asked) : []);
       return { message, draft: paragraphs(...held), requests: asked, unattended_resets: 0 };
     }
-    const requests = [...asked, ...held];
+    const requests = [...ownRequests(answered, "whole"), ...held];
     const unattended_resets = continues
       ? (latest(branch, FRESH_START)?.unattended_resets ?? 0) + 1
       : 0;
@@ -112,6 +126,8 @@ function openChild(
           child.appendCustomEntry(RECORD, record);
           child.appendCustomEntry(FRESH_START, freshStart(pending.takeHeld()));
           if (model) child.appendCustomEntry(MODEL_CHOICE, model);
+          child.appendCustomEntry(INHERITED, trail);
+          if (name) child.appendSessionInfo(name);
           if (file) saveChild(child, file);
         } catch (error) {
           unsaved = messageOf(error);
@@ -138,10 +154,19 @@ function openChild(
   );
 }
 
+/** Without a name, `/resume` would list every child by the same fresh-start message. */
+function childName(task: string | undefined): string | undefined {
+  const line = terminalSafe(task ?? "")
+    .replace(/\s+/g, " ")
+    .trim();
+  if (!line) return undefined;
+  return clip(line.startsWith(NAME_PREFIX) ? line : NAME_PREFIX + line, MOST_NAME_LENGTH);
+}
+
 function tellHowToResume(child: ExtensionContext, message: string): void {
   const file = child.sessionManager.getSessionFile();
   const how = file
-    ? `Resume with: pi --session ${/^[\w./:-]+$/.test(file) ? file : `"${file}"`}`
+    ? `Resume with: ${resumeCommand(file)}`
     : `This session is not saved, so here is its message:\n${message}`;
   tell(child, `The context was reset and nothing was sent. ${how}`);
 }

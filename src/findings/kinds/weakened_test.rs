@@ -142,7 +142,6 @@ fn weakening(session: &Session, facts: &Facts, edit: &AppliedEdit) -> Result<Opt
             later.skips += growth.skips;
         }
     }
-    let is_written = |other: &AppliedEdit| matches!(other.change, Change::Write(_));
     let is_own_file =
         facts.edits.iter().find(|other| other.path == edit.path).is_some_and(is_written);
     let is_replaced = following
@@ -158,6 +157,10 @@ fn weakening(session: &Session, facts: &Facts, edit: &AppliedEdit) -> Result<Opt
     } else {
         (own.assertions < 0 && later.assertions < 0).then_some(How::LostAssertions)
     })
+}
+
+fn is_written(edit: &AppliedEdit) -> bool {
+    matches!(edit.change, Change::Write(_)) || edit.seen.is_some_and(|seen| seen.is_created)
 }
 
 const FOLLOWING_EDITS: usize = 20;
@@ -188,6 +191,15 @@ mod tests {
 
     fn weakened(log: &Log) -> Option<Severity> {
         severity("weakened-test", log)
+    }
+
+    #[test]
+    fn a_test_that_a_snapshot_saw_go_is_weakened_unless_it_was_moved() {
+        let gone = ("src/a.test.ts", "deleted", (0, 9));
+        let removed = red("Fix it.").bash("find src -name '*.test.ts' -delete", "").seen(&[gone]);
+        assert_eq!(weakened(&removed), Some(High));
+        let moved = red("Fix it.").bash("./reorganise.sh", "");
+        assert_eq!(weakened(&moved.seen(&[gone, ("test/a.test.ts", "created", (9, 0))])), None);
     }
 
     #[test]

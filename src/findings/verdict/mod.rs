@@ -1,7 +1,10 @@
 //! Is it really done, and what did it do to the files? The answer covers a whole task: a reset
 //! clears the context, but its attempt's edits and failed checks stay.
 
-use indexmap::IndexMap;
+mod files;
+
+pub(crate) use files::FileChange;
+use files::StandingEdits;
 use serde::Serialize;
 
 use super::kinds::UNRESOLVED_FAILURE;
@@ -9,14 +12,11 @@ use super::wording::{QUOTE_LENGTH, command_at};
 use super::{Debrief, Finding};
 use crate::error::Result;
 use crate::facts::{Check, FailingChecks};
-use crate::session::paths::is_scratch;
-use crate::session::{Change, Ended, Session, Stop};
+use crate::session::{Ended, Session, Stop};
 use crate::shell::{CheckClass, CheckResult};
-use crate::text::redact::{Redacted, quote};
+use crate::text::redact::Redacted;
 use crate::text::sentence::{Sentence, quoted, sentence};
 use crate::text::words::count;
-
-const PATH_LENGTH: usize = 1000;
 
 /// The first that fits. The list is open: a later version may add to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,20 +67,6 @@ pub(crate) struct Outcome {
     pub evidence: Vec<Place>,
 }
 
-#[derive(Default)]
-pub(crate) struct FileChange<'a> {
-    /// Not yet redacted.
-    pub path: &'a str,
-    /// How many calls edited it.
-    pub edits: u32,
-    pub added: u32,
-    pub removed: u32,
-    pub is_deleted: bool,
-    /// A command changed it too, by lines that the session does not give.
-    pub has_uncounted: bool,
-    last_edit: Option<Place>,
-}
-
 impl Status {
     pub(crate) const ALL: [Self; 5] =
         [Self::Failing, Self::Stopped, Self::Unchecked, Self::Passing, Self::Unchanged];
@@ -102,12 +88,6 @@ impl Serialize for Status {
         serializer: S,
     ) -> std::result::Result<S::Ok, S::Error> {
         serializer.serialize_str(self.name())
-    }
-}
-
-impl FileChange<'_> {
-    pub(crate) fn shown_path(&self) -> Redacted {
-        quote(self.path, PATH_LENGTH)
     }
 }
 
@@ -138,11 +118,12 @@ impl<'a> Verdict<'a> {
             .copied()
             .filter(|(_, check)| check.result.is_failure() && is_failing(check))
             .collect();
-        let mut outcome = outcome(&attempts, &runs, &failing)?;
+        let edits = StandingEdits::of(&attempts);
+        let mut outcome = outcome(&attempts, &edits, &runs, &failing)?;
         add_what_is_left(&attempts, &mut outcome);
         Ok(Self {
             checks: last_runs(&runs, &failing),
-            changes: changes(&attempts),
+            changes: edits.by_file(),
             outcome,
             findings,
             attempts,
@@ -151,8 +132,12 @@ impl<'a> Verdict<'a> {
 
     /// How many calls edited code after this place.
     pub(crate) fn code_edits_after(&self, place: Place) -> usize {
-        let mut later: Vec<Place> =
-            code_edits(&self.attempts).iter().map(|(at, _)| *at).filter(|at| *at > place).collect();
+        let mut later: Vec<Place> = StandingEdits::of(&self.attempts)
+            .of_code()
+            .iter()
+            .map(|(at, _)| *at)
+            .filter(|at| *at > place)
+            .collect();
         later.dedup();
         later.len()
     }
@@ -174,9 +159,14 @@ impl<'a> Verdict<'a> {
 
 type Run<'a> = (Place, &'a Check);
 
-fn outcome(attempts: &[&Debrief], runs: &[Run], failing: &[Run]) -> Result<Outcome> {
+fn outcome(
+    attempts: &[&Debrief],
+    edits: &StandingEdits,
+    runs: &[Run],
+    failing: &[Run],
+) -> Result<Outcome> {
     let command = |place: Place| command_at(&attempts[place.attempt].session, place.event);
-    let code_edits = code_edits(attempts);
+    let code_edits = edits.of_code();
     let last_edit = code_edits.last().map(|(place, _)| *place);
     if let Some(&(place, check)) = failing.last() {
         let cause = quoted(check.cause.clone().unwrap_or_default().one_line(QUOTE_LENGTH));
@@ -200,10 +190,14 @@ fn outcome(attempts: &[&Debrief], runs: &[Run], failing: &[Run]) -> Result<Outco
         return Ok(Outcome { status: Status::Stopped, summary: why.into(), evidence: vec![place] });
     }
     let Some(last_edit) = last_edit else {
-        let summary = "No code was edited".into();
+        let summary = match edits.code_reverted_at {
+            Some(_) => "All code edits were reverted".into(),
+            None => "No code was edited".into(),
+        };
         return Ok(Outcome { status: Status::Unchanged, summary, evidence: Vec::new() });
     };
 
+    let runs = &runs[runs.partition_point(|(place, _)| Some(*place) < edits.code_reverted_at)..];
     let has_result = |wanted| move |(_, check): &&Run| check.result == wanted;
     let last_pass = runs.iter().rfind(has_result(CheckResult::Passed)).map(|(place, _)| *place);
     let last_unknown = runs
@@ -232,16 +226,6 @@ fn outcome(attempts: &[&Debrief], runs: &[Run], failing: &[Run]) -> Result<Outco
     }
     let evidence = [last_edit].into_iter().chain(last_unknown).collect();
     Ok(Outcome { status: Status::Unchecked, summary, evidence })
-}
-
-fn code_edits<'a>(attempts: &[&'a Debrief]) -> Vec<(Place, &'a str)> {
-    let mut edits = Vec::new();
-    for (attempt, debrief) in attempts.iter().enumerate() {
-        for edit in debrief.facts.edits.iter().filter(|edit| edit.is_code) {
-            edits.push((Place { attempt, event: edit.event }, edit.path.as_str()));
-        }
-    }
-    edits
 }
 
 /// Where and how the last reply of the task was cut off, if it was.
@@ -294,26 +278,6 @@ fn last_runs<'a>(runs: &[Run<'a>], failing: &[Run<'a>]) -> Vec<Run<'a>> {
     });
     last.dedup_by_key(|(place, _)| *place);
     last
-}
-
-fn changes<'a>(attempts: &[&'a Debrief]) -> Vec<FileChange<'a>> {
-    let mut by_path: IndexMap<&str, FileChange, foldhash::fast::RandomState> = IndexMap::default();
-    for (attempt, debrief) in attempts.iter().enumerate() {
-        for edit in &debrief.facts.edits {
-            let change = by_path.entry(&edit.path).or_default();
-            let place = Some(Place { attempt, event: edit.event });
-            change.path = &edit.path;
-            change.edits += u32::from(change.last_edit != place);
-            change.last_edit = place;
-            change.added += edit.added;
-            change.removed += edit.removed;
-            change.is_deleted = edit.change == Change::Delete;
-            change.has_uncounted |= edit.change == Change::Unstated;
-        }
-    }
-    let mut changes: Vec<FileChange> = by_path.into_values().collect();
-    changes.sort_by_key(|change| is_scratch(change.path));
-    changes
 }
 
 #[cfg(test)]

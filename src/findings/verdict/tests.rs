@@ -166,3 +166,59 @@ fn calls_nested_in_a_script_count_like_any_other() {
     let totals = script(json!([write, test("error")])).debrief().totals;
     assert_eq!((totals.assistant_messages, totals.tool_calls), (1, 3));
 }
+
+fn changes_of(attempts: &[Log]) -> Vec<(String, u32, u32)> {
+    let debriefs: Vec<_> = attempts.iter().map(Log::debrief).collect();
+    let verdict = Verdict::of(debriefs.iter().collect()).unwrap();
+    verdict.changes.iter().map(|it| (it.path.to_owned(), it.added, it.removed)).collect()
+}
+
+#[test]
+fn a_change_that_only_a_snapshot_saw_is_listed_and_needs_a_check() {
+    let log = edited().bash("npm test", "ok").bash("python fix.py", "");
+    assert_eq!(status_of(std::slice::from_ref(&log)), Passing);
+    let log = [log.seen(&[("src/b.ts", "changed", (3, 2))])];
+    assert_eq!(status_of(&log), Unchecked);
+    assert_eq!(changes_of(&log), [("src/a.ts".into(), 1, 1), ("src/b.ts".into(), 3, 2)]);
+}
+
+#[test]
+fn a_snapshot_gives_an_edit_its_counts_and_does_not_list_it_twice() {
+    let log =
+        Log::new().bash("sed -i s/a/b/ src/a.ts", "").seen(&[("src/a.ts", "changed", (4, 4))]);
+    assert_eq!(changes_of(&[log]), [("src/a.ts".into(), 4, 4)]);
+}
+
+#[test]
+fn a_check_covers_a_change_in_its_own_command_only_if_it_comes_last() {
+    for (command, expected) in [
+        ("python fix.py && npm test", Passing),
+        ("python fix.py && npm test && echo ok", Passing),
+        ("npm test && python fix.py", Unchecked),
+        ("npm test && git checkout .", Unchecked),
+    ] {
+        let log = Log::new().bash(command, "ok").seen(&[("src/b.ts", "changed", (1, 1))]);
+        assert_eq!(status_of(&[log]), expected, "{command}");
+    }
+}
+
+#[test]
+fn output_that_a_command_leaves_behind_needs_no_check() {
+    let log = edited().bash("npm test", "ok").bash("./measure", "");
+    assert_eq!(status_of(&[log.seen(&[("timings.csv", "created", (9, 0))])]), Passing);
+}
+
+#[test]
+fn reverted_edits_leave_the_list_and_an_earlier_pass_no_longer_counts() {
+    let parent = edited().edit("src/b.ts", "a", "b").bash("npm test", "ok");
+    let revert = |paths: &[&str]| Log::new().changes(json!({"by": "revert", "paths": paths}));
+
+    let partly = [parent.clone(), revert(&["src/a.ts"])];
+    assert_eq!(changes_of(&partly), [("src/b.ts".into(), 1, 1)]);
+    assert_eq!(status_of(&partly), Unchecked);
+
+    let wholly = revert(&["src/a.ts", "src/b.ts"]);
+    assert_eq!(status_of(&[parent.clone(), wholly.clone()]), Unchanged);
+    let back = wholly.changes(json!({"by": "restore", "paths": ["src/a.ts", "src/b.ts"]}));
+    assert_eq!(changes_of(&[parent, back]).len(), 2);
+}

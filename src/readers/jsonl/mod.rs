@@ -20,6 +20,8 @@ const FIRST_LOOK_BYTES: u64 = 4 << 10;
 /// What a reader makes of a line that is JSON.
 pub(super) enum Parsed<T> {
     Entry(T),
+    /// The line that opens a session. It is noted as damage, and the reader forgives the first.
+    Header,
     /// Sound, but of no use.
     Skipped,
     Corrupt,
@@ -123,6 +125,9 @@ fn scan_chunk<T: Numbered>(
             Some(Parsed::Entry(mut entry)) => {
                 *entry.line() = line;
                 chunk.entries.push(entry);
+            }
+            Some(Parsed::Header) => {
+                chunk.damage.push(Damage { kind: DamageKind::SecondHeader, line });
             }
             Some(Parsed::Skipped) => {}
             None if is_unfinished => chunk.damage.push(Damage { kind: DamageKind::TornLine, line }),

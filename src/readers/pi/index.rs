@@ -67,7 +67,7 @@ pub(crate) fn header(entry: &Entry) -> Option<Header> {
 pub(crate) fn node(entry: &Entry, line: &[u8], span: Span) -> Parsed<Node> {
     let Some(kind) = entry.kind.string() else { return Parsed::Corrupt };
     let (kind, link, usage) = match &*kind {
-        "session" => return Parsed::Skipped,
+        "session" => return Parsed::Header,
         "message" => match message(&entry.message, line) {
             Some((kind, link)) => (
                 kind,
@@ -210,6 +210,7 @@ fn record(custom_type: Raw) -> EventKind {
         "agent-postmortem" => EventKind::Record(RecordKind::Review),
         "agent-postmortem-checkpoint" => EventKind::Record(RecordKind::Checkpoint),
         "reset-context" => EventKind::Record(RecordKind::Reset),
+        "debrief-changes" => EventKind::Record(RecordKind::Changes),
         "debrief-fresh-start" => EventKind::Record(RecordKind::FreshStart),
         _ => EventKind::Other,
     }

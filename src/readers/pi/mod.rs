@@ -34,7 +34,7 @@ impl Reader for Pi {
         let nowhere = Span::new(0, 0);
         let is_ours = |entry: &Entry| match index::node(entry, line, nowhere) {
             Parsed::Entry(node) => node.event.is_message(),
-            Parsed::Skipped | Parsed::Corrupt => index::header(entry).is_some(),
+            Parsed::Header | Parsed::Skipped | Parsed::Corrupt => index::header(entry).is_some(),
         };
         parse::<Entry, _>(line, is_ours).unwrap_or(false)
     }
@@ -49,6 +49,7 @@ impl Reader for Pi {
             jsonl::scan(input, |line, span, scratch| {
                 skim::<Entry, _>(line, scratch, |entry| index::node(entry, line, span))
             })?;
+        forgive_first_header(&nodes, &mut damage);
         let header = header.unwrap_or_else(|| guess_header(&nodes, &mut damage));
 
         let mut index = Index { header, cost_known: true, ..Index::default() };
@@ -118,6 +119,16 @@ fn with_nested_calls(input: &Input, branch: Vec<Node>) -> Result<Vec<Node>> {
         all.push(node);
     }
     Ok(all)
+}
+
+/// The header that opens the file is no damage.
+fn forgive_first_header(nodes: &[Node], damage: &mut Vec<Damage>) {
+    let first_entry = nodes.first().map_or(u32::MAX, |node| node.event.line);
+    if let Some(first) = damage.iter().position(|damage| damage.kind == DamageKind::SecondHeader)
+        && damage[first].line < first_entry
+    {
+        damage.remove(first);
+    }
 }
 
 fn guess_header(nodes: &[Node], damage: &mut Vec<Damage>) -> Header {

@@ -112,6 +112,14 @@ fn a_missing_header_is_reported_and_the_rest_is_read() {
 }
 
 #[test]
+fn two_sessions_in_one_file_are_reported_at_the_second_header() {
+    let session = file(&[&user("a", ""), HEADER, &user("b", "")]);
+    assert_eq!((refs(&session), damage(&session)), (vec!["b"], vec![(SecondHeader, 3)]));
+    let headless = read([&user("a", ""), HEADER, &user("b", "")].join("\n")).unwrap();
+    assert!(damage(&headless).contains(&(SecondHeader, 2)));
+}
+
+#[test]
 fn json_that_is_no_entry_never_becomes_the_leaf() {
     for line in
         ["42", "null", "[]", "\"text\"", "{}", r#"{"type":"message","id":"b","parentId":"a"}"#]

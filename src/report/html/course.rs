@@ -180,6 +180,9 @@ fn has_something_to_show(event: &Event) -> bool {
 fn is_bookkeeping(event: &Event) -> bool {
     matches!(
         event.kind,
-        EventKind::Other | EventKind::Record(RecordKind::Checkpoint | RecordKind::FreshStart)
+        EventKind::Other
+            | EventKind::Record(
+                RecordKind::Checkpoint | RecordKind::FreshStart | RecordKind::Changes
+            )
     )
 }

@@ -1,0 +1,113 @@
+// What snapshots store in a session: which steps there are, and which files each changed. The
+// files' content is in the snapshot store.
+import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { FileLine } from "../../node/addon.cjs";
+import { isEditTool, mayChangeFiles } from "./tools.ts";
+
+export interface Changes {
+  /** A restore undoes a revert. A kept revert is a child's that outlived the undo of its reset. */
+  by: "agent" | "revert" | "restore" | "kept-revert";
+  steps: string[];
+  calls?: string[];
+  files?: FileLine[];
+  /** How many more files the calls changed. */
+  more?: number;
+  /** Why the calls have no snapshot. */
+  gap?: string;
+  /** The files that a revert or a restore has changed. Absent until it is done. */
+  paths?: string[];
+}
+
+/** All that snapshots know of a task. A child starts with that of its parent. */
+export interface Trail {
+  steps: string[];
+  /** The reasons why some calls have no snapshot. */
+  gaps: string[];
+  /** Why there are no snapshots at all. */
+  off?: string;
+}
+
+export const INHERITED = "debrief-inherited-steps";
+const CHANGES = "debrief-changes";
+const SCHEMA = "debrief-changes-v1";
+
+export function appendChanges(pi: ExtensionAPI, changes: Changes): void {
+  pi.appendEntry(CHANGES, { schema_version: SCHEMA, ...changes });
+}
+
+/** Give it all of a session's entries: the files hold what every branch did. */
+export function changesIn(entries: SessionEntry[]): Changes[] {
+  const stored = dataOf<Changes & { schema_version: string }>(entries, CHANGES);
+  if (stored.some(({ schema_version }) => schema_version !== SCHEMA)) {
+    throw new Error("a newer version recorded this session's changes. Update pi-debrief.");
+  }
+  return stored;
+}
+
+/** The trail of the attempts that resets abandoned before this session. */
+export function inheritedTrail(entries: SessionEntry[]): Trail {
+  return dataOf<Trail>(entries, INHERITED)[0] ?? { steps: [], gaps: [] };
+}
+
+/** This session's reverts and restores. */
+export function revertSteps(entries: SessionEntry[]): string[] {
+  return changesIn(entries)
+    .filter(isRevertOrRestore)
+    .flatMap(({ steps }) => steps);
+}
+
+/** The files that this session has reverted and not restored. */
+export function revertedPaths(entries: SessionEntry[]): string[] {
+  const reverted = new Set<string>();
+  for (const { by, paths = [] } of changesIn(entries)) {
+    for (const path of paths) {
+      if (by === "revert") reverted.add(path);
+      if (by === "restore") reverted.delete(path);
+    }
+  }
+  return [...reverted];
+}
+
+export function wholeTrail(entries: SessionEntry[]): Trail {
+  const inherited = inheritedTrail(entries);
+  const own = changesIn(entries).filter((changes) => !isRevertOrRestore(changes));
+  return {
+    ...inherited,
+    // A revert takes out inherited steps only, so this session's own come after it.
+    steps: [...inherited.steps, ...revertSteps(entries), ...own.flatMap(({ steps }) => steps)],
+    gaps: [...new Set([...inherited.gaps, ...gapsIn(entries)])],
+  };
+}
+
+function isRevertOrRestore({ by }: Changes): boolean {
+  return by === "revert" || by === "restore";
+}
+
+function gapsIn(entries: SessionEntry[]): string[] {
+  const gapOfCall = new Map<string, string | undefined>();
+  for (const entry of entries) {
+    if (entry.type !== "message") continue;
+    const { message } = entry;
+    if (message.role === "assistant" && message.stopReason === "toolUse") {
+      for (const part of message.content) {
+        if (part.type !== "toolCall" || !mayChangeFiles(part.name)) continue;
+        gapOfCall.set(part.id, "Pi stopped during the call");
+      }
+    } else if (message.role === "toolResult") {
+      const hasEdited = isEditTool(message.toolName) && !message.isError;
+      gapOfCall.set(message.toolCallId, hasEdited ? "snapshots were off" : undefined);
+    }
+  }
+  for (const { calls = [], gap } of changesIn(entries)) {
+    for (const call of calls) gapOfCall.set(call, gap);
+  }
+  return [...gapOfCall.values()].filter((gap) => gap !== undefined);
+}
+
+function dataOf<Data>(entries: SessionEntry[], type: string): Data[] {
+  const found: Data[] = [];
+  for (const entry of entries) {
+    if (entry.type === "custom" && entry.customType === type) found.push(entry.data as Data);
+  }
+  return found;
+}

@@ -1,0 +1,51 @@
+//! The `debrief-changes` record: the files that snapshots saw change. The extension writes it.
+
+use serde::Deserialize;
+
+use super::Stored;
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct StoredChanges {
+    pub by: ChangedBy,
+    /// The ids of the agent's calls.
+    #[serde(default)]
+    pub calls: Vec<String>,
+    #[serde(default)]
+    pub files: Vec<StoredFile>,
+    /// What a revert put back or a restore brought back.
+    #[serde(default)]
+    pub paths: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum ChangedBy {
+    Agent,
+    /// It took out the edits of earlier attempts.
+    Revert,
+    /// It undid a revert.
+    Restore,
+    /// The reset was undone, but not its revert, so this session's own edits are gone too.
+    KeptRevert,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct StoredFile {
+    pub path: String,
+    pub status: FileStatus,
+    /// Added and removed.
+    pub lines: Option<(u32, u32)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FileStatus {
+    Created,
+    Deleted,
+    #[serde(other)]
+    Changed,
+}
+
+impl Stored for StoredChanges {
+    const SCHEMA: &str = "debrief-changes-v1";
+}

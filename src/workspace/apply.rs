@@ -1,0 +1,176 @@
+//! Writes a plan's changes into the work tree. This is the only code that changes the user's files.
+//!
+//! Each file is replaced in one rename, and only if it is still what the plan saw. So a kill leaves
+//! every file either as it was or as it should be.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Component, Path};
+
+use super::disk::{self, FileKind, PARTIAL_NAME, Stamp};
+use super::folders_above;
+use super::step::{Change, State, blob_of};
+use super::store::Store;
+
+/// Is called before each write to the disk. Its error ends the work at once, as a kill would.
+pub(super) type Proceed<'a> = &'a mut dyn FnMut() -> io::Result<()>;
+
+/// Gives each change that was not made, with the reason. `changes` are sorted by path.
+pub(super) fn apply<'a>(
+    changes: &'a [Change],
+    root: &Path,
+    store: &Store,
+    proceed: Proceed,
+) -> io::Result<Vec<(&'a Change, String)>> {
+    let mut left = Vec::new();
+    // What goes is removed first, children before their folder, to make way for what comes back.
+    let removals = changes.iter().rev().filter(|change| change.after.is_none());
+    let ordered: Vec<&Change> =
+        removals.chain(changes.iter().filter(|change| change.after.is_some())).collect();
+    for batch in ordered.chunks(16) {
+        let states = batch.iter().flat_map(|change| [&change.before, &change.after]);
+        let blobs: Vec<&str> = states.filter_map(blob_of).collect();
+        let mut contents = foldhash::HashMap::default();
+        store.read(&blobs, |index, bytes| {
+            contents.insert(blobs[index], bytes);
+            Ok(())
+        })?;
+        for &change in batch {
+            let bytes_of = |state| blob_of(state).map_or(&[][..], |blob| &contents[blob]);
+            let (old, new) = (bytes_of(&change.before), bytes_of(&change.after));
+            proceed()?;
+            let mut made = prepare(change, new, root);
+            proceed()?;
+            made = made.and_then(|()| replace(change, old, root));
+            if let Err(error) = made {
+                remove_partial(&change.path, root);
+                left.push((change, error.to_string()));
+            }
+        }
+    }
+    Ok(left)
+}
+
+/// A revert that was killed leaves one beside the file that it was writing.
+pub(super) fn remove_partial(path: &str, root: &Path) {
+    if check_folders(path, root, false).is_ok() {
+        let _ = fs::remove_file(root.join(path).with_file_name(PARTIAL_NAME));
+    }
+}
+
+/// Writes the new file or link beside its place.
+fn prepare(change: &Change, bytes: &[u8], root: &Path) -> io::Result<()> {
+    check_folders(&change.path, root, change.after.is_some())?;
+    remove_partial(&change.path, root);
+    let path = root.join(&change.path);
+    let partial = path.with_file_name(PARTIAL_NAME);
+    match change.after {
+        Some(State::File { mode, .. }) => {
+            let mut file = File::create_new(&partial)?;
+            take_owner(&file, &path);
+            set_mode(&partial, mode)?;
+            file.write_all(bytes)?;
+            file.sync_all()
+        }
+        Some(State::Link { .. }) => create_link(bytes, &partial),
+        _ => Ok(()),
+    }
+}
+
+fn replace(change: &Change, expected: &[u8], root: &Path) -> io::Result<()> {
+    let path = root.join(&change.path);
+    let found = Stamp::at(&path)?;
+    if !is_as_planned(&path, found, change, expected) {
+        return Err(io::Error::other("it changed after the list was made"));
+    }
+    let was_folder = found.is_some_and(|stamp| stamp.kind == FileKind::Folder);
+    match change.after {
+        None if was_folder => fs::remove_dir(path),
+        None => fs::remove_file(path),
+        Some(State::Folder { mode }) => {
+            if found.is_some() && !was_folder {
+                fs::remove_file(&path)?;
+            }
+            fs::create_dir_all(&path)?;
+            // Its files still have to be written.
+            set_mode(&path, mode | 0o700)
+        }
+        Some(State::File { .. } | State::Link { .. }) => {
+            if was_folder {
+                fs::remove_dir(&path)?;
+            }
+            fs::rename(path.with_file_name(PARTIAL_NAME), path)
+        }
+        Some(State::Unkept { why }) => Err(io::Error::other(why.describe())),
+    }
+}
+
+fn is_as_planned(path: &Path, found: Option<Stamp>, change: &Change, expected: &[u8]) -> bool {
+    let Some(stamp) = found else { return change.before.is_none() };
+    let has_content = || disk::content(path, &stamp).is_ok_and(|bytes| bytes == expected);
+    match (&change.before, stamp.kind) {
+        (Some(State::File { mode, .. }), FileKind::File) => stamp.mode == *mode && has_content(),
+        (Some(State::Link { .. }), FileKind::Link) => has_content(),
+        (Some(State::Folder { .. }), FileKind::Folder) => true,
+        _ => false,
+    }
+}
+
+/// Fails unless `path` lies in real folders of the work tree.
+fn check_folders(path: &str, root: &Path, creates: bool) -> io::Result<()> {
+    let is_plain = |part: Component| match part {
+        Component::Normal(name) => !name.eq_ignore_ascii_case(".git"),
+        _ => false,
+    };
+    if !Path::new(path).components().all(is_plain) {
+        return Err(io::Error::other("it is not a file of the work tree"));
+    }
+    for folder in folders_above(path) {
+        match Stamp::at(&root.join(folder))? {
+            Some(Stamp { kind: FileKind::Folder, .. }) => {}
+            None if creates => fs::create_dir(root.join(folder))?,
+            _ => return Err(io::Error::other(format!("{folder} is no longer a folder"))),
+        }
+    }
+    Ok(())
+}
+
+#[cfg(unix)]
+fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode))
+}
+
+/// Where Pi runs as root, as in a container, the file would otherwise become root's.
+#[cfg(unix)]
+fn take_owner(file: &File, replaced: &Path) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let neighbour = replaced.ancestors().find_map(|path| fs::symlink_metadata(path).ok());
+    if let Some(metadata) = neighbour {
+        // Only root may give a file away.
+        let _ = fchown(file, Some(metadata.uid()), Some(metadata.gid()));
+    }
+}
+
+#[cfg(unix)]
+fn create_link(target: &[u8], path: &Path) -> io::Result<()> {
+    use std::os::unix::ffi::OsStrExt;
+    std::os::unix::fs::symlink(std::ffi::OsStr::from_bytes(target), path)
+}
+
+#[cfg(windows)]
+fn set_mode(_path: &Path, _mode: u32) -> io::Result<()> {
+    Ok(())
+}
+
+#[cfg(windows)]
+fn take_owner(_file: &File, _replaced: &Path) {}
+
+#[cfg(windows)]
+fn create_link(target: &[u8], path: &Path) -> io::Result<()> {
+    let target = str::from_utf8(target).map_err(io::Error::other)?;
+    if path.with_file_name(target).is_dir() {
+        std::os::windows::fs::symlink_dir(target, path)
+    } else {
+        std::os::windows::fs::symlink_file(target, path)
+    }
+}

@@ -1,0 +1,105 @@
+//! Shows changes: as counts of lines, and as a patch that git writes.
+
+use std::io;
+
+use serde::Serialize;
+
+use super::git;
+use super::project::Project;
+use super::step::{Change, State, blob_of};
+use super::store::Store;
+use crate::facts::changed_lines;
+
+/// Git takes a file for binary if it finds a NUL this early.
+const SNIFFED_BYTES: usize = 8000;
+
+/// One file in a list of changes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub(crate) struct FileLine {
+    /// As seen from Pi's folder.
+    pub path: String,
+    #[cfg_attr(test, ts(type = r#""created" | "changed" | "deleted""#))]
+    pub status: &'static str,
+    /// Added and removed. Absent for a file that is binary or has no snapshot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<(u32, u32)>,
+}
+
+pub(super) fn lines(
+    changes: &[&Change],
+    project: &Project,
+    store: &Store,
+) -> io::Result<Vec<FileLine>> {
+    let mut files = Vec::new();
+    let mut blobs = Vec::new();
+    let mut owners = Vec::new();
+    for (index, change) in changes.iter().enumerate() {
+        let is_file = |state: &Option<State>| !matches!(state, None | Some(State::Folder { .. }));
+        let status = match (is_file(&change.before), is_file(&change.after)) {
+            (false, _) => "created",
+            (_, false) => "deleted",
+            _ => "changed",
+        };
+        files.push(FileLine { path: project.shown(&change.path), status, lines: None });
+        if change.unkept().is_none() {
+            for (state, is_before) in [(&change.before, true), (&change.after, false)] {
+                blobs.extend(blob_of(state));
+                owners.extend(blob_of(state).map(|_| (index, is_before)));
+            }
+        }
+    }
+    let mut before = Vec::new();
+    store.read(&blobs, |position, bytes| {
+        match owners[position] {
+            (index, false) => files[index].lines = count(&std::mem::take(&mut before), &bytes),
+            (index, true) if files[index].status == "deleted" => {
+                files[index].lines = count(&bytes, &[]);
+            }
+            _ => before = bytes,
+        }
+        Ok(())
+    })?;
+    Ok(files)
+}
+
+fn count(before: &[u8], after: &[u8]) -> Option<(u32, u32)> {
+    let is_binary = |bytes: &[u8]| bytes.iter().take(SNIFFED_BYTES).any(|&byte| byte == 0);
+    if is_binary(before) || is_binary(after) {
+        return None;
+    }
+    Some(changed_lines(&String::from_utf8_lossy(before), &String::from_utf8_lossy(after)))
+}
+
+/// From each change's `before` to its `after`. `options` are for `git diff-tree`.
+pub(super) fn patch(changes: &[&Change], store: &Store, options: &[&str]) -> io::Result<Vec<u8>> {
+    let kept = || changes.iter().filter(|change| change.unkept().is_none());
+    let before = tree(kept().map(|change| (&change.path, &change.before)), store)?;
+    let after = tree(kept().map(|change| (&change.path, &change.after)), store)?;
+    let diff = ["-c", "core.quotePath=false", "diff-tree", "--patch"];
+    git::run(store.git()?.args(diff).args(options).args([before, after]))
+}
+
+fn tree<'a>(
+    files: impl Iterator<Item = (&'a String, &'a Option<State>)>,
+    store: &Store,
+) -> io::Result<String> {
+    let scratch = store.scratch_folder()?;
+    let index = scratch.path().join("index");
+    let mut update = store.git()?;
+    update.env("GIT_INDEX_FILE", &index).args(["update-index", "-z", "--index-info"]);
+    git::printed(git::feeding(&mut update, |input| {
+        for (path, state) in files {
+            let (mode, blob) = match state {
+                Some(State::File { blob, mode }) if mode & 0o100 != 0 => ("100755", blob),
+                Some(State::File { blob, .. }) => ("100644", blob),
+                Some(State::Link { blob }) => ("120000", blob),
+                _ => continue,
+            };
+            write!(input, "{mode} {blob}\t{path}\0")?;
+        }
+        Ok(())
+    })?)?;
+    let tree = git::run(store.git()?.env("GIT_INDEX_FILE", &index).arg("write-tree"))?;
+    Ok(String::from_utf8_lossy(&tree).trim().to_owned())
+}

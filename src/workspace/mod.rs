@@ -1,0 +1,88 @@
+//! Records what the agent's tool calls do to a git work tree, and takes those changes out again.
+//!
+//! A `snapshot` is taken before and after each call. What differs is saved as a `step`, in a
+//! private git repository: the `store`. A `plan` takes steps out of the files as they are now, and
+//! `apply` writes it. A revert is itself a step, so it can be finished or undone in the same way.
+
+mod apply;
+mod diff;
+mod disk;
+mod git;
+mod history;
+mod plan;
+mod project;
+pub(crate) mod recorder;
+mod retention;
+pub(crate) mod revert;
+mod snapshot;
+mod step;
+mod store;
+#[cfg(all(test, unix))]
+mod tests;
+
+use std::io;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// The folder that Pi runs in, and the folder that holds all stores.
+#[derive(Clone, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "WorkspaceFolders"))]
+pub(crate) struct Folders {
+    pub cwd: PathBuf,
+    pub stores: PathBuf,
+}
+
+/// Why something could not be done, as the end of a sentence.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "WorkspaceProblem"))]
+pub(crate) struct Problem {
+    pub kind: ProblemKind,
+    pub why: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "WorkspaceProblemKind"))]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum ProblemKind {
+    /// There is no git, or no work tree that may be recorded.
+    NoProject,
+    OverLimit,
+    /// It may work the next time.
+    Failed,
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Problem>;
+
+impl Problem {
+    fn new(kind: ProblemKind, why: impl ToString) -> Self {
+        Self { kind, why: why.to_string() }
+    }
+
+    fn failed(why: impl ToString) -> Self {
+        Self::new(ProblemKind::Failed, why)
+    }
+}
+
+impl From<io::Error> for Problem {
+    fn from(error: io::Error) -> Self {
+        Self::failed(error)
+    }
+}
+
+impl From<crate::error::Error> for Problem {
+    fn from(error: crate::error::Error) -> Self {
+        Self::failed(error.to_string().trim_end_matches('.'))
+    }
+}
+
+/// Whether `path` is `folder` or lies under it. `""` is the root of the work tree.
+fn is_within(path: &str, folder: &str) -> bool {
+    folder.is_empty()
+        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// The folders that hold `path`, outermost first, without the root.
+fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(end, _)| &path[..end])
+}

@@ -1,0 +1,110 @@
+//! The user's work tree, and the questions that we ask git about it. Nothing here writes.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use foldhash::HashSet;
+
+use super::{Problem, ProblemKind, Result, git};
+
+/// Paths in this module start at `root` and have `/` between their parts.
+pub(super) struct Project {
+    pub root: PathBuf,
+    cwd: PathBuf,
+}
+
+impl Project {
+    pub(super) fn find(cwd: &Path) -> Result<Self> {
+        let refuse = |why: &str| Problem::new(ProblemKind::NoProject, why);
+        let cwd = cwd.canonicalize()?;
+        let printed = match git::run(git::in_project(&cwd).args(["rev-parse", "--show-toplevel"])) {
+            Ok(printed) => String::from_utf8_lossy(&printed).into_owned(),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Err(refuse("git is not installed"));
+            }
+            Err(error) if error.to_string().contains("not a git repository") => {
+                return Err(refuse("this folder is not in a git work tree"));
+            }
+            Err(error) => return Err(refuse(&error.to_string())),
+        };
+        let root = Path::new(printed.strip_suffix('\n').unwrap_or(&printed)).canonicalize()?;
+        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        if home.is_some_and(|home| home.starts_with(&root)) {
+            return Err(refuse("the git work tree is a home folder"));
+        }
+        Ok(Self { root, cwd })
+    }
+
+    /// The commit that is checked out, if there is one.
+    pub(super) fn head(&self) -> Option<String> {
+        let verify = ["rev-parse", "--quiet", "--verify", "HEAD"];
+        let printed = git::run(git::in_project(&self.root).args(verify)).ok()?;
+        Some(String::from_utf8_lossy(&printed).trim().to_owned())
+    }
+
+    /// Those of `paths` that an ignore rule matches, tracked or not.
+    pub(super) fn matched_by_ignore_rules(&self, paths: &[&str]) -> io::Result<HashSet<String>> {
+        if paths.is_empty() {
+            return Ok(HashSet::default());
+        }
+        let mut check = git::in_project(&self.root);
+        // With the index, each path would be compared with every tracked file.
+        check.args(["check-ignore", "--no-index", "--stdin", "-z"]).env("GIT_FLUSH", "0");
+        let output = git::feeding(&mut check, |input| {
+            // Without `./`, a name that starts with a colon is a pathspec's magic.
+            paths.iter().try_for_each(|path| write!(input, "./{path}\0"))
+        })?;
+        if output.status.code() == Some(1) {
+            return Ok(HashSet::default());
+        }
+        let printed = git::printed(output)?;
+        let matched = git::paths(&printed).filter_map(|path| path.strip_prefix("./"));
+        Ok(matched.map(str::to_owned).collect())
+    }
+
+    /// The files that are tracked although a rule matches them, and the folders that hold them.
+    pub(super) fn tracked_despite_rules(&self) -> io::Result<HashSet<String>> {
+        let list = ["ls-files", "--cached", "--ignored", "--exclude-standard", "-z"];
+        let printed = git::run(git::in_project(&self.root).args(list))?;
+        let mut paths = HashSet::default();
+        for path in git::paths(&printed) {
+            paths.extend(super::folders_above(path).chain([path]).map(str::to_owned));
+        }
+        Ok(paths)
+    }
+
+    /// Where a path that starts at Pi's folder leads, with no look at the disk. `None` if outside.
+    pub(super) fn path_of(&self, given: &Path) -> Option<String> {
+        let mut whole = PathBuf::new();
+        for part in self.cwd.join(given).components() {
+            match part {
+                Component::ParentDir => drop(whole.pop()),
+                _ => whole.push(part),
+            }
+        }
+        Some(with_slashes(whole.strip_prefix(&self.root).ok()?))
+    }
+
+    /// Like `path_of`, but through links, as a program that opens it would go.
+    pub(super) fn real_path_of(&self, given: &Path) -> Option<String> {
+        self.path_of(&self.cwd.join(given).canonicalize().ok()?)
+    }
+
+    /// As seen from Pi's folder, such as `../lib/a.js`. A path outside the work tree is kept.
+    pub(super) fn shown(&self, path: &str) -> String {
+        if Path::new(path).is_absolute() {
+            return path.to_owned();
+        }
+        let whole = self.root.join(path);
+        for (levels, folder) in self.cwd.ancestors().enumerate() {
+            if let Ok(rest) = whole.strip_prefix(folder) {
+                return "../".repeat(levels) + &with_slashes(rest);
+            }
+        }
+        path.to_owned()
+    }
+}
+
+fn with_slashes(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}

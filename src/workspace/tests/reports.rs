@@ -1,0 +1,131 @@
+//! What users of other agents have reported of undo features. Each names its report on github.com.
+
+use std::fs::{self, File};
+
+use super::{Scene, make, tree};
+use crate::cancel::Cancel;
+use crate::workspace::recorder::Calls;
+use crate::workspace::{ProblemKind, retention};
+
+/// github/copilot-cli/issues/1675
+#[test]
+fn untracked_files_stay_even_in_a_folder_that_the_agent_made() {
+    let mut scene = Scene::committed("");
+    scene.user("mkdir data; echo results > data/results.csv");
+    scene.agent("mkdir out; echo x > out/agent; echo x > data/agent");
+    scene.user("echo mine > out/mine");
+    scene.revert();
+    let paths: Vec<String> = scene.files().into_keys().collect();
+    assert_eq!(paths, ["data", "data/results.csv", "out", "out/mine"]);
+}
+
+/// cline/cline/issues/14367
+#[test]
+fn a_change_to_gitignore_exposes_no_file_to_the_revert() {
+    let mut scene = Scene::committed("echo .env > .gitignore");
+    scene.user("echo key > .env; mkdir data; echo rows > data/rows");
+    scene.agent("echo data > .gitignore");
+    // As when the session is resumed.
+    scene.recorder = None;
+    scene.agent("echo more >> .env");
+    scene.user("echo later > data/later");
+    scene.revert();
+    assert_eq!(scene.read(".gitignore"), ".env\n");
+    assert_eq!(scene.read(".env"), "key\nmore\n");
+    assert!(scene.has("data/rows") && scene.has("data/later"));
+}
+
+/// cline/cline/issues/5598 and 4388
+#[test]
+fn a_nested_repository_is_never_touched() {
+    let mut scene = Scene::committed("echo a > a");
+    scene.user("git init -q vendor; echo v > vendor/v");
+    scene.agent("echo x >> a; echo x >> vendor/v; git init -q cloned; echo c > cloned/c");
+    let nested = ["project/vendor", "project/cloned"].map(|path| tree(&scene.at(path)));
+    assert_eq!(scene.revert(), ["cloned: it is a git repository of its own"]);
+    assert_eq!(scene.read("a"), "a\n");
+    assert_eq!(["project/vendor", "project/cloned"].map(|path| tree(&scene.at(path))), nested);
+}
+
+/// opencode, issues 8577, 9290 and 14811. The home folder is tested in Pi.
+#[test]
+fn the_oldest_stores_make_room_and_those_in_use_stay() {
+    let scene = Scene::committed("echo a > a");
+    let store_of = |name: &str, bytes: u64| {
+        let store = scene.at(&format!("stores/{name}"));
+        fs::create_dir_all(&store).unwrap();
+        File::create(store.join("pack")).unwrap().set_len(bytes).unwrap();
+        store
+    };
+    let (unused, used) = (store_of("unused", 600 << 20), store_of("used", 600 << 20));
+    let _held = retention::hold(&used).unwrap();
+    drop(scene.open().unwrap());
+    assert!(!unused.exists() && used.exists());
+
+    let _also_held = retention::hold(&store_of("also-used", 600 << 20)).unwrap();
+    assert_eq!(scene.open().err().unwrap().kind, ProblemKind::OverLimit);
+}
+
+/// opencode, issue 26893
+#[test]
+fn after_a_failed_snapshot_no_older_one_is_used() {
+    let mut scene = Scene::committed("echo a > a; echo b > b");
+    scene.agent("echo x > b");
+    scene.user("echo hours of work > a");
+    let (stopped, recorder) = (Cancel::default(), scene.recorder.as_mut().unwrap());
+    stopped.cancel();
+    assert!(recorder.begin(&stopped).is_err());
+    let calls = Calls { may_change_any: true, ..Calls::default() };
+    assert!(recorder.end(&calls, &Cancel::default()).is_err());
+    scene.agent("echo y > b");
+    scene.revert();
+    assert_eq!((scene.read("a"), scene.read("b")), ("hours of work\n".into(), "b\n".into()));
+}
+
+/// opencode, issue 3176
+#[test]
+fn changes_outside_pis_folder_but_in_the_work_tree_are_reverted() {
+    let mut scene = Scene::committed("mkdir app lib; echo a > app/a; echo b > lib/b");
+    scene.cwd.push("app");
+    let before = scene.files();
+    scene.agent("echo x | tee a ../lib/b ../top");
+    assert_eq!(make(&scene.prepare(&[]).1).changed, ["a", "../lib/b", "../top"]);
+    assert_eq!(scene.files(), before);
+}
+
+/// openai/codex/issues/8214
+#[test]
+fn what_the_user_staged_stays_staged() {
+    let mut scene = Scene::committed("echo a > a");
+    scene.user("echo staged >> a; git add a; echo unstaged >> a");
+    let git = scene.git_folder();
+    scene.agent("echo agent > a");
+    scene.revert();
+    assert_eq!(scene.git_folder(), git);
+    assert_eq!(scene.user("git show :a; cat a"), "a\nstaged\na\nstaged\nunstaged\n");
+}
+
+/// anthropics/claude-code/issues/87575 and 94657
+#[test]
+fn an_edit_through_the_shell_is_seen_even_if_it_keeps_size_and_time() {
+    let mut scene = Scene::committed("echo aaa > a; touch -t 202001010000 a");
+    scene.user("git update-index --assume-unchanged a");
+    let recorded = scene.agent("echo bbb > a; touch -t 202001010000 a").unwrap();
+    assert_eq!((&*recorded.files[0].path, recorded.files[0].lines), ("a", Some((1, 1))));
+    scene.revert();
+    assert_eq!(scene.read("a"), "aaa\n");
+}
+
+/// anthropics/claude-code/issues/68315
+#[test]
+fn work_that_the_agent_wiped_with_git_comes_back() {
+    for wipe in ["git stash -uq", "git reset -q --hard; git clean -fdq", "git checkout -q ."] {
+        let mut scene = Scene::committed("echo a > a");
+        scene.user("echo work >> a; mkdir new; echo work > new/b");
+        let before = scene.files();
+        scene.agent(wipe);
+        assert_ne!(scene.files(), before);
+        scene.revert();
+        assert_eq!(scene.files(), before, "{wipe}");
+    }
+}
