@@ -68,7 +68,7 @@ export const NO_WAIT = { "retry-after-ms": "1" };
 export async function listen(server) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => {
-    server.closeAllConnections();
+    server.closeAllConnections?.();
     server.close();
   });
   return server.address().port;
@@ -77,7 +77,7 @@ export async function listen(server) {
 /**
  * `script` is a list of replies, whose last repeats, or a function of the request. A reply is `{
  * status, error }`, `{ status, body }` or a stream of `text`. A stream ends with the `reason`, with
- * an `error`, or by `cut`: "drop", "close" or "hang".
+ * an `error`, or by `cut`: "drop", "close" or "hang". `last` is written before that end.
  */
 export async function startEndpoint(api, script = [{}], tls = undefined) {
   const [wire, requests] = [WIRE[api], []];
@@ -89,6 +89,8 @@ export async function startEndpoint(api, script = [{}], tls = undefined) {
     const count = requests.push(seen);
     const reply = Array.isArray(script) ? script.slice(0, count).at(-1) : script(seen);
     const error = wire.error(reply.error ?? "It failed", reply.type ?? "api_error");
+    if (reply.status && reply.cut === "hang")
+      return response.writeHead(reply.status).write(reply.body ?? JSON.stringify(error));
     if (reply.status)
       return response
         .writeHead(reply.status, reply.headers)
@@ -100,6 +102,7 @@ export async function startEndpoint(api, script = [{}], tls = undefined) {
     await new Promise((resolve) =>
       response.write(wire.start(input) + pieces.map(wire.text).join(""), resolve),
     );
+    if (reply.last) response.write(reply.last);
     if (reply.error) response.end(wire.errorEvent(error));
     else if (reply.cut === "drop") response.socket.end();
     else if (reply.cut === "close") response.end();

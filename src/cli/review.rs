@@ -112,7 +112,7 @@ pub(crate) fn run(arguments: Arguments, cancel: &Cancel) -> CommandResult {
 
 /// The message alone goes to stdout, so that it can be read, searched or piped to another tool.
 fn dry_run(planned: &Standalone) -> CommandResult {
-    let mut fields = planned.endpoint.api.body(&planned.request, false);
+    let mut fields = planned.endpoint.body(&planned.request);
     fields["messages"][0]["content"] = "(on stdout)".into();
     terminal::print(&planned.request.message)?;
     let (address, tokens) = (planned.endpoint.address(), grouped(planned.estimated_tokens()));

@@ -4,11 +4,11 @@
 use std::time::{Duration, Instant};
 
 use reqwest::{Client, Response};
-use tokio::time::{sleep, sleep_until};
+use tokio::time::{sleep, sleep_until, timeout_at};
 
 use super::api::Request;
 use super::fault::{Fault, FaultKind};
-use super::reply::{Decoder, Draft};
+use super::reply::{Decoder, Draft, is_whole_json};
 use super::{Endpoint, client};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
@@ -17,6 +17,9 @@ const MAX_RETRIES: u32 = 2;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const CANCEL_POLL: Duration = Duration::from_millis(25);
 const MAX_ERROR_BYTES: usize = 64 << 10;
+/// How long a server that has said what matters gets for the rest: a count of tokens, or the body
+/// of an error. Some never close the response.
+const LINGER: Duration = Duration::from_secs(1);
 
 pub(crate) enum Progress<'a> {
     Received(&'a Draft),
@@ -82,7 +85,7 @@ impl Caller {
     ) -> RequestEnd {
         let client = match client::build(endpoint, &self.authorities) {
             Ok(client) => client,
-            Err(error) => return RequestEnd::Failed(Fault::of_transport(error)),
+            Err(fault) => return RequestEnd::Failed(fault),
         };
         loop {
             *decoder = Decoder::new(endpoint.api);
@@ -120,14 +123,13 @@ impl Caller {
         decoder: &mut Decoder,
         progress: &dyn Fn(Progress),
     ) -> std::result::Result<(), Fault> {
-        let Endpoint { api, url, key, .. } = endpoint;
+        let Endpoint { api, url, .. } = endpoint;
         let mut post = client.post(url.clone()).header("content-type", "application/json");
-        for (name, value) in api.headers(key.as_deref()) {
+        for (name, value) in endpoint.headers() {
             post = post.header(name, value);
         }
-        let post = post
-            .header("accept", "application/json")
-            .body(api.body(request, self.is_older).to_string());
+        let body = if self.is_older { api.body(request, true) } else { endpoint.body(request) };
+        let post = post.header("accept", "application/json").body(body.to_string());
         let mut response = post.send().await.map_err(Fault::of_transport)?;
         if !response.status().is_success() {
             let body = start_of_body(&mut response).await;
@@ -138,14 +140,20 @@ impl Caller {
                 &body,
             ));
         }
-        while !decoder.draft.is_closed {
-            match response.chunk().await {
-                Ok(Some(bytes)) => decoder.feed(&bytes)?,
-                Err(error) if decoder.draft.stop.is_none() => {
-                    return Err(Fault::of_transport(error));
-                }
+        let mut last_written = Instant::now();
+        while !decoder.has_all() {
+            let is_stopped = decoder.draft.stop.is_some();
+            let until = if is_stopped { last_written + LINGER } else { self.deadline + LINGER };
+            let before = (is_stopped, decoder.draft.text.len());
+            match timeout_at(until.into(), response.chunk()).await {
+                Ok(Ok(Some(bytes))) => decoder.feed(&bytes)?,
+                Ok(Err(error)) if !is_stopped => return Err(Fault::of_transport(error)),
                 _ => break,
             }
+            if before != (true, decoder.draft.text.len()) {
+                last_written = Instant::now();
+            }
+            decoder.draft.hold_to(request.max_output_tokens);
             progress(Progress::Received(&decoder.draft));
         }
         decoder.finish()
@@ -160,8 +168,10 @@ async fn cancelled(cancel: &Cancel) {
 
 async fn start_of_body(response: &mut Response) -> String {
     let mut body = Vec::new();
+    let until = Instant::now() + LINGER;
     while body.len() < MAX_ERROR_BYTES
-        && let Ok(Some(bytes)) = response.chunk().await
+        && !is_whole_json(&body)
+        && let Ok(Ok(Some(bytes))) = timeout_at(until.into(), response.chunk()).await
     {
         body.extend_from_slice(&bytes);
     }

@@ -8,7 +8,7 @@ use regex::Regex;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use super::{Endpoint, without_secrets};
+use super::{Endpoint, TOKEN_VARIABLE, without_secrets};
 use crate::text::redact::quote;
 
 const DETAIL_LENGTH: usize = 300;
@@ -17,16 +17,32 @@ const DETAIL_LENGTH: usize = 300;
 /// vLLM, Ollama and others.
 static OVERFLOW: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "context[ _](length|size|window)|exceed_context|(prompt|input) (is )?too long\
+        "context[ _](length|size|window)|exceed_context|input (is )?too long\
          |request_too_large|too many tokens\
          |maximum (prompt|allowed input|model) length|input token count\
-         |token limit|reduce the length|range of input",
+         |token limit|reduce the length|range of input|max_model_len\
+         |tokens must be at least 1, got -\
+         |tokens\\) is too long|token count of [0-9]+ exceeds|decoded body exceeds",
     )
 });
+/// These mean it even beside the words or the status of a rate limit: a request that is over a
+/// whole minute's allowance never passes.
+static SURE_OVERFLOW: LazyLock<Regex> =
+    LazyLock::new(|| pattern("request too large|prompt (is )?too long|prompt exceeds max length"));
+static RATE_LIMIT: LazyLock<Regex> =
+    LazyLock::new(|| pattern("rate.limit|throttl|too many requests"));
 static STATED_WINDOW: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?:context (?:length|size|window)|prompt length)(?: is",
-        r"| of)? \(?([0-9]{4,8})\b|> ([0-9]{4,8}) maximum"
+        r"(?:context (?:length|size|window)|(?:maximum prompt|model|allowed input) length|limit)",
+        r"(?: is| of|:)? \(?([0-9]{4,8})\b|> ([0-9]{4,8}) maximum"
+    ))
+});
+/// In the words of Groq, OpenAI, DeepSeek and Anthropic.
+static STATED_OUTPUT_LIMIT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"max_(?:completion_)?tokens(?:`? must be less than or equal to `?",
+        r"|.{0,60} supports at most ",
+        r"| (?:is|should be) \[1, ?|: [0-9]+ > )([0-9]{3,7})\b"
     ))
 });
 static NEWER_FIELD: LazyLock<Regex> =
@@ -51,6 +67,8 @@ pub(crate) enum FaultKind {
     Status(u16),
     /// With the model's window, if the server named it.
     Overflow(Option<u32>),
+    /// The model's replies have this limit, and the request asked for more.
+    OutputLimit(u32),
     /// The server does not know one of OpenAI's newer fields.
     NewerField,
 }
@@ -86,6 +104,10 @@ impl Fault {
         Self::new(FaultKind::NotTheApi, body)
     }
 
+    pub(super) fn untrusted(why: &str) -> Self {
+        Self::new(FaultKind::Untrusted, why)
+    }
+
     pub(super) fn broke_off(why: &str) -> Self {
         Self::new(FaultKind::BrokeOff, why)
     }
@@ -97,7 +119,8 @@ impl Fault {
             std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
         match () {
-            _ if cause.contains("certificate") => Self::new(FaultKind::Untrusted, &cause),
+            _ if cause.contains("CaUsedAsEndEntity") => Self::untrusted("it is self-signed"),
+            _ if cause.contains("certificate") => Self::untrusted(&cause),
             _ if error.is_connect() || error.is_builder() => {
                 Self::new(FaultKind::Unreachable, &cause)
             }
@@ -150,20 +173,7 @@ impl Fault {
     }
 
     fn of_error(status: u16, body: &str) -> Self {
-        let kind = match status {
-            401..=404 | 429 => FaultKind::Status(status),
-            _ if status == 413 || OVERFLOW.is_match(body) => {
-                FaultKind::Overflow(stated_window(body))
-            }
-            400 | 422 if NEWER_FIELD.is_match(body) && UNKNOWN.is_match(body) => {
-                FaultKind::NewerField
-            }
-            _ => FaultKind::Status(status),
-        };
-        let Ok(value) = serde_json::from_str::<Value>(body) else { return Self::new(kind, body) };
-        let places = ["/error/message", "/0/error/message", "/error", "/message", "/detail"];
-        let message = places.iter().find_map(|place| value.pointer(place)?.as_str());
-        Self::new(kind, &message.map_or_else(|| value.to_string(), str::to_owned))
+        Self::new(kind_of(status, body), &message_of(body))
     }
 
     /// What happened, as a sentence that is safe to show.
@@ -184,6 +194,7 @@ impl Fault {
             }
             FaultKind::Status(status) => format!("{address} answered {status}"),
             FaultKind::Overflow(_) => "The request is too large for the model".to_owned(),
+            FaultKind::OutputLimit(_) => "The output limit is too high for the model".to_owned(),
             FaultKind::NewerField => format!("{address} refused the request"),
         };
         match quote(&endpoint.hide_key_in_error(&self.detail), DETAIL_LENGTH).trim_end_matches('.')
@@ -195,7 +206,8 @@ impl Fault {
 
     /// Options are named as the command line names them.
     pub(crate) fn advice(&self, endpoint: &Endpoint) -> String {
-        let (api, variable) = (endpoint.api, endpoint.api.key_variable());
+        let api = endpoint.api;
+        let variable = if endpoint.token.is_some() { TOKEN_VARIABLE } else { api.key_variable() };
         let base_url =
             api.pick("--base-url, which ends in /v1", "--base-url, which does not end in /v1");
         match self.kind {
@@ -203,10 +215,13 @@ impl Fault {
                 "Check that the server runs, and --base-url.".to_owned()
             }
             FaultKind::Unreachable => {
-                "Check --base-url, the network, and HTTPS_PROXY or HTTP_PROXY.".to_owned()
+                "Check --base-url, the network, and HTTPS_PROXY, HTTP_PROXY or ALL_PROXY."
+                    .to_owned()
             }
             FaultKind::Untrusted => {
-                "For a private CA, set NODE_EXTRA_CA_CERTS or SSL_CERT_FILE to its file.".to_owned()
+                "For a private CA or a self-signed certificate, set NODE_EXTRA_CA_CERTS to its PEM \
+                 file. The certificate must be in date, and list the host as a subjectAltName."
+                    .to_owned()
             }
             FaultKind::NotTheApi | FaultKind::Status(405) => {
                 format!("Check --api, and {base_url}.")
@@ -216,12 +231,13 @@ impl Fault {
                 "Set --context-window to the model's real window, or lower --max-output-tokens."
                     .to_owned()
             }
-            FaultKind::Status(401 | 403) if endpoint.key.is_none() => {
+            FaultKind::Status(401 | 403) if endpoint.keys().next().is_none() => {
                 format!("No key was sent: set {variable}.")
             }
             FaultKind::Status(401 | 403) => {
                 format!("Check the key ({variable}), and that it may use this model.")
             }
+            FaultKind::OutputLimit(limit) => format!("Set --max-output-tokens to {limit} or less."),
             FaultKind::Status(402) => "Check the account's credit.".to_owned(),
             FaultKind::Status(404) => format!("Check --model, and {base_url}."),
             FaultKind::Status(407) => "Check the login in HTTPS_PROXY or HTTP_PROXY.".to_owned(),
@@ -234,10 +250,52 @@ impl Fault {
     }
 }
 
-fn stated_window(body: &str) -> Option<u32> {
+fn kind_of(status: u16, body: &str) -> FaultKind {
     // Go's JSON writes `>` as an escape.
-    let body = body.replace("\\u003e", ">");
-    STATED_WINDOW.captures(&body)?.iter().skip(1).flatten().next()?.as_str().parse().ok()
+    let body = &body.replace("\\u003e", ">");
+    if matches!(status, 401..=404) {
+        return FaultKind::Status(status);
+    }
+    if let Some(limit) = stated(&STATED_OUTPUT_LIMIT, body) {
+        return FaultKind::OutputLimit(limit);
+    }
+    let is_rate_limit = status == 429 || RATE_LIMIT.is_match(body);
+    if status == 413 || SURE_OVERFLOW.is_match(body) || (!is_rate_limit && OVERFLOW.is_match(body))
+    {
+        return FaultKind::Overflow(stated(&STATED_WINDOW, body));
+    }
+    if matches!(status, 400 | 422) && NEWER_FIELD.is_match(body) && UNKNOWN.is_match(body) {
+        return FaultKind::NewerField;
+    }
+    FaultKind::Status(status)
+}
+
+fn stated(pattern: &Regex, body: &str) -> Option<u32> {
+    pattern.captures(body)?.iter().skip(1).flatten().next()?.as_str().parse().ok()
+}
+
+/// OpenRouter's own message is "Provider returned error". The provider's is inside, often as JSON.
+fn message_of(body: &str) -> String {
+    let Ok(value) = serde_json::from_str::<Value>(body) else { return body.to_owned() };
+    let mut message = outer_message(&value);
+    let metadata = &value["error"]["metadata"];
+    let inner = match metadata.get("raw").unwrap_or(&metadata["reasons"]) {
+        Value::Null => return message,
+        Value::String(raw) => {
+            serde_json::from_str(raw).map_or(raw.clone(), |raw| outer_message(&raw))
+        }
+        other => outer_message(other),
+    };
+    if let Some(provider) = metadata["provider_name"].as_str() {
+        message += &format!(" ({provider})");
+    }
+    format!("{message}: {inner}")
+}
+
+fn outer_message(error: &Value) -> String {
+    let places = ["/error/message", "/0/error/message", "/error", "/message", "/detail"];
+    let message = places.iter().find_map(|place| error.pointer(place)?.as_str());
+    message.map_or_else(|| error.to_string(), str::to_owned)
 }
 
 /// `Retry-After` holds seconds or a date.
@@ -272,6 +330,26 @@ mod tests {
                 "request (9000 tokens) exceeds the available context size (8192 tokens)",
                 Some(8192),
             ),
+            (
+                400,
+                "The prompt (length 5016) is longer than the maximum model length of 4096",
+                Some(4096),
+            ),
+            (400, "Input prompt (36893 tokens) is too long and exceeds limit of 1000", Some(1000)),
+            (400, "max_tokens must be at least 1, got -53.", None),
+            (
+                400,
+                "'max_tokens' is too large: 9000. This model's maximum context length is 8192",
+                Some(8192),
+            ),
+            (400, "prompt token count of 70123 exceeds the limit of 64000", Some(64_000)),
+            (400, r#"{"error":{"code":"1261","message":"Prompt exceeds max length"}}"#, None),
+            (400, "Input length 9000 exceeds the maximum allowed input length of 8000", Some(8000)),
+            (
+                429,
+                "Request too large for m on tokens per min (TPM): Limit 30000, Requested 61337",
+                Some(30_000),
+            ),
             (500, "the input exceeds the context window of this model", None),
             (413, "<html>Request Entity Too Large</html>", None),
         ] {
@@ -281,6 +359,40 @@ mod tests {
             Fault::of_error(429, "Too many tokens, please wait").kind,
             FaultKind::Status(429)
         );
+    }
+
+    #[test]
+    fn a_rate_limit_that_will_pass_is_no_overflow() {
+        for (status, body) in [
+            (429, "Rate limit reached for m on tokens per min (TPM): Limit 30000, Used 29000"),
+            (400, "ThrottlingException: Too many tokens, please wait"),
+        ] {
+            assert_eq!(Fault::of_error(status, body).kind, FaultKind::Status(status), "{body}");
+        }
+    }
+
+    #[test]
+    fn a_limit_on_the_reply_is_no_overflow() {
+        for body in [
+            "`max_completion_tokens` must be less than or equal to `8192`, the maximum value for \
+             `max_completion_tokens` is less than the `context_window` for this model",
+            "max_tokens is too large: 16384. This model supports at most 8192 completion tokens",
+            "max_tokens: 16384 > 8192, which is the maximum allowed number of output tokens",
+            "Invalid max_tokens value, the valid range of max_tokens is [1, 8192]",
+        ] {
+            assert_eq!(Fault::of_error(400, body).kind, FaultKind::OutputLimit(8192), "{body}");
+        }
+    }
+
+    #[test]
+    fn shows_the_reason_of_the_provider_behind_a_router() {
+        for raw in ["Out of capacity", r#"{"error":{"message":"Out of capacity"}}"#] {
+            let metadata = serde_json::json!({ "raw": raw, "provider_name": "Acme" });
+            let body = format!(
+                r#"{{"error":{{"message":"Provider returned error","metadata":{metadata}}}}}"#
+            );
+            assert_eq!(message_of(&body), "Provider returned error (Acme): Out of capacity");
+        }
     }
 
     #[test]

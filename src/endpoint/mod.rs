@@ -8,18 +8,22 @@ pub(crate) mod events;
 pub(crate) mod fault;
 mod openai;
 pub(crate) mod reply;
+mod trust;
 
 use std::collections::HashMap;
 
 use reqwest::Url;
+use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::text::redact::{redact, strip_escapes};
-use api::Api;
+use api::{Api, Request};
 
 /// Local servers take any word as a key, and hiding `ollama` or `none` would spoil a text.
 const SHORTEST_KEY_IN_TEXT: usize = 8;
 const SHORTEST_KEY_IN_ERRORS: usize = 3;
+const TOKEN_VARIABLE: &str = "ANTHROPIC_AUTH_TOKEN";
+const OLLAMA_PORT: u16 = 11434;
 
 /// The caller's variables. In Bun and in a worker they are not those of the process.
 #[derive(Default)]
@@ -37,6 +41,8 @@ pub(crate) struct Endpoint {
     pub api: Api,
     url: Url,
     key: Option<String>,
+    /// What a gateway for Anthropic's API takes in place of a key.
+    token: Option<String>,
     is_vendors: bool,
     /// A proxy cannot reach the user's own machine, so it is passed over.
     is_direct: bool,
@@ -65,11 +71,13 @@ impl Endpoint {
             })?;
         url.set_path(&[url.path().trim_end_matches('/'), api.path()].concat());
 
+        let takes_token = api == Api::Anthropic && key.is_none();
+        let token = if takes_token { environment.get(TOKEN_VARIABLE) } else { None };
         let key = key
             .map(str::trim)
             .or(environment.get(api.key_variable()))
             .filter(|key| !key.is_empty());
-        if key.is_some_and(|key| !key.bytes().all(|byte| matches!(byte, b' '..=b'~'))) {
+        if !key.iter().chain(&token).flat_map(|key| key.bytes()).all(|b| matches!(b, b' '..=b'~')) {
             let message =
                 "The API key holds a line break or a character that is not ASCII. Copy it again.";
             return Err(Error::InvalidArgument(message.to_owned()));
@@ -84,12 +92,34 @@ impl Endpoint {
                 && !exceptions.split(',').any(|entry| entry.trim() == "<-loopback>"),
             url,
             key: key.map(str::to_owned),
+            token: token.map(str::to_owned),
         })
     }
 
     /// The vendor would refuse the request, so the session need not be sent.
     pub(crate) fn lacks_key(&self) -> bool {
-        self.is_vendors && self.key.is_none()
+        self.is_vendors && self.keys().next().is_none()
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &String> {
+        self.key.iter().chain(&self.token)
+    }
+
+    fn headers(&self) -> Vec<(&'static str, String)> {
+        let mut headers = self.api.headers(self.key.as_deref());
+        headers.extend(self.token.iter().map(|token| ("authorization", format!("Bearer {token}"))));
+        headers
+    }
+
+    /// Ollama passes over `max_completion_tokens` without an error, and other servers refuse a
+    /// request that has both limits.
+    pub(crate) fn body(&self, request: &Request) -> Value {
+        let mut body = self.api.body(request, false);
+        let host = self.url.host_str().unwrap_or_default();
+        if self.url.port() == Some(OLLAMA_PORT) || host.contains("ollama") {
+            body["max_tokens"] = request.max_output_tokens.into();
+        }
+        body
     }
 
     /// Fit to be shown: without a login or a query.
@@ -107,11 +137,11 @@ impl Endpoint {
     }
 
     fn replace_key(&self, text: &str, shortest: usize) -> String {
-        let text = strip_escapes(text);
-        match self.key.as_deref().filter(|key| key.len() >= shortest) {
-            Some(key) => text.replace(key, "[REDACTED:api-key]"),
-            None => text.into_owned(),
+        let mut text = strip_escapes(text).into_owned();
+        for key in self.keys().filter(|key| key.len() >= shortest) {
+            text = text.replace(key, "[REDACTED:api-key]");
         }
+        text
     }
 }
 
@@ -149,6 +179,24 @@ mod tests {
             (&*anthropic.address(), anthropic.lacks_key()),
             ("https://api.anthropic.com/v1/messages", false)
         );
+    }
+
+    #[test]
+    fn a_token_is_a_login_to_anthropics_api_alone() {
+        let variables = [(TOKEN_VARIABLE, "a-gateways-token")];
+        let anthropic = endpoint(Api::Anthropic, None, &variables);
+        assert!(!anthropic.lacks_key());
+        assert_eq!(anthropic.hide_key("a-gateways-token"), "[REDACTED:api-key]");
+        assert_eq!(endpoint(Api::OpenAi, None, &variables).headers(), []);
+    }
+
+    #[test]
+    fn only_ollama_gets_the_older_limit_beside_the_newer() {
+        let request = Request { model: "m".into(), message: "hi".into(), max_output_tokens: 9 };
+        let older_limit =
+            |base| endpoint(Api::OpenAi, Some(base), &[]).body(&request)["max_tokens"].as_u64();
+        let bases = ["http://localhost:11434/v1", "http://ollama/v1", "http://localhost:8080/v1"];
+        assert_eq!(bases.map(older_limit), [Some(9), Some(9), None]);
     }
 
     #[test]

@@ -12,13 +12,18 @@ pub(crate) fn take(data: &Value, draft: &mut Draft) -> bool {
     draft.write(&delta["refusal"]);
     let is_filled = |value: &Value| value.as_str().is_some_and(|text| !text.is_empty());
     draft.is_thinking = is_filled(&delta["reasoning"]) || is_filled(&delta["reasoning_content"]);
+    let fields = ["content", "reasoning", "reasoning_content"];
+    if let Some(piece) = fields.iter().map(|field| &delta[field]).find(|value| is_filled(value)) {
+        draft.pieces += 1;
+        draft.piece_bytes += piece.as_str().map_or(0, str::len);
+    }
     if is_filled(&delta["refusal"]) {
         draft.stop = Some(FinishReason::Other("refusal".to_owned()));
     }
     if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {
         draft.stop.get_or_insert(match reason {
             "stop" | "end" | "eos" => FinishReason::Finished,
-            "length" => FinishReason::Length,
+            "length" | "model_length" | "model_context_window_exceeded" => FinishReason::Length,
             "tool_calls" | "function_call" => FinishReason::CalledTool,
             other => FinishReason::Other(other.to_owned()),
         });

@@ -1,6 +1,7 @@
 //! Builds a model's reply from the bytes of a response, in bounded memory. A pure function, like
 //! `events`.
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::api::Api;
@@ -9,12 +10,16 @@ use super::fault::Fault;
 
 /// Far above any output limit, and a report of this size can still be read back.
 const MAX_TEXT_BYTES: usize = 1 << 20;
+const USUAL_TOKEN_BYTES: usize = 4;
+const END_OF_THINKING: &str = "</think>";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum FinishReason {
     Finished,
     Length,
     CalledTool,
+    /// The reply ended and no reason was given, as when a gateway loses its model.
+    Unstated,
     /// A refusal or a filter, in the server's word.
     Other(String),
 }
@@ -29,6 +34,9 @@ pub(crate) struct Draft {
     pub is_thinking: bool,
     /// Nothing more is to be read.
     pub is_closed: bool,
+    /// The events that brought text or thinking, and how much they brought.
+    pub(super) pieces: usize,
+    pub(super) piece_bytes: usize,
 }
 
 impl Draft {
@@ -47,13 +55,37 @@ impl Draft {
         }
     }
 
+    /// Ends the reply of a server that ignores the limit. An event brings a token or more, unless a
+    /// gateway cuts it up, so the bytes have to be over the limit too.
+    pub(super) fn hold_to(&mut self, max_tokens: u32) {
+        let least_tokens = self.pieces.min(self.piece_bytes / USUAL_TOKEN_BYTES);
+        if self.stop.is_none() && !self.is_closed && least_tokens > max_tokens as usize {
+            self.stop = Some(FinishReason::Length);
+            self.is_closed = true;
+        }
+    }
+
     /// Without the thinking that some local servers put in front of it.
     pub(crate) fn answer(&self) -> &str {
-        let thinking = self.text.trim_start().strip_prefix("<think>");
-        thinking.map_or(&self.text, |thinking| {
-            thinking.split_once("</think>").map_or("", |(_, answer)| answer)
-        })
+        match self.text.trim_start().strip_prefix("<think>") {
+            Some(thinking) => thinking.split_once(END_OF_THINKING).map_or("", |(_, answer)| answer),
+            None => after_unopened_thinking(&self.text).unwrap_or(&self.text),
+        }
     }
+}
+
+/// Some chat templates put `<think>` in the prompt, so the reply has only the closing tag. A report
+/// can name the tag too: after its first heading, in code, or with the opening one.
+fn after_unopened_thinking(text: &str) -> Option<&str> {
+    let (before, answer) = text.split_once(END_OF_THINKING)?;
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let is_in_code = line.matches('`').count() % 2 == 1 || before.matches("```").count() % 2 == 1;
+    let is_named = is_in_code || before.trim_start().starts_with('#') || line.contains("<think>");
+    if is_named { None } else { Some(answer) }
+}
+
+pub(super) fn is_whole_json(body: &[u8]) -> bool {
+    body.trim_ascii_end().ends_with(b"}") && serde_json::from_slice::<IgnoredAny>(body).is_ok()
 }
 
 pub(crate) struct Decoder {
@@ -89,6 +121,11 @@ impl Decoder {
         }
     }
 
+    /// True once the reply is there, even if the server keeps the response open.
+    pub(super) fn has_all(&self) -> bool {
+        self.draft.is_closed || self.unstreamed.as_deref().is_some_and(is_whole_json)
+    }
+
     /// Call this when the body has ended. `Ok` means that the draft has its `stop`.
     pub(crate) fn finish(&mut self) -> Result<(), Fault> {
         let is_whole = |event: &Event| {
@@ -112,7 +149,7 @@ impl Decoder {
             return Err(Fault::not_the_api(&String::from_utf8_lossy(body)));
         }
         if self.draft.is_closed {
-            self.draft.stop.get_or_insert(FinishReason::Finished);
+            self.draft.stop.get_or_insert(FinishReason::Unstated);
         }
         if self.draft.stop.is_some() {
             Ok(())
@@ -133,6 +170,11 @@ impl Decoder {
         let parsed = serde_json::from_str::<Value>(data).ok();
         if event.name == "error" || parsed.as_ref().is_some_and(|value| !value["error"].is_null()) {
             return Err(Fault::in_stream(data));
+        }
+        // OpenRouter can put it in the choice.
+        let choice = parsed.as_ref().map(|value| &value["choices"][0]);
+        if let Some(choice) = choice.filter(|choice| choice["error"].is_object()) {
+            return Err(Fault::in_stream(&choice.to_string()));
         }
         // Either API may add kinds of event, so an unknown one is a fault only where it comes
         // first.
@@ -170,15 +212,14 @@ mod tests {
     }
 
     #[test]
-    fn a_reply_is_whole_with_a_stop_reason_or_the_end_mark_and_not_without() {
+    fn a_reply_is_whole_with_a_stop_reason_and_may_be_cut_with_only_the_end_mark() {
         let text = chunk(json!({ "content": "hi" }), None);
-        for end in
-            [&*chunk(json!({}), Some("stop")), "data: [DONE]", "data: [DONE]\n\ndata: rubbish\n\n"]
-        {
-            assert_eq!(
-                decode(Api::OpenAi, &(text.clone() + end)),
-                Ok(("hi".into(), FinishReason::Finished))
-            );
+        for (end, reason) in [
+            (&*chunk(json!({}), Some("stop")), FinishReason::Finished),
+            ("data: [DONE]", FinishReason::Unstated),
+            ("data: [DONE]\n\ndata: rubbish\n\n", FinishReason::Unstated),
+        ] {
+            assert_eq!(decode(Api::OpenAi, &(text.clone() + end)), Ok(("hi".into(), reason)));
         }
         for cut in ["", ": waiting\n\n", &text, &text[..20], &(text.clone() + &text[..20])] {
             assert_eq!(decode(Api::OpenAi, cut), Err(FaultKind::BrokeOff), "{cut}");
@@ -211,6 +252,28 @@ mod tests {
         ] {
             assert_eq!(decode(Api::Anthropic, body), Err(FaultKind::NotTheApi), "{body}");
         }
+    }
+
+    #[test]
+    fn thinking_that_only_closes_is_dropped_and_a_report_may_name_the_tag() {
+        let answer =
+            |text: &str| Draft { text: text.into(), ..Draft::default() }.answer().to_owned();
+        assert_eq!(answer("Let me see.\n## Draft\nhm\n</think>\n## Outcome"), "\n## Outcome");
+        assert_eq!(answer("So `a` failed.</think>"), "");
+        for report in [
+            "## Outcome\nThe parser chokes on </think> tags.",
+            "It chokes on `</think>`.",
+            "It printed:\n```\n</think>\n```",
+            "It strips <think> and </think>.",
+        ] {
+            assert_eq!(answer(report), report);
+        }
+    }
+
+    #[test]
+    fn an_error_in_a_choice_is_a_fault() {
+        let body = json!({ "choices": [{ "error": { "code": 502, "message": "Gone" } }] });
+        assert_eq!(decode(Api::OpenAi, &format!("data: {body}\n\n")), Err(FaultKind::Status(502)));
     }
 
     #[test]

@@ -209,6 +209,16 @@ impl Standalone {
             progress(Progress::Sending(self.estimated_tokens()));
             let (draft, ending) = caller.call(&self.endpoint, &self.request, cancel, &relay)?;
             let RequestEnd::Failed(fault) = &ending else { return Ok((draft, ending)) };
+            if let FaultKind::OutputLimit(limit) = fault.kind
+                && self.options.max_output_tokens.is_none()
+                && limit < self.request.max_output_tokens
+            {
+                let notice = format!("The model writes at most {} tokens.", grouped(limit.into()));
+                progress(Progress::Notice(notice + " Trying again with that limit."));
+                self.options.max_output_tokens = Some(limit);
+                self.request.max_output_tokens = limit;
+                continue;
+            }
             let FaultKind::Overflow(stated) = fault.kind else { return Ok((draft, ending)) };
             if repacks == MAX_REPACKS {
                 return Ok((draft, ending));
@@ -291,6 +301,10 @@ impl Standalone {
                 let cause =
                     format!("The reply was cut off, with an output limit of {limit} tokens.");
                 ("length", advise(cause, "Raise --max-output-tokens."))
+            }
+            (RequestEnd::Answered, Some(FinishReason::Unstated)) => {
+                let cause = "The server did not say why the reply ended, so it may be cut off.";
+                ("length", advise(cause.to_owned(), "Check how the report ends, or try again."))
             }
             (RequestEnd::Answered, Some(FinishReason::Other(reason))) => {
                 let cause = format!(
