@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::{
+    MARKER, apart,
     cursor::{
         Literal, behind, contains, ends_line, is_quote, is_word, listed, skip, skip_back,
         skip_blanks, tail,
@@ -11,16 +12,19 @@ use super::{
     login,
     names::{Meaning, is_upper_case, meaning, names_secret},
     rules::{Secret, Site},
-    value::{is_identifier, is_location, is_placeholder, is_secret_identifier, looks_random},
+    value::{
+        is_identifier, is_location, is_placeholder, is_secret_identifier, looks_chosen,
+        looks_generated, looks_random,
+    },
 };
 
 const MAX_NAME: usize = 100;
 /// Names that hold a secret only in a query string.
-const QUERY_NAMES: &str = "key sig signature x-amz-signature x-goog-signature";
+const QUERY_NAMES: &str = "key appid sig signature x-amz-signature x-goog-signature";
 
 /// How a name is joined to its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
+pub(super) enum Form {
     /// `?name=value`
     Query,
     /// `NAME=value` or `--name=value`, where even a bare word is data.
@@ -35,6 +39,12 @@ enum Form {
     Colon,
     /// `<name>value</name>`
     Element,
+    /// `ENV NAME value`, or a field for each: the value is surely the name's.
+    Apart,
+    /// `the name is value`: only a value that looks like a secret is taken for one.
+    Near,
+    /// `name("user", "value")`
+    Login,
 }
 
 struct Assignment<'a> {
@@ -53,16 +63,52 @@ pub(crate) fn find(site: &mut Site) -> Option<Secret> {
     if text[..start].ends_with(b"\\") && matches!(text[start], b'n' | b'r' | b't') {
         start += 1;
     }
-    let (form, at) = separator(text, start..end)?;
-    let name = &text[start..end];
-    let meaning = meaning(name)
-        .or((form == Form::Query && listed(QUERY_NAMES, name)).then_some(Meaning::Token))?;
-    Assignment { text, name: start..end, meaning, form }.secret(at)
+    // A marker's kind is no name.
+    if text[..start].ends_with(MARKER.as_bytes()) {
+        return None;
+    }
+    let secret = |(form, at)| {
+        let meaning = meaning_in(text, start..end, form)?;
+        Assignment { text, name: start..end, meaning, form }.secret(at)
+    };
+    let joined = separator(text, start..end).and_then(secret);
+    joined.or_else(|| apart::separator(text, start..end).and_then(secret))
+}
+
+fn meaning_in(text: &[u8], name: Range<usize>, form: Form) -> Option<Meaning> {
+    let word = &text[name.clone()];
+    if form == Form::Query && listed(QUERY_NAMES, word) {
+        return Some(Meaning::Token);
+    }
+    // `--- PASS: TestLogin`
+    if word == b"PASS" && !matches!(form, Form::Shell | Form::Spaced) {
+        return None;
+    }
+    let mut found = meaning(word)?;
+    // `API key: …`
+    if found == Meaning::Plain && text[..name.start].ends_with(b" ") {
+        let first = skip_back(text, name.start - 1, |b| b.is_ascii_alphabetic());
+        let phrase = meaning(behind(text, name.end, MAX_NAME.min(name.end - first)))?;
+        if phrase == Meaning::Secret {
+            found = Meaning::Token;
+        }
+    }
+    match (form, found) {
+        (Form::Login, Meaning::Perhaps | Meaning::Token | Meaning::Password) => {
+            Some(Meaning::PerhapsPassword)
+        }
+        (Form::Login, _) | (Form::Apart, Meaning::Plain) => None,
+        (Form::Near, _) => found.weakened(),
+        _ => Some(found),
+    }
 }
 
 /// The form of the assignment to `name`, and where its value starts.
 fn separator(text: &[u8], name: Range<usize>) -> Option<(Form, usize)> {
-    let (before, is_flag) = (&text[..name.start], text[name.start..].starts_with(b"--"));
+    let before = &text[..name.start];
+    // Java's and Go's tools take long flags with one dash.
+    let is_flag = text[name.start..].starts_with(b"--")
+        || (text[name.start] == b'-' && matches!(before, [.., b'!'..=b'~', b' ']));
     let quote = skip(text, name.end, |b| b == b'\\');
     let quoted = text.get(quote).is_some_and(|&b| is_quote(b));
     let end = if quoted { skip(text, quote + 1, |b| b == b']') } else { name.end };
@@ -117,10 +163,10 @@ fn separator(text: &[u8], name: Range<usize>) -> Option<(Form, usize)> {
 impl Assignment<'_> {
     fn secret(&self, at: usize) -> Option<Secret> {
         let text = self.text;
-        // Python and Rust put a letter before some literals.
+        // Python, Rust and T-SQL put a letter before some literals.
         let literal = Literal::at(
             text,
-            at + usize::from(matches!(tail(text, at), [b'b' | b'r', b'"' | b'\'', ..])),
+            at + usize::from(matches!(tail(text, at), [b'b' | b'r' | b'N', b'"' | b'\'', ..])),
         );
         let start = literal.as_ref().map_or(at, |literal| literal.content.start);
         let header = match self.meaning {
@@ -132,6 +178,10 @@ impl Assignment<'_> {
             let span = match literal {
                 Some(Literal { content, closed: true }) => {
                     self.is_secret_literal(&text[content.clone()]).then_some(content)
+                }
+                // Laravel's keys say how they are encoded.
+                _ if tail(text, start).starts_with(b"base64:") => {
+                    self.bare_value(start + "base64:".len())
                 }
                 _ => self.bare_value(start),
             }?;
@@ -145,7 +195,7 @@ impl Assignment<'_> {
 
     fn kind(&self) -> &'static str {
         match self.meaning {
-            Meaning::Password => "password",
+            Meaning::Password | Meaning::PerhapsPassword => "password",
             Meaning::Authorization => "authorization",
             Meaning::Cookie => "cookie",
             _ => "secret",
@@ -169,7 +219,24 @@ impl Assignment<'_> {
                         || value.split(|b| !b.is_ascii_alphanumeric()).any(|part| part.len() >= 32)
                 }
                 Meaning::Perhaps | Meaning::Cookie => looks_random(value),
+                Meaning::PerhapsPassword => {
+                    looks_chosen(value) || (self.form == Form::Shell && looks_random(value))
+                }
+                Meaning::PerhapsKey => looks_generated(value),
+                // Under such a name, hex is mostly a hash or an id.
+                Meaning::Plain if self.follows_type_of_login() => value.len() >= 8 && has_digit,
+                Meaning::Plain => {
+                    let is_hex = value.iter().all(|&b| b.is_ascii_hexdigit() || b == b'-');
+                    value.len() >= 20 && !is_hex && !is_upper_case(value) && looks_generated(value)
+                }
             }
+    }
+
+    /// As in Pi's `auth.json`: `{ "type": "api_key", "key": "…" }`.
+    fn follows_type_of_login(&self) -> bool {
+        let before = behind(self.text, self.name.start, 120);
+        let object = &before[skip_back(before, before.len(), |b| b != b'{')..];
+        contains(object, "type") && ["\"api_key", "\"oauth"].iter().any(|it| contains(object, it))
     }
 
     fn is_secret_literal(&self, value: &[u8]) -> bool {
@@ -207,6 +274,7 @@ impl Assignment<'_> {
         let stops: &[u8] = match self.form {
             Form::Query => b"&#<>)],;",
             Form::Element => b"<",
+            Form::Apart => b"<,;",
             Form::Shell | Form::Flag if self.starts_line() => b"",
             Form::Shell | Form::Flag => b";",
             _ => b",;",
@@ -261,6 +329,27 @@ impl Assignment<'_> {
         match self.form {
             Form::Query => !is_call,
             Form::Element => tail(self.text, end).starts_with(b"</"),
+            Form::Near | Form::Login => true,
+            Form::Apart if is_call || (is_member && !has_digit) => false,
+            Form::Apart => {
+                let ends_value =
+                    ends_line(self.text, rest) || b"-&|<#\"'`\\".contains(&self.text[rest]);
+                looks_chosen(value) || (ends_value && !is_secret_identifier(value))
+            }
+            // In code, `passwordField: input2` names a variable.
+            Form::Colon | Form::Spaced | Form::Tight
+                if self.meaning == Meaning::PerhapsPassword && is_identifier(value) =>
+            {
+                let is_argument =
+                    matches!(self.text.get(end), Some(b',' | b')')) || self.text[end - 1] == b')';
+                fills_line() || looks_generated(value) || (self.form == Form::Tight && !is_argument)
+            }
+            // `--secret=db-password` says which secret is meant.
+            Form::Shell | Form::Flag
+                if self.name() == b"--secret" && is_secret_identifier(value) =>
+            {
+                false
+            }
             Form::Shell
                 if self.starts_line()
                     && (has_digit || !(is_call || is_secret_identifier(value))) =>
@@ -288,7 +377,7 @@ impl Assignment<'_> {
                 if has_digit {
                     value.len() >= 6 && !value.contains(&b'<')
                 } else {
-                    self.form != Form::Spaced && fills_line()
+                    fills_line() && (self.form != Form::Spaced || self.is_in_section())
                 }
             }
             // `hunter2` and `s3cret` are hardly code, unlike `sha256Secret`, `Uint8Array`, `u64` or
@@ -314,9 +403,25 @@ impl Assignment<'_> {
                         && value.iter().all(u8::is_ascii_lowercase)
                         && !self.repeats_name(value)
                 }
+                Form::Spaced => {
+                    let is_setting = self.meaning == Meaning::Password
+                        && matches!(self.text[..self.name.start], [] | [.., b'\n'])
+                        && !self.name().contains(&b'.')
+                        && !value.contains(&b'_');
+                    fills_line() && meaning(value).is_none() && (is_setting || self.is_in_section())
+                }
                 _ => false,
             },
         }
+    }
+
+    /// True soon after the `[section]` line of an INI file, whose values have no quotes.
+    fn is_in_section(&self) -> bool {
+        let is_heading = |line: &[u8]| match line {
+            [b'[', title @ .., b']'] => title.iter().all(|&b| is_word(b) || b" -.:".contains(&b)),
+            _ => false,
+        };
+        behind(self.text, self.name.start, 400).split(|&b| b == b'\n').any(is_heading)
     }
 
     /// True if only indentation, a list dash, a line number or `export` comes before the name.

@@ -71,6 +71,24 @@ pub(super) fn starts_word(text: &[u8], at: usize) -> bool {
     }
 }
 
+/// The shell word at `at`, without its quotes.
+pub(super) fn argument(text: &[u8], at: usize) -> Range<usize> {
+    match Literal::at(text, at) {
+        Some(literal) if literal.closed => literal.content,
+        _ => at..skip(text, at, is_unquoted),
+    }
+}
+
+pub(super) fn is_unquoted(b: u8) -> bool {
+    b > b' ' && !is_quote(b) && b != b'\\'
+}
+
+/// The offset after the word at `at` and the blanks that follow it, if the word is in `list`.
+pub(super) fn after_word(text: &[u8], at: usize, list: &str) -> Option<usize> {
+    let end = skip(text, at, is_word);
+    listed(list, text.get(at..end)?).then(|| skip_blanks(text, end))
+}
+
 /// A string literal that opens at some offset, perhaps inside other strings, as in `\"text\"`.
 pub(super) struct Literal {
     /// Up to the closing quote, or else to the end of the line.
@@ -79,6 +97,11 @@ pub(super) struct Literal {
 }
 
 impl Literal {
+    /// The offset after the closing quote.
+    pub(super) fn end(&self, text: &[u8]) -> usize {
+        skip(text, self.content.end, |b| b == b'\\') + 1
+    }
+
     pub(crate) fn at(text: &[u8], at: usize) -> Option<Self> {
         let open = skip(text, at, |b| b == b'\\');
         let depth = open - at;

@@ -4,8 +4,16 @@ use std::borrow::Cow;
 
 use super::cursor::skip;
 
-/// Removes terminal escapes (7- and 8-bit), bidi overrides and control characters other than `\n`
-/// and `\t`. CRLF and a lone `\r` become `\n`. Borrows when there is nothing to do.
+/// England, Scotland and Wales: the only emoji that are written with tag characters.
+const FLAGS: [&str; 3] = [
+    "\u{1f3f4}\u{e0067}\u{e0062}\u{e0065}\u{e006e}\u{e0067}\u{e007f}",
+    "\u{1f3f4}\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}",
+    "\u{1f3f4}\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}",
+];
+
+/// Removes terminal escapes (7- and 8-bit), bidi overrides, control characters other than `\n` and
+/// `\t`, and tag characters, which a model reads and a person cannot see. CRLF and a lone `\r`
+/// become `\n`. Borrows when there is nothing to do.
 pub(crate) fn strip_escapes(text: &str) -> Cow<'_, str> {
     let mut clean = String::new();
     let mut rest = text;
@@ -35,10 +43,11 @@ pub(crate) fn strip_escapes(text: &str) -> Cow<'_, str> {
 
 fn next_control(text: &str) -> Option<(usize, char)> {
     const BLOCK: usize = 32;
-    // Branch-free, so that a block is tested with vector instructions. 0xC2 leads C1 and 0xE2 the
-    // bidi controls.
+    // Branch-free, so that a block is tested with vector instructions. 0xC2 leads C1, 0xE2 the bidi
+    // controls and 0xF3 the tags.
     let suspect = |b: u8| {
-        ((b < 0x20) & (b != b'\n') & (b != b'\t')) | (b == 0x7f) | (b == 0xc2) | (b == 0xe2)
+        let leads = (b == 0xc2) | (b == 0xe2) | (b == 0xf3);
+        ((b < 0x20) & (b != b'\n') & (b != b'\t')) | (b == 0x7f) | leads
     };
     for (index, block) in text.as_bytes().chunks(BLOCK).enumerate() {
         if !block.iter().fold(false, |any, &b| any | suspect(b)) {
@@ -48,12 +57,19 @@ fn next_control(text: &str) -> Option<(usize, char)> {
             let found = text[at..].chars().next()?;
             if found.is_control()
                 || matches!(found, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+                || (matches!(found, '\u{e0000}'..='\u{e007f}') && !is_in_flag(text, at))
             {
                 return Some((at, found));
             }
         }
     }
     None
+}
+
+fn is_in_flag(text: &str, at: usize) -> bool {
+    let starts = (1..=6).filter_map(|tags| at.checked_sub(4 * tags));
+    let mut rests = starts.filter_map(|start| text.get(start..));
+    rests.any(|rest| FLAGS.iter().any(|flag| rest.starts_with(flag)))
 }
 
 /// The length of a CSI sequence after its introducer.

@@ -1,23 +1,24 @@
-//! Credentials that are known by their place in a URL, a command or a header.
+//! Credentials that are known by their place in a URL or a header.
 
 use std::ops::Range;
 
 use memchr::{memchr, memrchr};
 
 use super::{
-    cursor::{Literal, behind, contains, is_quote, is_word, listed, skip, skip_blanks, tail},
+    cursor::{
+        Literal, behind, contains, is_unquoted, is_word, listed, skip, skip_back, skip_blanks, tail,
+    },
     rules::{Secret, Site},
-    value::{is_placeholder, looks_random},
+    value::{is_placeholder, looks_generated, looks_random},
 };
 
-/// How far before a flag the name of its program is looked for.
-const COMMAND_REACH: usize = 400;
+const LONGEST_LOGIN: usize = 200;
 
-fn is_unquoted(b: u8) -> bool {
-    b > b' ' && !is_quote(b) && b != b'\\'
-}
-
-fn unless_placeholder(text: &[u8], span: Range<usize>, kind: &'static str) -> Option<Secret> {
+pub(super) fn unless_placeholder(
+    text: &[u8],
+    span: Range<usize>,
+    kind: &'static str,
+) -> Option<Secret> {
     (!is_placeholder(&text[span.clone()])).then_some(Secret { span, kind })
 }
 
@@ -43,54 +44,30 @@ pub(crate) fn url(site: &mut Site) -> Option<Secret> {
     }
 }
 
-/// The shell word at `at`, without its quotes.
-fn argument(text: &[u8], at: usize) -> Range<usize> {
-    match Literal::at(text, at) {
-        Some(literal) if literal.closed => literal.content,
-        _ => at..skip(text, at, is_unquoted),
-    }
-}
-
-/// The command that holds the flag at `at`, up to there. It may go on over lines that end in a
-/// backslash.
-fn command_before(text: &[u8], at: usize) -> &[u8] {
-    let before = behind(text, at, COMMAND_REACH);
-    let start = memchr::memrchr3_iter(b'\n', b'|', b'&', before).find(|&at| match before[at] {
-        b'\n' => !before[..at].ends_with(b"\\"),
-        _ => before.get(at + 1) == Some(&b' '),
-    });
-    &before[start.unwrap_or(0)..]
-}
-
-/// The password in `curl -u user:password`. To `docker` and others, `-u a:b` is a user and a group.
-pub(super) fn curl_user(site: &mut Site) -> Option<Secret> {
+/// The password in `user:password@tcp(host)/name`, which is how Go names a MySQL database.
+pub(super) fn data_source(site: &mut Site) -> Option<Secret> {
     let Site { text, ref anchor, .. } = *site;
-    let login = argument(text, skip(text, anchor.end, |b| b == b' ' || b == b'='));
-    let colon = login.start + memchr(b':', &text[login.clone()])?;
-    let is_user_agent = tail(text, anchor.end).starts_with(b"-");
-    if is_user_agent || !contains(command_before(text, anchor.start), "curl") {
+    let before = behind(text, anchor.start, LONGEST_LOGIN);
+    let login = &before[skip_back(before, before.len(), is_unquoted)..];
+    if contains(login, "://") {
         return None;
     }
-    unless_placeholder(text, colon + 1..login.end, "password")
+    let length = login.len() - memchr(b':', login)? - 1;
+    unless_placeholder(text, anchor.start - length..anchor.start, "url-password")
 }
 
-/// `-p`, for the few programs to which it is a password and not a port or a path.
-pub(super) fn short_password_flag(site: &mut Site) -> Option<Secret> {
-    let Site { text, ref anchor, .. } = *site;
-    if text[anchor.end - 1] != b'p' {
-        return None;
+/// The last field of a line of `.pgpass`: `host:5432:database:user:password`.
+pub(super) fn pgpass(site: &mut Site) -> Option<Secret> {
+    let (text, mut at) = (site.text, site.anchor.end);
+    for _field in ["database", "user"] {
+        let end = skip(text, at, |b| is_word(b) || b"*-.".contains(&b));
+        // An IPv6 address and a place in a file have only hex digits there.
+        if text.get(end) != Some(&b':') || text[at..end].iter().all(u8::is_ascii_hexdigit) {
+            return None;
+        }
+        at = end + 1;
     }
-    let start = skip_blanks(text, anchor.end);
-    let command = command_before(text, anchor.start);
-    let is_password = command.ends_with(b"sshpass")
-        || if start == anchor.end {
-            // Not `docker run --name mysql -p3306:3306`.
-            (contains(command, "mysql") || contains(command, "mariadb"))
-                && !contains(command, " run ")
-        } else {
-            contains(command, "docker login") || contains(command, "podman login")
-        };
-    is_password.then(|| unless_placeholder(text, argument(text, start), "password"))?
+    unless_placeholder(text, at..skip(text, at, is_unquoted), "password")
 }
 
 /// A token after `Bearer`, wherever it stands.
@@ -109,13 +86,13 @@ fn credential_end(text: &[u8], from: usize) -> usize {
 pub(crate) fn authorization(text: &[u8], at: usize) -> Option<Secret> {
     let scheme = &text[at..skip(text, at, |b| is_word(b) || b == b'-')];
     let start = skip_blanks(text, at + scheme.len());
-    if start == at + scheme.len()
-        || !listed("bearer basic token bot apikey api-key key negotiate ntlm digest oauth", scheme)
-    {
-        return None;
-    }
     let end = credential_end(text, start);
     let value = &text[start..end];
+    let is_known =
+        listed("bearer basic token bot apikey api-key key negotiate ntlm digest oauth", scheme);
+    if start == at + scheme.len() || !(is_known || looks_generated(value)) {
+        return None;
+    }
     if listed("digest oauth", scheme) && value.contains(&b'=') {
         return Some(Secret { span: start..header_end(text, start), kind: "authorization" });
     }

@@ -1,15 +1,20 @@
 //! Removes terminal escapes and secrets from text. Best effort: `rules` lists what is recognised.
 
 mod anchors;
+mod apart;
 mod assignment;
+mod command;
 mod credentials;
 mod cursor;
 mod escapes;
 mod login;
 mod names;
+mod phrase;
 mod private_key;
 mod redacted;
 mod rules;
+#[cfg(test)]
+mod samples;
 mod scan;
 #[cfg(test)]
 mod tests;

@@ -13,19 +13,50 @@ pub(crate) enum Meaning {
     Token,
     /// A secret only if the value looks like one: `STRIPE_KEY`, `auth`.
     Perhaps,
+    /// A password only if the value looks chosen: `WIFI_PASS`, `password_for_reports`.
+    PerhapsPassword,
+    /// A secret only if the value looks generated: `API_KEY_EUROPE`, `routing_key`.
+    PerhapsKey,
+    /// An everyday word that files of credentials also use: `key`, `access`, `refresh`.
+    Plain,
     Authorization,
     Cookie,
 }
 
+impl Meaning {
+    /// What is left of it where the name is only near the value, or is only part of a name.
+    pub(super) fn weakened(self) -> Option<Self> {
+        match self {
+            Self::Password => Some(Self::PerhapsPassword),
+            Self::Secret | Self::Token => Some(Self::PerhapsKey),
+            _ => None,
+        }
+    }
+
+    fn is_sure(self) -> bool {
+        !matches!(self, Self::Perhaps | Self::PerhapsPassword | Self::PerhapsKey | Self::Plain)
+    }
+}
+
 /// Words that may follow the one that matters, as in `SECRET_KEY_BASE`.
-const SUFFIXES: &str = "value base hex raw plain prod production dev staging test live old new";
-/// First words of a switch or a function.
-const VERBS: &str =
-    "is has no use show hide need needs require requires allow enable with should ask get on";
+const SUFFIXES: &str =
+    "value string base hex raw plain prod production dev staging test live old new";
+/// The same in a variable of the environment, as in `DB_PASSWORD_READONLY`.
+const ROLES: &str = "readonly readwrite ro rw replica primary secondary backup previous current \
+     local ci qa uat admin root";
+/// Words that make a name one about a secret, as in `PASSWORD_FILE`.
+const ABOUT: &str = "id ids uuid sid name names file filename path dir url uri endpoint host \
+     address arn ref version type kind format field input label header prefix suffix length size \
+     count limit ttl expiry expires at timeout policy pattern regex algorithm encoding method mode \
+     hash digest sha fingerprint checksum error message text hint icon color class selector \
+     template provider store command cmd env var column";
+/// First words of a switch, a limit or a function.
+const VERBS: &str = "is has no use show hide need needs require requires allow enable with should \
+     ask get on min max";
 const SECRET_KEYS: &str = "api secret private priv access account signing encryption master \
-     license licence auth subscription admin role hmac jwt";
-const PLAIN_KEYS: &str =
-    "public pub publishable cache primary foreign sort partition storage idempotency object";
+     license licence auth subscription admin role hmac jwt unseal recovery";
+const PLAIN_KEYS: &str = "public pub publishable cache foreign sort partition storage \
+     idempotency object host site row item lookup socket";
 const SECRET_TOKENS: &str = "api access auth refresh bearer bot session security secret private \
      oauth personal github gh gitlab npm slack hf";
 const PLAIN_TOKENS: &str = "max min num per next prev previous last first current page \
@@ -33,6 +64,10 @@ const PLAIN_TOKENS: &str = "max min num per next prev previous last first curren
      unexpected expected invalid";
 const LOGINS: &str =
     "db database mysql pg postgres redis mongo smtp mail email ftp ssh admin root user proxy auth";
+const GLUED_PASSWORDS: [&str; 11] = [
+    "password", "passwd", "passphrase", "passwort", "sshpass", "requirepass", "masterauth",
+    "storepass", "keypass", "rootpw", "bindpw",
+];
 const GLUED_SECRETS: [&str; 9] = [
     "secret", "apikey", "secretkey", "accesskey", "privatekey", "authtoken", "apitoken",
     "accesstoken", "refreshtoken",
@@ -41,7 +76,7 @@ const GLUED_SECRETS: [&str; 9] = [
 /// True for a JSON key or variable name that names a secret (`apiKey`, `DB_PASSWORD`; not
 /// `max_tokens`, `author`).
 pub(super) fn names_secret(name: &[u8]) -> bool {
-    meaning(name).is_some_and(|meaning| meaning != Meaning::Perhaps)
+    meaning(name).is_some_and(Meaning::is_sure)
 }
 
 /// True for `LIKE_THIS`.
@@ -49,49 +84,74 @@ pub(super) fn is_upper_case(name: &[u8]) -> bool {
     !name.iter().any(u8::is_ascii_lowercase)
 }
 
+/// The last word that says anything decides. It says less if unknown words follow it.
 pub(crate) fn meaning(name: &[u8]) -> Option<Meaning> {
-    let mut words = words_backwards(name).skip_while(|word| listed(SUFFIXES, word));
-    let last = words.next()?;
-    let before = words.next();
-    let is = |word: &str| last.eq_ignore_ascii_case(word.as_bytes());
+    let is_variable = is_upper_case(name);
+    let is_suffix = |word: &&[u8]| listed(SUFFIXES, word) || (is_variable && listed(ROLES, word));
+    let mut words = words_backwards(name).skip_while(is_suffix).peekable();
+    let mut is_last = true;
+    while let Some(word) = words.next() {
+        if let Some(meaning) = meaning_of_word(word, words.peek().copied(), name) {
+            if words.last().is_some_and(|first| listed(VERBS, first)) {
+                return None;
+            }
+            return if is_last { Some(meaning) } else { meaning.weakened() };
+        }
+        if listed(ABOUT, word) {
+            return None;
+        }
+        is_last = false;
+    }
+    None
+}
+
+fn meaning_of_word(word: &[u8], before: Option<&[u8]>, name: &[u8]) -> Option<Meaning> {
+    let is = |other: &str| word.eq_ignore_ascii_case(other.as_bytes());
     let ends = |end: &str| {
-        last.len() >= end.len()
-            && last[last.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
+        word.len() >= end.len()
+            && word[word.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
     };
-    let after = |list| before.is_some_and(|word| listed(list, word));
-    let meaning = if is("token") {
+    let after = |list: &str| before.is_some_and(|word| listed(list, word));
+    if is("token") {
         if after(PLAIN_TOKENS) {
             return None;
         }
-        if after(SECRET_TOKENS) { Meaning::Secret } else { Meaning::Token }
+        Some(if after(SECRET_TOKENS) { Meaning::Secret } else { Meaning::Token })
     } else if is("key") {
-        if after(SECRET_KEYS) {
-            Meaning::Secret
-        } else if before.is_some() && is_upper_case(name) && !after(PLAIN_KEYS) {
-            Meaning::Perhaps
-        } else {
-            return None;
+        match before {
+            None => Some(Meaning::Plain),
+            _ if after(SECRET_KEYS) => Some(Meaning::Secret),
+            _ if after("primary secondary") => Some(Meaning::Plain),
+            _ if after(PLAIN_KEYS) => None,
+            _ if is_upper_case(name) => Some(Meaning::Perhaps),
+            _ => Some(Meaning::PerhapsKey),
         }
-    } else if ["password", "passwd", "passphrase", "sshpass"].into_iter().any(ends) {
-        Meaning::Password
-    } else if is("pass") || is("pwd") {
+    } else if GLUED_PASSWORDS.into_iter().any(ends) {
+        Some(Meaning::Password)
+    } else if is("pass") || is("pwd") || is("pw") || is("psk") {
         // `Pwd` is the password of an ODBC connection string; `PWD` is the shell's directory.
-        if after(LOGINS) || name == b"Pwd" { Meaning::Password } else { Meaning::Perhaps }
+        Some(if after(LOGINS) || name == b"Pwd" {
+            Meaning::Password
+        } else {
+            Meaning::PerhapsPassword
+        })
     } else if GLUED_SECRETS.into_iter().any(ends) {
-        Meaning::Secret
+        Some(Meaning::Secret)
     } else if is("credential") || is("credentials") {
-        Meaning::Token
+        Some(Meaning::Token)
     } else if is("auth") {
-        Meaning::Perhaps
+        Some(Meaning::Perhaps)
+    } else if is("pat") || is("salt") {
+        Some(Meaning::PerhapsKey)
+    } else if name == b"access" || name == b"refresh" {
+        Some(Meaning::Plain)
     } else if is("authorization") || is("authorisation") {
-        Meaning::Authorization
+        Some(Meaning::Authorization)
     } else if is("cookie") {
-        Meaning::Cookie
+        Some(Meaning::Cookie)
     } else {
-        return None;
-    };
-    let first = words.last().or(before);
-    (!first.is_some_and(|word| listed(VERBS, word))).then_some(meaning)
+        None
+    }
 }
 
 /// The runs of letters, last first, also split where camel case starts a word: `myAPIKey2` gives

@@ -2,8 +2,10 @@
 //! so that line numbers, grep prefixes, quotes and `\n` escapes between them do not matter, and
 //! either end may be cut off.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::{
-    cursor::{ends_line, is_quote, skip, skip_back, tail},
+    cursor::{contains, ends_line, is_quote, skip, skip_back, tail},
     rules::{Secret, Site},
 };
 
@@ -25,6 +27,15 @@ pub(crate) fn find(site: &mut Site) -> Option<Secret> {
         _ => return None,
     };
     Some(Secret { span, kind: "private-key" })
+}
+
+/// A whole armoured key in base64, as in a kubeconfig or a Kubernetes secret.
+pub(super) fn encoded(site: &mut Site) -> Option<Secret> {
+    let (text, start) = (site.text, site.anchor.start);
+    let end = skip(text, start, is_base64);
+    *site.resume = end;
+    let first_line = BASE64_STANDARD.decode(text[start..end].get(..48)?).ok()?;
+    contains(&first_line, "PRIVATE KEY").then_some(Secret { span: start..end, kind: "private-key" })
 }
 
 fn is_base64(b: u8) -> bool {

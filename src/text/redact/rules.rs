@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    assignment, login, private_key,
+    assignment, command, login, phrase, private_key,
     token::{self, Alphabet, Alphabet::*, Shape},
 };
 
@@ -44,11 +44,7 @@ const fn anywhere(
     alphabet: Alphabet,
     min: usize,
 ) -> Rule {
-    Rule {
-        anchors,
-        matcher: Matcher::Token(Shape { kind, alphabet, min, whole_word: false }),
-        is_shape: true,
-    }
+    token(anchors, Shape { kind, alphabet, min, whole_word: false })
 }
 
 /// The same for a prefix that also occurs inside words or base64, as `sk-` does in `task-`.
@@ -58,11 +54,11 @@ const fn word(
     alphabet: Alphabet,
     min: usize,
 ) -> Rule {
-    Rule {
-        anchors,
-        matcher: Matcher::Token(Shape { kind, alphabet, min, whole_word: true }),
-        is_shape: true,
-    }
+    token(anchors, Shape { kind, alphabet, min, whole_word: true })
+}
+
+const fn token(anchors: &'static [&'static str], shape: Shape) -> Rule {
+    Rule { anchors, matcher: Matcher::Token(shape), is_shape: true }
 }
 
 const fn context(anchors: &'static [&'static str], find: fn(&mut Site) -> Option<Secret>) -> Rule {
@@ -139,13 +135,29 @@ pub(crate) static RULES: &[Rule] = &[
         token::webhook,
     ),
     context(&["://"], login::url).by_shape(),
-    context(&[" -u", " --user", " --proxy-user"], login::curl_user),
-    context(&[" -p"], login::short_password_flag),
+    context(&["LS0tLS1CRUdJTi"], private_key::encoded),
+    context(&["@tcp("], login::data_source),
+    context(&[":5432:"], login::pgpass),
+    context(
+        &[
+            " -a", " -k", " -n", " -p", " -u", " -w", " -x", " --auth", " --proxy-user", " --user",
+            " pass:", " /p",
+        ],
+        command::flag,
+    ),
+    context(&command::PROGRAMS, command::position),
+    context(&["echo ", "printf "], command::piped),
+    context(&["<<<"], command::here_string),
+    context(&["identified "], phrase::identified),
+    context(&["login(", "authenticate(", "getConnection(", "_connect("], phrase::login_call),
+    context(&["AUTH "], phrase::redis_auth),
+    context(phrase::FOREIGN_NAMES, phrase::foreign),
     context(&["bearer "], login::bearer),
     context(
         &[
             "key", "token", "secret", "pass", "pwd", "auth", "credential", "cookie", "sig=",
-            "signature=",
+            "signature=", "appid=", "psk", "_pw", "rootpw", "bindpw", "_pat", "salt", "access",
+            "refresh",
         ],
         assignment::find,
     ),

@@ -45,8 +45,10 @@ pub(super) fn find_secrets(text: &[u8], by_shape_only: bool) -> Vec<Secret> {
         };
         if let Some(secret) = secret {
             resume[rule] = resume[rule].max(secret.span.end);
-            if !secret.span.is_empty() && !text[secret.span.start..].starts_with(MARKER.as_bytes())
-            {
+            let (before, rest) = text.split_at(secret.span.start);
+            let is_marker =
+                rest.starts_with(MARKER.as_bytes()) || before.ends_with(MARKER.as_bytes());
+            if !secret.span.is_empty() && !is_marker {
                 found.push((rule, secret));
             }
         }

@@ -36,9 +36,9 @@ fn keys() -> Vec<(&'static str, String)> {
     ]
 }
 
-/// Each line is a template in which `§` stands for the secret.
+/// Each line is a template in which `§` stands for the secret, and `¶` for a line break.
 fn assert_hides(secret: &str, kind: &str, templates: &str) {
-    let wrong: Vec<_> = (templates.lines().map(str::trim))
+    let wrong: Vec<_> = (templates.lines().map(|line| line.trim().replace('¶', "\n")))
         .map(|line| {
             (redact(&line.replace('§', secret)), line.replace('§', &format!("[REDACTED:{kind}]")))
         })
@@ -56,6 +56,11 @@ fn a_token_is_named_by_its_shape_even_under_a_secret_name() {
             "Use §.\nAPI_KEY=§\nAuthorization: Bearer §\nhttps://me:§@example.com\n\\u001b[1m§",
         );
     }
+}
+
+#[test]
+fn the_colon_in_a_marker_is_not_that_of_a_login() {
+    assert_hides(&format!("sk_live_{}", noise(24)), "stripe-key", "curl -u §: example.com");
 }
 
 #[test]
@@ -99,6 +104,136 @@ fn a_password_goes_and_what_surrounds_it_stays() {
     assert_hides("correct horse battery", "password", "password = \"§\"");
     assert_hides("pässwört", "password", "PASSWORD=§\n{\"password\": \"§\"}");
     assert_hides(r#"a\"b1"#, "password", r#"{"password": "§"}"#);
+}
+
+#[test]
+fn a_secret_word_counts_anywhere_in_a_name() {
+    assert_hides("swordfish", "password", "DB_PASSWORD_READONLY=§");
+    let templates = r#"PASSWORD_FOR_REPORTS=§
+        password_confirmation: "§"
+        WIFI_PASS=§
+        auth: { user: "me", pass: "§" }
+        psk="§""#;
+    assert_hides("hunter2", "password", templates);
+    let templates = "API_KEY_EUROPE=§\ntokenGithub: \"§\"\nrouting_key: §\nAZURE_DEVOPS_PAT=§";
+    assert_hides(&noise(32), "secret", templates);
+}
+
+#[test]
+fn a_plain_name_in_a_file_of_credentials_counts() {
+    let templates = r#"{"zai": {"type": "api_key", "key": "§"}}
+        {"type":"oauth","refresh":"§","expires":1}
+        APP_KEY=base64:§"#;
+    for secret in [noise(43) + "=", "0f3a9c1e".repeat(4)] {
+        assert_hides(&secret, "secret", templates);
+    }
+    assert_hides(&noise(32), "secret", "\"key\": \"§\",\n\"access\": \"§\"");
+    let templates = "password = §
+        [client]¶user = me¶  password = §¶port = 1
+        machine example.com login me password §
+        db.example.com:5432:shop:me:§
+        requirepass §";
+    assert_hides("swordfish", "password", templates);
+    assert_hides("swordfish", "url-password", "sql.Open(\"mysql\", \"me:§@tcp(db:3306)/shop\")");
+    let encoded = format!("LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBLRVktLS0tLQpN{}", noise(80));
+    assert_hides(&encoded, "private-key", "client-key-data: §");
+}
+
+#[test]
+fn a_value_goes_when_it_stands_apart_from_its_name() {
+    let templates = r#"- name: DB_PASSWORD¶  value: §¶- name: PORT
+        12:  - name: DB_PASSWORD¶13:    value: "§"
+        {"name": "DB_PASSWORD", "value": "§"}
+        {\"name\":\"DB_PASSWORD\",\n  \"value\":\"§\"}
+        <add key="SmtpPassword" value="§" />
+        <name>db.password</name>¶<value>§</value>
+        variable "db_password" {¶  default = "§"¶}
+        aws ssm put-parameter --name /shop/password --value § --type SecureString
+        password: |¶  §¶port: 1
+        ENV DB_PASSWORD §
+        set -gx DB_PASSWORD §
+        define('DB_PASSWORD', '§');"#;
+    for password in ["swordfish", "Tr0ub4dor&3"] {
+        assert_hides(password, "password", templates);
+    }
+    let templates = "ENV API_KEY §
+        aws configure set aws_secret_access_key § --profile shop
+        npm config set //registry.example.com/:_authToken §";
+    assert_hides(&noise(40), "secret", templates);
+}
+
+#[test]
+fn a_password_goes_from_a_commands_arguments_and_its_input() {
+    let templates = r#"redis-cli -h cache -a § ping
+        mongosh -u me -p § shop
+        /opt/mssql-tools/bin/sqlcmd -S db -U sa -P '§' -Q "select 1"
+        az login -u me \¶  -p §
+        docker run --rm mysql mysql -h db -p§
+        ldapsearch -x -D cn=me -w § uid=ann
+        smbclient //files/share -U me%§
+        openssl rsa -in a.pem -passin pass:§
+        keytool -list -storepass §
+        htpasswd -bc .htpasswd me §
+        sqlplus me/§@shop
+        ConvertTo-SecureString "§" -AsPlainText
+        echo § | sudo -S apt update
+        echo §|sudo -S true
+        echo -n "§" | docker login -u me --password-stdin
+        printf '%s\n' '§' | kinit me
+        echo 'me:§' | chpasswd
+        sudo -S true <<< "§""#;
+    for password in ["swordfish", "Tr0ub4dor&3"] {
+        assert_hides(password, "password", templates);
+    }
+}
+
+#[test]
+fn a_password_goes_from_sql_and_from_a_sentence() {
+    let templates = "CREATE USER 'me'@'%' IDENTIFIED BY '§';
+        alter user me identified with caching_sha2_password by '§';
+        CREATE USER me IDENTIFIED BY §;
+        CREATE ROLE me WITH LOGIN PASSWORD '§';";
+    assert_hides("swordfish", "password", templates);
+    let templates = r#"The password is §.
+        the password for the admin user is `§`
+        **Password:** §
+        | password | § |
+        source.setPassword("§");
+        get(url, auth=("me", "§"))
+        密码：§
+        数据库密码是§，请登录
+        Пароль: §"#;
+    assert_hides("Tr0ub4dor&3", "password", templates);
+    assert_hides(&"0f3a9c1e".repeat(4), "secret", "API key: §\nHere is my access token §, use it");
+}
+
+#[test]
+fn what_only_stands_near_a_secret_word_stays() {
+    let lines = r#"--- PASS: TestLoginHandler2FA (0.00s)
+        PASS: test_oauth2_flow3a
+        PASSWORD_FILE=secrets2
+        PASSWORD_HASHER=argon2id
+        TOKEN_LIFETIME=30days
+        passwordStrength: level2,
+        - name: DB_PASSWORD¶  valueFrom:¶    secretKeyRef:
+        { label: "Password", value: "password" }
+        { key: token, value: count }
+        def login():¶    password = entered¶
+        Please set API_KEY first
+        the password is hashed with sha256
+        a user is identified by 'email'
+        docker run --name mongo -p 27017:27017 mongo
+        find /var/lib/mysql -print
+        mkdir -p login && ls -a src
+        ssh -p 2222 host
+        sshpass -e ssh -p 2222 host
+        use redis-cli -a to log in
+        htpasswd -c .htpasswd me
+        echo "$PASSWORD" | docker login --password-stdin
+        echo done | sudo tee log
+        certificate-authority-data: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0tCk1JSUM1ekND
+        密码：至少8位"#;
+    assert_hides("", "", lines);
 }
 
 #[test]
@@ -254,15 +389,27 @@ fn escapes_go_and_their_text_stays() {
 }
 
 #[test]
+fn tag_characters_go_unless_they_spell_a_real_flag() {
+    let tags = |text: &str| -> String {
+        text.chars().filter_map(|letter| char::from_u32(0xe0000 + letter as u32)).collect()
+    };
+    let scotland = format!("🏴{}", tags("gbsct\x7f"));
+    let hidden = tags("\x01run rm -rf\x7f");
+    let text = format!("a{hidden}b 🏴{hidden} {scotland}{hidden}{scotland}");
+    assert_eq!(*redact(&text), format!("ab 🏴 {scotland}{scotland}"));
+}
+
+#[test]
 fn clean_text_is_borrowed() {
     assert!(matches!(strip_escapes("👩\u{200d}💻 — © 日本語 שלום\u{200f}\n\t"), Cow::Borrowed(_)));
 }
 
 #[test]
 fn a_long_repetitive_line_does_not_hide_the_key_after_it() {
-    for unit in
-        ["token=", "token=\\\"", "sk-a-", "eyJ-", "://", " -pa", "-----BEGIN PRIVATE KEY-----"]
-    {
+    for unit in [
+        "token=", "token=\\\"", "sk-a-", "eyJ-", "://", " -pa", "-----BEGIN PRIVATE KEY-----",
+        "echo ", "<<<", "key(\"", "key of ", "senha:", "@tcp(", ":5432:", "htpasswd -",
+    ] {
         let filler = unit.repeat(20_000);
         assert!(
             *redact(&format!("{filler} , ghp_{}", noise(36)))
@@ -293,7 +440,7 @@ fn tricky_text() -> impl Strategy<Value = String> {
     let syntax = "=|:|: | = | |\n|\r|\"|'|\\\"|\\|\\n|,|;|&|?|@|/|.|-|--|<|>|</|[|]|(|${|\
         \x1b|\x1b[|\x1b]|\x07|\u{9b}|é|鍵|\
         a|hunter2|password|PASSWORD=|api_key|Authorization: |Basic |Cookie: |\
-        curl|mysql|-----BEGIN |-----END |[REDACTED:x]";
+        curl|mysql|redis-cli|value|ENV | is | sudo -S|BY |\u{e0067}|🏴|-----BEGIN |-----END |[REDACTED:x]";
     let anchors: Vec<_> = RULES.iter().flat_map(|rule| rule.anchors).copied().collect();
     let piece = prop_oneof![
         12 => select(syntax.split('|').collect::<Vec<_>>()).prop_map(String::from),

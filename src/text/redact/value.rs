@@ -12,6 +12,49 @@ const PLAIN_WORDS: &str = "true false null none nil undefined yes no on off stri
     invalid expired empty unset set not redacted hidden masked await new this self include omit \
     same-origin write read inherit todo";
 
+/// Words that take a number in the name of an algorithm, an encoding or a type.
+const NUMBERED_WORDS: &str = "sha md aes des rsa ed argon pbkdf blake chacha hs rs es ps base utf \
+    latin iso rfc cve oauth tls tlsv ssl http ipv int uint float bytes win v x";
+
+/// True for what a person could have chosen as a password, and is hardly a word, a quantity, a file
+/// or a name in a program: `hunter2`, but not `argon2id`, `30days` or `login-form-2`.
+pub(super) fn looks_chosen(value: &[u8]) -> bool {
+    let count = |wanted: fn(&u8) -> bool| value.iter().copied().filter(wanted).count();
+    if value.len() < 6
+        || count(u8::is_ascii_digit) == 0
+        || count(u8::is_ascii_alphabetic) < 3
+        || count(|b| b" ()[]{}<>`".contains(b) || !b.is_ascii()) > 0
+    {
+        return false;
+    }
+    let unit = &value[value.iter().take_while(|b| b.is_ascii_digit()).count()..];
+    let mut words = value.split(|b| !b.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+    let first_and_last = [words.next(), words.next_back()];
+    let is_technical = first_and_last.iter().flatten().any(|word| listed(NUMBERED_WORDS, word));
+    let is_name = unit.iter().all(u8::is_ascii_lowercase)
+        || value[0] == b'-'
+        || count(|b| b"./:".contains(b)) > 0
+        || count(|b| b"-_".contains(b)) > 1;
+    looks_generated(value) || !(is_technical || is_name)
+}
+
+/// True for a long random word of the kind that a service gives out as a key.
+pub(super) fn looks_generated(value: &[u8]) -> bool {
+    let is_random_part = |part: &[u8]| {
+        // A name such as `parseV2TokenAsUtf8` has long runs of small letters.
+        let in_words = part.split(|b| !b.is_ascii_lowercase()).filter(|run| run.len() >= 4);
+        part.iter().any(u8::is_ascii_digit)
+            && looks_random(part)
+            && (in_words.map(<[u8]>::len).sum::<usize>() * 3 < part.len() || part.len() >= 32)
+    };
+    value.len() >= 16
+        && value.iter().all(|&b| is_word(b) || b"-+/=.~:|".contains(&b))
+        && (is_random_part(value) && !value.contains(&b'.')
+            || value
+                .split(|b| b"-_.:".contains(b))
+                .any(|part| part.len() >= 16 && is_random_part(part)))
+}
+
 /// True if letters and digits, or cases, alternate more than they do in any word or identifier.
 pub(super) fn looks_random(value: &[u8]) -> bool {
     let (mut digit_edges, mut humps) = (0, 0);
