@@ -39,12 +39,12 @@ jobs:
       - name: The tag names this version
         run: test "$GITHUB_REF_NAME" = "v$(node -p "require('./package.json').version")"
       - if: runner.os == 'Linux'
-        uses: mamba-org/setup-micromamba@v2
+        uses: mamba-org/setup-micromamba@v3
       - if: runner.os == 'Linux'
         run: npm run cross-build -- ${{ matrix.platform }}
       - if: runner.os != 'Linux'
         run: npm run build -- --platform ${{ matrix.platform }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: binary-${{ matrix.platform }}
           path: dist/binaries/*.node
@@ -60,13 +60,13 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: binary-*
           merge-multiple: true
           path: dist/binaries
       - run: npm run release
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: standalone
           path: dist/pi-debrief-standalone-*.tgz
@@ -91,7 +91,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 20
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           name: standalone
           path: __test__/install/consumer
@@ -106,12 +106,16 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: write
+      # npm trades this job's identity for a short-lived token.
+      id-token: write
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 22
-      - uses: actions/download-artifact@v5
+          # Trusted publishing needs npm 11.5.1 or later, and Node 22 comes with npm 10.
+          node-version: 24
+          package-manager-cache: false
+      - uses: actions/download-artifact@v8
         with:
           pattern: binary-*
           merge-multiple: true
@@ -129,8 +133,4 @@ jobs:
           fi
       - name: Publish to npm
         if: vars.PUBLISH_TO_NPM == 'true'
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
-        run: |
-          npm config set "$(npm config get registry | sed 's/^https://'):_authToken" "$NPM_TOKEN"
-          npm run release -- --publish
+        run: npm run release -- --publish

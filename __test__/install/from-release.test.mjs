@@ -30,7 +30,8 @@ describe.skipIf(!PREBUILT.includes(PLATFORM))("a release", () => {
     host = realpathSync(mkdtempSync(join(tmpdir(), "pi-debrief-")));
     repository = hostedRepository(host);
     cpSync(join(PACKAGE, "pi-debrief.node"), inDist("binaries", BINARY));
-    await succeeds(release(repository, [PLATFORM]));
+    const env = { GITHUB_SERVER_URL: "https://git.example", GITHUB_REPOSITORY: "owner/pi-debrief" };
+    await succeeds(release(repository, [PLATFORM], env));
   }, 180_000);
   afterAll(() => rmSync(host, { recursive: true, force: true, maxRetries: 5 }));
 
@@ -74,6 +75,14 @@ describe.skipIf(!PREBUILT.includes(PLATFORM))("a release", () => {
     const user = await machine({ host });
     expect(await user.piInstall(`${SOURCE}@release`)).not.toContain("cargo");
     await expectPostmortem(await user.startPi());
+  });
+
+  test("made in a workflow, names its repository in each package for npm", () => {
+    for (const name of ["pi-debrief", `pi-debrief-${PLATFORM}`]) {
+      expect(manifestIn(inDist("packages", name)).repository.url).toBe(
+        "git+https://git.example/owner/pi-debrief.git",
+      );
+    }
   });
 
   test("leaves main and the working tree as they were, and gives its branch no history", () => {

@@ -20,6 +20,7 @@ export function makePackages(platforms) {
 
   // With no scripts, npm runs nothing and installs no devDependency, even from git.
   const { scripts, devDependencies, allowScripts, files, ...manifest } = manifestIn(ROOT);
+  manifest.repository ??= workflowRepository();
   const tracked = git(["ls-files", "-z", "--", "README.md", "LICENSE", ...files])
     .split("\0")
     .filter(Boolean);
@@ -49,6 +50,12 @@ export function makePackages(platforms) {
       makePackage("pi-debrief", { ...manifest, optionalDependencies }, sources),
     ],
   };
+}
+
+/** npm refuses a package from a workflow unless it names the repository that the workflow is in. */
+function workflowRepository() {
+  const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: name } = process.env;
+  return server && name ? { type: "git", url: `git+${server}/${name}.git` } : undefined;
 }
 
 /**
