@@ -68,6 +68,19 @@ describe.each(PI_VERSIONS)("options in Pi %s", (version) => {
     expect(rig.requests("review")[0].text).not.toContain(FAILURE);
   });
 
+  test("a mistyped or misplaced setting gives one warning that names it", async () => {
+    const debrief = { resetMaxAuto: 1, "reset-no-hnts": true, colour: 1, "debrief-guard": false };
+    const { start } = await ownPi({ version, settings: { debrief, "reset-no-hints": true } });
+    const { pi } = await start([]);
+    await pi.send("new_session");
+    expect(pi.notices()).toEqual([
+      expect.stringMatching(/"resetMaxAuto" .* Did you mean "reset-max-auto"\?/),
+      expect.stringMatching(/"reset-no-hnts" .* Did you mean "reset-no-hints"\?/),
+      expect.stringMatching(/"colour" .* `pi --help` lists the names/),
+      expect.stringMatching(/"reset-no-hints" .* Move it into the "debrief" object/),
+    ]);
+  });
+
   test("each invalid flag gives one warning, at the start, and its default", async () => {
     const invalid = {
       "postmortem-checkpoint-timeout-ms": "soon",

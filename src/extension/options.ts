@@ -5,13 +5,17 @@ import {
   getAgentDir,
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
-import { tell } from "./output.ts";
+import { closestName } from "./closest-name.ts";
+import { afterRedraw, tell } from "./output.ts";
 
 /** Pi loads the extension anew for each session, so what has been said is kept on the process. */
 const WARNED = Symbol.for("pi-debrief.warned");
 
 /** Read once for each instance of the extension; `/reload` makes a new one. */
 const settingsByInstance = new WeakMap<ExtensionAPI, Record<string, unknown>>();
+
+/** The name of every option that has been registered. */
+const knownNames = new Set<string>();
 
 /** Registers `--name`. It gets no default, because Pi keeps a stale one over `/reload`. */
 export function registerOption(
@@ -20,6 +24,7 @@ export function registerOption(
   type: "boolean" | "string",
   description: string,
 ): void {
+  knownNames.add(name);
   pi.registerFlag(name, { type, description });
 }
 
@@ -56,13 +61,30 @@ export function warnOnce(ctx: ExtensionContext, message: string): void {
 function userSettings(pi: ExtensionAPI, ctx: ExtensionContext): Record<string, unknown> {
   let settings = settingsByInstance.get(pi);
   if (!settings) {
-    const { debrief = {} } = SettingsManager.create(ctx.cwd, getAgentDir()).getGlobalSettings() as {
-      debrief?: unknown;
-    };
+    // Pi itself warns of a file that is not valid JSON.
+    const all = SettingsManager.create(ctx.cwd, getAgentDir()).getGlobalSettings();
+    const { debrief = {} } = all as { debrief?: unknown };
     const isObject = typeof debrief === "object" && debrief !== null && !Array.isArray(debrief);
     if (!isObject) warnOnce(ctx, '"debrief" in settings.json must be an object, so it is ignored.');
     settings = isObject ? (debrief as Record<string, unknown>) : {};
     settingsByInstance.set(pi, settings);
+    for (const warning of misnamed(Object.keys(settings), Object.keys(all))) {
+      afterRedraw(ctx, () => warnOnce(ctx, warning));
+    }
   }
   return settings;
+}
+
+/** A warning for each key that has no effect: unknown inside `debrief`, or ours but outside it. */
+function misnamed(inside: string[], outside: string[]): string[] {
+  const warnings = [];
+  for (const key of inside.filter((key) => !knownNames.has(key))) {
+    const meant = closestName(key, knownNames);
+    const advice = meant ? `Did you mean "${meant}"?` : "`pi --help` lists the names.";
+    warnings.push(`Unknown setting ${JSON.stringify(key)} in settings.json is ignored. ${advice}`);
+  }
+  for (const key of outside.filter((key) => knownNames.has(key))) {
+    warnings.push(`"${key}" in settings.json is ignored. Move it into the "debrief" object.`);
+  }
+  return warnings;
 }
