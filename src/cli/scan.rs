@@ -91,7 +91,7 @@ fn find(arguments: &Arguments, cancel: &Cancel) -> CommandResult<(Listing, Strin
     }
     let mut places = Vec::new();
     for (turn, agents) in arguments.agent.turns()?.iter().enumerate() {
-        let lookup = Lookup::new(project, agents)?;
+        let lookup = super::session::lookup(project, agents)?;
         let listing =
             if arguments.all { lookup.of_all(cancel)? } else { lookup.of_project(cancel)? };
         places.push(lookup.places());

@@ -1,24 +1,28 @@
-//! The `SESSION` argument: a path, the start of an id, or nothing for the newest.
+//! The `SESSION` argument: a path, the start of an id, `-` for stdin, or nothing for the newest.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
 
 use super::error::{CommandError, CommandResult};
-use super::terminal;
+use super::terminal::{self, YELLOW, paint};
 use crate::cancel::Cancel;
-use crate::engine::load::open_file;
+use crate::engine::load::{open_file, open_stream};
 use crate::engine::lookup::{Lookup, agents_named};
 use crate::error::{Error, Result};
 use crate::session::{Agent, Session};
+use crate::store::stream::Stream;
 use crate::text::redact::quote;
+use crate::text::words::count;
 
 const CANDIDATES_SHOWN: usize = 8;
+const DAMAGE_SHOWN: usize = 5;
 const ID_LENGTH: usize = 60;
 
 #[derive(clap::Args)]
 pub(super) struct SessionArgument {
-    /// A session's file, or the start of its id [default: this folder's newest session]
+    /// A session's file, the start of its id, or - for stdin [default: this folder's newest]
     #[arg(value_parser = NonEmptyStringValueParser::new())]
     session: Option<String>,
     #[command(flatten)]
@@ -44,12 +48,26 @@ impl AgentArgument {
     }
 
     fn lookups(&self) -> Result<Vec<Lookup>> {
-        self.turns()?.iter().map(|agents| Lookup::new(Path::new("."), agents)).collect()
+        self.turns()?.iter().map(|agents| lookup(Path::new("."), agents)).collect()
     }
 }
 
 impl SessionArgument {
     pub(crate) fn open(&self, leaf: Option<&str>, cancel: &Cancel) -> CommandResult<Session> {
+        let session = match self.session.as_deref().and_then(Stream::named) {
+            Some(Stream::Stdin) if io::stdin().is_terminal() => {
+                return Err(CommandError::Usage(
+                    "`-` reads a session from stdin, but nothing is piped in.".to_owned(),
+                ));
+            }
+            Some(stream) => open_stream(&stream, leaf, cancel)?,
+            None => self.open_saved(leaf, cancel)?,
+        };
+        warn_of_damage(&session);
+        Ok(session)
+    }
+
+    fn open_saved(&self, leaf: Option<&str>, cancel: &Cancel) -> CommandResult<Session> {
         let path = match self.session.as_deref() {
             Some(path) if is_path(path) => path.into(),
             Some(start) => by_id(&self.agent.lookups()?, start, cancel)?,
@@ -74,13 +92,40 @@ impl SessionArgument {
     }
 }
 
+/// Where `agents` keep the project's sessions. It warns of settings that it could not use.
+pub(super) fn lookup(project: &Path, agents: &[Agent]) -> Result<Lookup> {
+    let lookup = Lookup::new(project, agents)?;
+    for warning in lookup.warnings() {
+        terminal::notice(&paint(YELLOW, warning));
+    }
+    Ok(lookup)
+}
+
+fn warn_of_damage(session: &Session) {
+    let mut damage: Vec<_> = session.damage.iter().collect();
+    damage.dedup_by_key(|damage| damage.line);
+    if damage.is_empty() {
+        return;
+    }
+    let name = terminal::short_path(&session.name);
+    let mut warning = format!("{name} has {}:", count(damage.len(), "damaged line"));
+    for damage in damage.iter().take(DAMAGE_SHOWN) {
+        warning += &format!("\n  line {}: {}", damage.line, damage.kind.describe());
+    }
+    if damage.len() > DAMAGE_SHOWN {
+        let more = damage.len() - DAMAGE_SHOWN;
+        warning += &format!("\n  and {more} more, which `analyze --json` lists");
+    }
+    terminal::notice(&paint(YELLOW, &warning));
+}
+
 fn agent_names() -> PossibleValuesParser {
     PossibleValuesParser::new(Agent::ALL.map(Agent::name).into_iter().chain(["all"]))
 }
 
 fn is_path(text: &str) -> bool {
     text.contains(['/', '\\'])
-        || text.trim_end_matches(".zst").ends_with(".jsonl")
+        || [".jsonl", ".zst", ".gz", ".json", ".html"].iter().any(|end| text.ends_with(end))
         || Path::new(text).is_file()
 }
 

@@ -161,6 +161,8 @@ pub(crate) struct Transcript {
     pub estimated_tokens: i64,
     /// True if anything was left out or shortened.
     pub truncated: bool,
+    /// The lines of the file that could not be used as they stand.
+    pub damage: Vec<Damage>,
 }
 
 impl SessionInfo {
@@ -289,5 +291,6 @@ pub(crate) fn transcript(session: &Session, max_tokens: u64) -> Result<Transcrip
         estimated_tokens: Estimator::ByteClass.tokens(&written.text) as i64,
         text: written.text,
         truncated: written.truncated,
+        damage: session.damage.clone(),
     })
 }

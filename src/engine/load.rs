@@ -12,6 +12,7 @@ use crate::readers;
 use crate::reflect::task::Task;
 use crate::session::{NoDisk, Session};
 use crate::store::session_file::{Files, SessionFile};
+use crate::store::stream::Stream;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
@@ -71,4 +72,10 @@ pub(crate) fn open_file(path: &Path, leaf: Option<&str>, cancel: &Cancel) -> Res
         &Files(cancel),
         cancel,
     )
+}
+
+/// Such a session has no folder, so its sub-agents' files are not looked for.
+pub(crate) fn open_stream(stream: &Stream, leaf: Option<&str>, cancel: &Cancel) -> Result<Session> {
+    let source = Box::new(SessionFile::receive(stream, cancel)?);
+    readers::read(stream.name(), source, leaf, &NoDisk, cancel)
 }

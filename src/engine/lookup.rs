@@ -44,6 +44,11 @@ impl Lookup {
         first.map(|folder| folder.display().to_string()).collect::<Vec<_>>().join(" or ")
     }
 
+    /// Why `places` may not be where the sessions are.
+    pub(crate) fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.folders.iter().flat_map(|folders| &folders.warnings)
+    }
+
     pub(crate) fn of_all(&self, cancel: &Cancel) -> Result<Listing> {
         list(self.folders.iter().flat_map(|folders| &folders.of_all), cancel)
     }

@@ -808,6 +808,8 @@ export interface Transcript {
   estimatedTokens: number;
   /** True if anything was left out or shortened. */
   truncated: boolean;
+  /** The lines of the file that could not be used as they stand. */
+  damage: Array<Damage>;
 }
 
 /** A file or folder that the scan had to pass over. */

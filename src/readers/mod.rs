@@ -4,6 +4,7 @@ mod arguments;
 mod claude_code;
 mod codex;
 mod jsonl;
+mod other_forms;
 mod pairing;
 pub(crate) mod pi;
 mod steps;
@@ -27,8 +28,12 @@ pub(crate) fn read(
     cancel: &Cancel,
 ) -> Result<Session> {
     check_size(&name, source.size())?;
+    let (source, own_leaf): (Box<dyn Source>, _) = match other_forms::convert(&name, &*source)? {
+        Some(converted) => (Box::new(converted.lines), converted.leaf),
+        None => (source, None),
+    };
     let reader = reader_of(&Input { name: &name, source: &*source, disk, cancel })?;
-    Session::read(reader, name, source, leaf, disk, cancel)
+    Session::read(reader, name, source, leaf.or(own_leaf.as_deref()), disk, cancel)
 }
 
 /// Only the header, which is far quicker to get than the session.

@@ -3,6 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use crate::session::Agent;
 
 /// Claude Code cuts a longer name here, and adds a digest.
@@ -16,6 +18,8 @@ pub(crate) struct AgentFolders {
     pub of_all: Vec<PathBuf>,
     /// Whether `of_project` can hold other projects' sessions too.
     pub is_shared: bool,
+    /// A sentence for each file of settings that was passed over.
+    pub warnings: Vec<String>,
 }
 
 impl AgentFolders {
@@ -26,7 +30,13 @@ impl AgentFolders {
             Agent::Codex => {
                 let home = home_of("CODEX_HOME", "~/.codex", project);
                 let of_all = vec![home.join("sessions"), home.join("archived_sessions")];
-                Self { agent, of_project: of_all.clone(), of_all, is_shared: true }
+                Self {
+                    agent,
+                    of_project: of_all.clone(),
+                    of_all,
+                    is_shared: true,
+                    warnings: Vec::new(),
+                }
             }
         }
     }
@@ -36,11 +46,22 @@ impl AgentFolders {
 /// project.
 fn pi(project: &Path) -> AgentFolders {
     let home = home_of("PI_CODING_AGENT_DIR", "~/.pi/agent", project);
-    let configured = variable("PI_CODING_AGENT_SESSION_DIR")
-        .or_else(|| pi_setting(&project.join(".pi")))
-        .or_else(|| pi_setting(&home))
-        .filter(|path| !path.as_os_str().is_empty())
-        .map(|path| resolve(&path, project));
+    let mut configured = variable("PI_CODING_AGENT_SESSION_DIR");
+    let mut warnings = Vec::new();
+    for file in [project.join(".pi"), home.clone()].map(|folder| folder.join("settings.json")) {
+        if configured.is_some() {
+            break;
+        }
+        match session_dir_in(&file) {
+            Ok(folder) => configured = folder,
+            Err(why) => warnings.push(format!(
+                "Cannot take sessionDir from {}: {why}. Sessions may be missing.",
+                file.display()
+            )),
+        }
+    }
+    let configured =
+        configured.filter(|path| !path.as_os_str().is_empty()).map(|path| resolve(&path, project));
     let of_all = configured.clone().unwrap_or(home.join("sessions"));
     let of_project =
         configured.clone().unwrap_or(of_all.join(pi_folder_name(&project.to_string_lossy())));
@@ -49,6 +70,7 @@ fn pi(project: &Path) -> AgentFolders {
         of_project: vec![of_project],
         of_all: vec![of_all],
         is_shared: configured.is_some(),
+        warnings,
     }
 }
 
@@ -64,7 +86,13 @@ fn claude_code(project: &Path) -> AgentFolders {
         };
         of_project = folders.filter(is_own).map(|folder| folder.path()).collect();
     }
-    AgentFolders { agent: Agent::ClaudeCode, of_project, of_all: vec![all], is_shared: true }
+    AgentFolders {
+        agent: Agent::ClaudeCode,
+        of_project,
+        of_all: vec![all],
+        is_shared: true,
+        warnings: Vec::new(),
+    }
 }
 
 fn home_of(name: &str, default: &str, project: &Path) -> PathBuf {
@@ -82,9 +110,19 @@ fn resolve(path: &Path, project: &Path) -> PathBuf {
     }
 }
 
-fn pi_setting(folder: &Path) -> Option<PathBuf> {
-    let text = super::read_text(&folder.join("settings.json"))?;
-    serde_json::from_str::<serde_json::Value>(&text).ok()?["sessionDir"].as_str().map(PathBuf::from)
+fn session_dir_in(settings: &Path) -> Result<Option<PathBuf>, String> {
+    let Ok(file) = settings.canonicalize() else { return Ok(None) };
+    let text = super::artifacts::read(&file).map_err(|error| error.to_string())?;
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let settings: Value =
+        serde_json::from_str(&text).map_err(|error| format!("it is not valid JSON ({error})"))?;
+    match &settings["sessionDir"] {
+        Value::Null => Ok(None),
+        Value::String(folder) => Ok(Some(folder.into())),
+        _ => Err("its value is not a string".to_owned()),
+    }
 }
 
 fn pi_folder_name(project: &str) -> String {

@@ -6,6 +6,7 @@ pub(crate) mod instructions;
 pub(crate) mod page_file;
 pub(crate) mod session_file;
 pub(crate) mod session_folder;
+pub(crate) mod stream;
 pub(crate) mod workspace;
 
 use std::fs::{self, File};

@@ -6,15 +6,18 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytes;
+use flate2::bufread::GzDecoder;
 use ruzstd::decoding::StreamingDecoder;
 
 use super::session_folder;
+use super::stream::Stream;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::readers::{MAX_FILE_BYTES, check_size};
 use crate::session::{Disk, Source};
 
 const ZSTD_MARK: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+const GZIP_MARK: [u8; 2] = [0x1f, 0x8b];
 const START_BYTES: u64 = 256 << 10;
 
 pub(crate) struct SessionFile {
@@ -52,31 +55,46 @@ impl SessionFile {
         Self::open_within(path, START_BYTES)
     }
 
-    fn open_within(path: &Path, most_unpacked: u64) -> Result<Self> {
-        let name = path.display().to_string();
-        let (file, size) = super::open_regular(path)?;
-        check_size(&name, size)?;
-        let opened = Self { file, size }
-            .unpacked(most_unpacked)
-            .map_err(|error| Error::reading(&name, error))?;
-        check_size(&name, opened.size)?;
-        opened.into_utf8().map_err(|error| Error::reading(&name, error))
+    pub(crate) fn receive(stream: &Stream, cancel: &Cancel) -> Result<Self> {
+        let (file, size) = stream.save(cancel)?;
+        Self { file, size }.into_text(&stream.name(), MAX_FILE_BYTES + 1)
     }
 
-    /// Lines are read by offset, so a zstd file is read through a nameless copy.
+    fn open_within(path: &Path, most_unpacked: u64) -> Result<Self> {
+        let (file, size) = super::open_regular(path)?;
+        Self { file, size }.into_text(&path.display().to_string(), most_unpacked)
+    }
+
+    fn into_text(self, name: &str, most_unpacked: u64) -> Result<Self> {
+        check_size(name, self.size)?;
+        let opened = self.unpacked(most_unpacked).map_err(|error| {
+            Error::reading(name, io::Error::other(format!("it could not be unpacked ({error})")))
+        })?;
+        check_size(name, opened.size)?;
+        opened.into_utf8().map_err(|error| Error::reading(name, error))
+    }
+
+    /// Lines are read by offset, so a zstd or gzip file is read through a nameless copy.
     fn unpacked(mut self, most: u64) -> io::Result<Self> {
         let mut mark = [0; 4];
-        if self.read_at(&mut mark, 0).is_err() || mark != ZSTD_MARK {
+        if self.read_at(&mut mark, 0).is_err()
+            || !(mark == ZSTD_MARK || mark.starts_with(&GZIP_MARK))
+        {
             return Ok(self);
         }
         self.file.rewind()?;
         let mut packed = BufReader::new(&self.file);
         let mut file = tempfile::tempfile()?;
         let mut size = 0;
+        // Either kind of file can be several packed parts, one after another.
         while size < most && !packed.fill_buf()?.is_empty() {
-            let frame = StreamingDecoder::new(&mut packed).map_err(io::Error::other)?;
-            size += io::copy(&mut frame.take(most - size), &mut file)
-                .map_err(|error| io::Error::other(format!("it could not be unpacked ({error})")))?;
+            let part: Box<dyn Read> = match mark {
+                ZSTD_MARK => {
+                    Box::new(StreamingDecoder::new(&mut packed).map_err(io::Error::other)?)
+                }
+                _ => Box::new(GzDecoder::new(&mut packed)),
+            };
+            size += io::copy(&mut part.take(most - size), &mut file)?;
         }
         Ok(Self { file, size })
     }

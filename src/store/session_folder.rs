@@ -34,13 +34,13 @@ pub(super) fn is_session_name(path: &Path) -> bool {
     let plain = path.with_extension("");
     let is_jsonl = |path: &Path| path.extension().is_some_and(|extension| extension == "jsonl");
     is_jsonl(path)
-        || (path.extension().is_some_and(|extension| extension == "zst")
+        || (path.extension().is_some_and(|extension| extension == "zst" || extension == "gz")
             && is_jsonl(&plain)
             && !plain.exists())
 }
 
-/// The `.jsonl` and `.jsonl.zst` files in a folder and its subfolders. Links are followed, and what
-/// they lead to is listed once.
+/// The `.jsonl`, `.jsonl.zst` and `.jsonl.gz` files in a folder and its subfolders. Links are
+/// followed, and what they lead to is listed once.
 pub(crate) fn list(root: &Path, cancel: &Cancel) -> Result<Listing> {
     let root = std::path::absolute(root).map_err(|error| Error::reading(root.display(), error))?;
     let mut listing = Listing::default();

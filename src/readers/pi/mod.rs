@@ -3,6 +3,7 @@
 mod branch;
 mod content;
 mod entry;
+mod export;
 mod index;
 mod link;
 mod nested;
@@ -12,6 +13,7 @@ mod tests;
 
 pub(crate) use content::live_call;
 use entry::Entry;
+pub(super) use export::Export;
 use index::{Node, Parent};
 use serde_json::Value;
 
