@@ -46,4 +46,5 @@ test("with cargo, the install builds the addon", { timeout: COMPILING_MS }, asyn
   expect(await user.piInstall(SOURCE)).toContain("Compiling pi-debrief");
   expect(git(user.clone, "status", "--porcelain")).toBe("");
   await expectPostmortem(await user.startPi());
+  await user.expectVerdictAndRevert();
 });

@@ -45,6 +45,7 @@ describe.skipIf(!PREBUILT.includes(PLATFORM))("a release", () => {
     await expectCommandAndTypes(consumer);
 
     const root = join(consumer.cwd, "node_modules", "pi-debrief");
+    await user.expectVerdictAndRevert([root]);
     const isSourceOrManual = (file) =>
       /^src\/(extension|node)\/.*\.[cm]?[jt]s$|^(docs\/[\w-]+|[A-Z]+(\.zh-CN)?)\.md$/.test(file);
     expect(
@@ -75,6 +76,7 @@ describe.skipIf(!PREBUILT.includes(PLATFORM))("a release", () => {
     const user = await machine({ host });
     expect(await user.piInstall(`${SOURCE}@release`)).not.toContain("cargo");
     await expectPostmortem(await user.startPi());
+    await user.expectVerdictAndRevert();
   });
 
   test("made in a workflow, names its repository in each package for npm", () => {

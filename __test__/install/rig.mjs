@@ -1,15 +1,17 @@
 // A user's machine, seen from outside the checkout: a git host, Pi, npm, and a project that uses
 // the library.
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { delimiter, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect } from "vitest";
 import { manifestIn, npmCommand } from "../../scripts/run.mjs";
 import { FAILURE, ownPi, REPORT, readArtifact, rigOf } from "../postmortem/rig.mjs";
 import { resetBy, resetCall } from "../reset/helpers.mjs";
+import { call } from "../support/mock-model.mjs";
 import { runPi } from "../support/pi.mjs";
 import { PACKAGE } from "../support/sandbox.mjs";
+import { git } from "./repository.mjs";
 
 export const VERSION = manifestIn(PACKAGE).version;
 
@@ -113,6 +115,23 @@ export async function machine({ version, host, cargo = false, env: extra = {}, p
     /** Starts Pi with what is installed, and with `extensions`. */
     startPi: async (extensions = []) =>
       rigOf({ ...world, pi: await world.rpc([], { extensions, program }) }),
+    /** A failing attempt in a git project, a reset with its verdict, and a revert. */
+    async expectVerdictAndRevert(extensions = []) {
+      const file = sandbox.write("lamp.js", "mine");
+      git(sandbox.cwd, "init", "--quiet");
+      const pi = await world.rpc([], {
+        extensions,
+        program,
+        onDialog: () => ({ confirmed: true }),
+      });
+      const breaking = call("write", { path: "lamp.js", content: "not (JavaScript" });
+      const check = call("bash", { command: "node --check lamp.js" });
+      rigOf({ ...world, pi }).reply("agent", breaking, check, resetCall());
+      expect((await resetBy(pi, "Mend the lamp.")).card).toContain("Outcome: failing");
+      await pi.command("/reset-revert");
+      expect(readFileSync(file, "utf8")).toBe("mine");
+      await pi.stop();
+    },
     /** Makes the project in consumer/, with `npm install ...args` run in it. */
     async consumer(...args) {
       const cwd = join(sandbox.root, "my app");
