@@ -40,11 +40,11 @@ describe.skipIf(process.platform === "win32")("a revert", () => {
 
       expect((await reset).card).toContain(`  Changed: 6 files, still on disk
     crlf.js  +1 -1
-    crlf.js.bak  +2, new
     run.sh  -1, deleted
     staged.js  +1 -1
     unstaged.js  +0 -1
     untracked.js  -1, deleted
+    crlf.js.bak  +2, new
 `);
       expect((await reset).card).toContain("/reset-revert takes them out.");
       const [attempt, git] = [files(), gitFolder()];

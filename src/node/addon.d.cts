@@ -629,7 +629,7 @@ export interface RevertOrder {
   /** This session's earlier reverts, and its steps that brought files back. */
   earlier: Array<string>;
   /** Names the patch. Absent where files are brought back. */
-  resetId: string;
+  resetId?: string;
 }
 
 export interface RevertRequest {

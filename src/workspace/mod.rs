@@ -17,7 +17,8 @@ pub(crate) mod revert;
 mod snapshot;
 mod step;
 mod store;
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;
 
 use std::io;

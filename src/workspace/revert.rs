@@ -72,7 +72,7 @@ pub(crate) struct Order {
     /// This session's earlier reverts, and its steps that brought files back.
     pub earlier: Vec<String>,
     /// Names the patch. Absent where files are brought back.
-    #[cfg_attr(test, ts(type = "string"))]
+    #[cfg_attr(test, ts(as = "Option<String>"))]
     pub reset_id: Option<Uuid>,
 }
 
@@ -211,6 +211,8 @@ fn list<'a>(
     store: &Store,
 ) -> Result<Vec<&'a Change>> {
     let mut files: Vec<&Change> = changes.iter().filter(|it| !it.is_of_folder()).collect();
+    // What happened to the user's own files matters most, and new files can be many.
+    files.sort_by_key(|change| change.before.is_none());
     listing.more = files.len().saturating_sub(MOST_LISTED);
     files.truncate(MOST_LISTED);
     listing.files = diff::lines(&files, project, store)?;

@@ -27,7 +27,7 @@ export async function revert(
   const listing = await prepare(ctx, [...trail.steps, ...revertSteps(entries)], paths, false);
   const notes = caveats(trail, listing);
   const count = listing.files.length + listing.more;
-  const listed = [...indented(listing.files.map(fileLine), listing.more)];
+  const listed = indented(listing.files.map(fileLine), listing.more);
   listed.push(...leftLines(LEFT_ALONE, listing.left), ...notes);
   if (count === 0 && !listing.finishesEarlier) {
     tell(ctx, ["There is nothing to revert.", ...listed].join("\n"));
@@ -44,7 +44,9 @@ export async function revert(
   const made = await make(pi, ctx, tracker, listing, resetId);
   const left = [...listing.left, ...made.left];
   const lines = [`Put back ${counted(made.changed.length, "file")}.`];
-  lines.push(...indented(made.changed.map(shownPath)), ...leftLines(LEFT_ALONE, left), ...notes);
+  // With a UI, the question has just listed them.
+  if (!ctx.hasUI) lines.push(...indented(made.changed.map(shownPath)));
+  lines.push(...leftLines(LEFT_ALONE, left), ...notes);
   if (made.left.length > 0) lines.push("/reset-revert tries the rest again.");
   if (made.changed.length > 0) {
     lines.push(`The changes are kept in ${made.patch}, and /reset-undo can bring them back.`);
@@ -114,7 +116,7 @@ function make(
     const earlier = revertSteps(ctx.sessionManager.getEntries());
     // Before any file is written, so that a revert that is killed can still be undone.
     appendChanges(pi, { by, steps: [step] });
-    const order = { folders: foldersOf(ctx), step, earlier, ...(resetId && { resetId }) };
+    const order = { folders: foldersOf(ctx), step, earlier, resetId };
     const made = await answerOf(loadAddon().makeRevert(order));
     appendChanges(pi, { by, steps: [], paths: made.changed });
     return made;
