@@ -62,7 +62,7 @@ pub(super) fn top_findings(verdict: &Verdict, brief: &Brief) -> Vec<String> {
         return vec![paint(BOLD, "No findings")];
     }
     let mut lines = Vec::new();
-    for (number, &(attempt, finding)) in (1..).zip(brief.top) {
+    for (number, &(attempt, finding)) in (1..).zip(&brief.top) {
         let style = if finding.severity == Severity::High { RED } else { YELLOW };
         let refs = outline::refs(verdict.session(attempt), &finding.evidence);
         lines.push(paint(style.bold(), &format!("{number}. {}", brief.title(attempt, finding))));
@@ -79,7 +79,7 @@ pub(super) fn other_findings(verdict: &Verdict, brief: &Brief, shows_all: bool) 
         return vec![hanging("", &format!("{line}. --all lists them."))];
     }
     let mut lines = vec![paint(BOLD, "Other findings")];
-    for &(attempt, finding) in brief.rest {
+    for &(attempt, finding) in &brief.rest {
         let refs = outline::refs(verdict.session(attempt), &finding.evidence);
         let text = format!("{}: {} {refs}", brief.title(attempt, finding), finding.summary.plain());
         lines.push(hanging("  - ", &plain(&text)));

@@ -26,8 +26,8 @@ pub(crate) struct Brief<'a> {
     /// "3 files, +40 -2".
     pub change_total: Redacted,
     /// Each with its attempt.
-    pub top: &'a [(usize, &'a Finding)],
-    pub rest: &'a [(usize, &'a Finding)],
+    pub top: Vec<(usize, &'a Finding)>,
+    pub rest: Vec<(usize, &'a Finding)>,
     pub attempts: usize,
 }
 
@@ -55,12 +55,13 @@ impl<'a> Brief<'a> {
         }
         let changes: Vec<ChangeLine> =
             verdict.changes.iter().take(MOST_FILES).map(change_line).collect();
-        let leading = verdict
-            .findings
-            .iter()
-            .take(TOP_FINDINGS)
-            .take_while(|(_, finding)| !finding.is_folded);
-        let (top, rest) = verdict.findings.split_at(leading.count());
+        let mut top = Vec::new();
+        let mut rest = Vec::new();
+        for &(attempt, finding) in &verdict.findings {
+            let leads = top.len() < TOP_FINDINGS && !finding.is_folded;
+            let list = if leads { &mut top } else { &mut rest };
+            list.push((attempt, finding));
+        }
         Ok(Self {
             status: verdict.outcome.status,
             summary: &verdict.outcome.summary,
@@ -94,7 +95,7 @@ impl<'a> Brief<'a> {
         if self.rest.is_empty() {
             return None;
         }
-        let by_kind = crate::text::group_by(self.rest, |(_, finding)| finding.kind.name);
+        let by_kind = crate::text::group_by(&self.rest, |(_, finding)| finding.kind.name);
         let kinds =
             by_kind.iter().map(|group| redacted!("{} ({})", group[0].1.kind.title, group.len()));
         Some(redacted!(

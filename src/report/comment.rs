@@ -51,7 +51,7 @@ fn findings(brief: &Brief) -> Vec<String> {
         return vec!["**Findings:** none.".to_owned()];
     }
     let mut lines = Vec::new();
-    for (number, &(attempt, finding)) in (1..).zip(brief.top) {
+    for (number, &(attempt, finding)) in (1..).zip(&brief.top) {
         let (title, summary) = (brief.title(attempt, finding), inline(&finding.summary));
         lines.push(format!("{number}. **{title}:** {summary}\\\n   {}", finding.kind.advice));
     }

@@ -57,7 +57,7 @@ impl<'a> Findings<'a> {
             }
         };
         let top = brief.top.iter().map(|found| group(&[found])).collect();
-        let rest = group_by(brief.rest, |(_, finding)| finding.kind.name)
+        let rest = group_by(&brief.rest, |(_, finding)| finding.kind.name)
             .iter()
             .map(|found| group(found))
             .collect();
