@@ -1,40 +1,11 @@
-// The pages that the command saves, in Chromium.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
+// The pages that the command saves, in a browser: links, keys, and text that must stay text.
+import { expect, test } from "vitest";
 import { startEndpoint } from "../cli/endpoint.mjs";
 import { CAUSE, failingBuild, failingSession, moved, shell } from "../cli/shell.mjs";
 import { entriesOf, toolUse, user } from "../library/session-files.mjs";
 import { call } from "../support/mock-model.mjs";
 import { scenario } from "../support/scenario.mjs";
-import { browserPath, launchBrowser, NO_BROWSER } from "./browser.mjs";
-
-const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
-const isLeftOut = !browserPath && !process.env.PI_DEBRIEF_REQUIRE_BROWSER;
-if (isLeftOut)
-  process.stderr.write(`Left out: the browser tests in __test__/page, because ${NO_BROWSER}.\n`);
-
-let launched;
-beforeEach(({ skip }) => skip(isLeftOut, NO_BROWSER));
-afterAll(async () => (await launched)?.close());
-
-/**
- * Runs the command with `--html`, and opens its page. `seen` gets each request, error and dialog.
- */
-async function open(machine, args, options = {}) {
-  launched ??= launchBrowser();
-  const file = join(machine.cwd, "page.html");
-  expect(await machine.run([...args, "--html", file])).toMatchObject({ code: 0 });
-  const page = await (await launched).newPage({ offline: true, ...options });
-  onTestFinished(() => page.close());
-  const [url, seen] = [pathToFileURL(file).href, []];
-  page.on("request", (request) => request.url() !== url && seen.push(request.url()));
-  for (const event of ["console", "pageerror", "dialog"])
-    page.on(event, (what) => seen.push(`${event}: ${what}`));
-  await page.goto(url);
-  return { page, seen, html: readFileSync(file, "utf8") };
-}
+import { expectAt, open, PHONE } from "./open.mjs";
 
 async function reviewed(entries, text, options, model = "m1") {
   const [machine, { baseUrl }] = [shell(), await startEndpoint("openai", [{ text }])];
@@ -64,18 +35,6 @@ function longTask() {
 }
 const CITING = "## Outcome\n\nIt failed [#e907].";
 
-/** The entry has the focus, and the top of it is what the reader sees there. */
-function expectAt(page, id) {
-  const reached = () => {
-    const { left, top } = document.activeElement.getBoundingClientRect();
-    return (
-      document.activeElement.contains(document.elementFromPoint(left + 20, top + 8)) &&
-      document.activeElement.id
-    );
-  };
-  return expect.poll(() => page.evaluate(reached)).toBe(id);
-}
-
 test("a click on a mark, a finding and a citation reaches its entry, and the page asks for nothing", async () => {
   const { page, seen } = await reviewed(longTask(), CITING);
   await page.locator(".lane.user rect").last().click();
@@ -86,10 +45,13 @@ test("a click on a mark, a finding and a citation reaches its entry, and the pag
   // The filter hides the cited entry, and must give way.
   await page.getByText("Conversation", { exact: true }).click();
   expect(await page.locator("#e-e907").isVisible()).toBe(false);
-  await page.locator("#report .ref").first().click();
+  const citation = page.locator("#report .ref").first();
+  await citation.scrollIntoViewIfNeeded();
+  const { y } = await citation.boundingBox();
+  await citation.click();
   await expectAt(page, "e-e907");
   await page.goBack();
-  await expectAt(page, "e-e304");
+  await expect.poll(async () => (await citation.boundingBox()).y).toBeCloseTo(y, 0);
   expect(seen).toEqual([]);
 });
 
@@ -132,7 +94,7 @@ test("the keyboard reaches the theme, each mark, a finding, a citation, the filt
     await expectAt(page, id);
   }
   await tabTo("#filter input");
-  await press("ArrowRight", "ArrowRight");
+  await press("ArrowRight", "ArrowRight", "ArrowRight");
   expect(await page.locator(".row:visible").count()).toBe(2);
 });
 

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use super::error::{CommandError, CommandResult};
 use super::progress::Progress;
 use super::terminal::{self, BOLD, paint};
-use crate::engine::lookup::header;
 use crate::error::Result;
-use crate::store::page_file::PageFile;
+use crate::store::page_file::{PageFile, may_be_session};
 
 #[derive(clap::Args)]
 pub(super) struct PageArgument {
@@ -23,8 +22,7 @@ impl PageArgument {
     pub(crate) fn prepare(&self) -> CommandResult<Page> {
         let Some(path) = &self.html else { return Ok(Page(None)) };
         // In `analyze --html session.jsonl` the session is taken for the page's file.
-        let is_named_as_session = path.extension().is_some_and(|extension| extension == "jsonl");
-        if is_named_as_session || header(path).is_some() {
+        if may_be_session(path) {
             return Err(CommandError::Usage(format!(
                 "--html takes the file to write, and {} looks like a session. Try --html \
                      page.html.",

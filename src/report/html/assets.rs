@@ -8,12 +8,17 @@ const SHARED_STYLE: &str = concat!(
     include_str!("styles/chart.css"),
     include_str!("styles/findings.css")
 );
-const SHARED_SCRIPT: &str = include_str!("page.js");
+/// Runs before the page is painted, so that a theme that was kept does not flash.
+const THEME_SCRIPT: &str = include_str!("scripts/theme.js");
+/// The one script that others may import from.
+const PLACE_SCRIPT: &str = include_str!("scripts/place.js");
+const SHARED_SCRIPTS: &[&str] =
+    &[include_str!("scripts/chart.js"), include_str!("scripts/korean.js")];
 
-/// What one page adds to the styles and the script that all pages have.
+/// What one page adds to the styles and the scripts that all pages have.
 pub(super) struct Assets {
     pub styles: &'static [&'static str],
-    /// Each is a module of its own. They run in order, before the shared script.
+    /// They run once the page is parsed, and before the reader's place is restored.
     pub scripts: &'static [&'static str],
 }
 
@@ -22,21 +27,31 @@ impl Assets {
     /// nothing else run or load.
     pub(super) fn head(&self) -> String {
         let style = [SHARED_STYLE, &self.styles.concat()].concat();
-        let mut allowed = Vec::new();
-        let mut scripts = String::new();
-        for script in self.scripts.iter().chain([&SHARED_SCRIPT]) {
-            allowed.push(source(script));
-            scripts += &format!("\n<script type=\"module\">{script}</script>");
-        }
+        let module = self.module();
         let policy = format!(
-            "default-src 'none'; style-src {}; script-src {}; base-uri 'none'; form-action 'none'",
+            "default-src 'none'; style-src {}; script-src {} {}; base-uri 'none'; \
+             form-action 'none'",
             source(&style),
-            allowed.join(" ")
+            source(THEME_SCRIPT),
+            source(&module)
         );
         format!(
             "<meta http-equiv=\"Content-Security-Policy\" content=\"{policy}\">\n\
-             <style>{style}</style>{scripts}"
+             <style>{style}</style>\n<script>{THEME_SCRIPT}</script>\n\
+             <script type=\"module\">{module}</script>"
         )
+    }
+
+    /// Inline modules cannot import each other. So the scripts are joined into one, each in a block
+    /// of its own, where it sees the exports of `place.js` without its one-line import.
+    fn module(&self) -> String {
+        let mut module = PLACE_SCRIPT.to_owned();
+        for script in SHARED_SCRIPTS.iter().chain(self.scripts) {
+            module += "{\n";
+            module.extend(script.split_inclusive('\n').filter(|line| !line.starts_with("import ")));
+            module += "}\n";
+        }
+        module + "start();\n"
     }
 }
 

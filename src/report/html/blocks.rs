@@ -1,73 +1,141 @@
 //! The blocks of text in a row of the transcript. Each is redacted before anything cuts it.
 
+use super::diff::{self, FileDiff};
+use super::markdown;
+use crate::error::Result;
 use crate::session::EditText;
-use crate::text::budget::{Budget, Want, share};
+use crate::text::budget::Budget;
 use crate::text::redact::{Redacted, redact};
 
 /// A message of more than twice this many lines is folded after them.
 const OPEN_LINES: usize = 10;
 
-pub(crate) struct Block {
-    pub class: &'static str,
-    pub text: Redacted,
+pub(crate) enum Block {
+    /// With its class.
+    Text(&'static str, Redacted),
+    /// Rendered Markdown, which is safe HTML.
+    Prose(String),
+    Diff(FileDiff),
+    /// Follows a text that was cut, and says where all of it is.
+    Cut(Origin),
 }
 
-/// `None` for a text that is blank.
-pub(crate) fn block(class: &'static str, text: &str, room: usize) -> Option<Block> {
-    let text = redact(text).part(|text| text.trim_end().trim_start_matches('\n'));
-    let text = text.excerpt(Budget::characters(room as u64));
-    (!text.is_empty()).then_some(Block { class, text })
+/// Where a text is stored.
+#[derive(Clone)]
+pub(crate) struct Origin {
+    pub file: Redacted,
+    pub line: u32,
 }
 
-/// The open and the folded part of a message. Its Markdown stays as it was typed, with fenced code
-/// set apart.
-pub(crate) fn message(text: &str, room: usize) -> (Vec<Block>, Vec<Block>) {
-    let Some(Block { text, .. }) = block("said", text, room) else { return Default::default() };
-    let is_long = text.lines().count() > 2 * OPEN_LINES;
-    let mut open = Vec::new();
-    let mut rest = Vec::new();
-    let mut is_fenced = false;
-    for (number, line) in text.redacted_lines().enumerate() {
-        let is_fence = line.trim_start().starts_with("```") && line.matches("```").count() == 1;
-        is_fenced ^= is_fence;
-        let class = if is_fenced || is_fence { "code" } else { "said" };
-        let blocks = if is_long && number >= OPEN_LINES { &mut rest } else { &mut open };
-        add_line(blocks, class, line);
-    }
-    (trimmed(open), trimmed(rest))
+/// The most characters that a text may take, and where the reader finds the rest.
+pub(super) struct Room {
+    pub characters: usize,
+    pub origin: Origin,
 }
 
-/// The old and new texts of a call's edits, which share `room`.
-pub(crate) fn edits(edits: &[EditText], room: usize) -> Vec<Block> {
-    let mut blocks = Vec::new();
-    for EditText { change, .. } in edits {
-        blocks.extend(change.old_text().map(|old| Block { class: "old", text: redact(old) }));
-        blocks.extend(change.new_text().map(|new| Block { class: "new", text: redact(new) }));
-    }
-    let budget = Budget::characters(room as u64);
-    let want = |block: &Block| Want { least: 0, most: budget.cost(&block.text) };
-    let wants: Vec<Want> = blocks.iter().map(want).collect();
-    for (block, units) in blocks.iter_mut().zip(share(&wants, budget.units)) {
-        block.text = block.text.part(str::trim_end).excerpt(budget.of(units));
-    }
-    blocks.retain(|block| !block.text.is_empty());
-    blocks
+/// The open and the folded part of a message.
+#[derive(Default)]
+pub(crate) struct Message {
+    pub open: Vec<Block>,
+    pub rest: Vec<Block>,
 }
 
-fn add_line(blocks: &mut Vec<Block>, class: &'static str, line: Redacted) {
-    match blocks.last_mut() {
-        Some(last) if last.class == class => {
-            last.text.push("\n");
-            last.text.push(line);
+impl Room {
+    /// Nothing for a text that is blank.
+    pub(super) fn text(&self, class: &'static str, text: &str) -> Vec<Block> {
+        let (text, cut) = self.fit(text);
+        let mut blocks = Vec::new();
+        if !text.is_empty() {
+            blocks.push(Block::Text(class, text));
         }
-        _ => blocks.push(Block { class, text: line }),
+        blocks.extend(cut);
+        blocks
+    }
+
+    /// What a person typed stays as it was typed, with fenced code set apart.
+    pub(super) fn typed(&self, text: &str) -> Message {
+        let (text, cut) = self.fit(text);
+        let open_lines = open_lines(&text, OPEN_LINES);
+        let mut open = Vec::new();
+        let mut rest = Vec::new();
+        let mut is_fenced = false;
+        for (number, line) in text.redacted_lines().enumerate() {
+            let is_fence = line.trim_start().starts_with("```") && line.matches("```").count() == 1;
+            is_fenced ^= is_fence;
+            let class = if is_fenced || is_fence { "code" } else { "said" };
+            add_line(if number < open_lines { &mut open } else { &mut rest }, class, line);
+        }
+        Message { open: trimmed(open), rest: trimmed(rest) }.ending_with(cut)
+    }
+
+    /// What a model wrote is rendered.
+    pub(super) fn written(&self, text: &str) -> Result<Message> {
+        let (shown, cut) = self.fit(text);
+        // Markdown has a blank line between its blocks.
+        let Some(parts) = markdown::reply(&shown, open_lines(&shown, 2 * OPEN_LINES))? else {
+            return Ok(self.typed(text));
+        };
+        let [open, rest] =
+            parts.map(|html| if html.is_empty() { Vec::new() } else { vec![Block::Prose(html)] });
+        Ok(Message { open, rest }.ending_with(cut))
+    }
+
+    /// The edits of one call share the room.
+    pub(super) fn edits(&self, edits: &[EditText]) -> Vec<Block> {
+        let (diffs, is_cut) = diff::of(edits, self.characters);
+        let mut blocks: Vec<Block> = diffs.into_iter().map(Block::Diff).collect();
+        if is_cut {
+            blocks.push(Block::Cut(self.origin.clone()));
+        }
+        blocks
+    }
+
+    fn fit(&self, text: &str) -> (Redacted, Option<Block>) {
+        let text = redact(text).part(|text| text.trim_end().trim_start_matches('\n'));
+        let budget = Budget::characters(self.characters as u64);
+        if budget.fits(&text) {
+            return (text, None);
+        }
+        (text.excerpt(budget), Some(Block::Cut(self.origin.clone())))
     }
 }
 
-fn trimmed(mut blocks: Vec<Block>) -> Vec<Block> {
-    for block in &mut blocks {
-        block.text = block.text.part(|text| text.trim_matches('\n'));
+impl Message {
+    /// For a row that is itself a fold.
+    pub(super) fn unfolded(mut self) -> Vec<Block> {
+        self.open.append(&mut self.rest);
+        self.open
     }
-    blocks.retain(|block| !block.text.is_empty());
+
+    fn ending_with(mut self, cut: Option<Block>) -> Self {
+        let last = if self.rest.is_empty() { &mut self.open } else { &mut self.rest };
+        last.extend(cut);
+        self
+    }
+}
+
+/// A fold is worth a click only if it holds at least as much as stays open.
+fn open_lines(text: &str, wanted: usize) -> usize {
+    if text.lines().count() > 2 * wanted { wanted } else { usize::MAX }
+}
+
+fn add_line(blocks: &mut Vec<(&'static str, Redacted)>, class: &'static str, line: Redacted) {
+    match blocks.last_mut() {
+        Some((last, text)) if *last == class => {
+            text.push("\n");
+            text.push(line);
+        }
+        _ => blocks.push((class, line)),
+    }
+}
+
+fn trimmed(texts: Vec<(&'static str, Redacted)>) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for (class, text) in texts {
+        let text = text.part(|text| text.trim_matches('\n'));
+        if !text.is_empty() {
+            blocks.push(Block::Text(class, text));
+        }
+    }
     blocks
 }

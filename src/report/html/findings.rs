@@ -10,21 +10,19 @@ use crate::text::redact::Redacted;
 use crate::text::sentence::Sentence;
 
 const MOST_PER_KIND: usize = 200;
-const MOST_LINKS: usize = 12;
+const MOST_LINKS: usize = 100;
 
 pub(crate) struct Findings<'a> {
     /// One finding each.
     pub top: Vec<Group<'a>>,
     pub rest: Vec<Group<'a>>,
-    /// Each kind with its tone and its number of findings.
-    pub tally: Vec<(&'static FindingKind, &'static str, usize)>,
 }
 
 pub(crate) struct Group<'a> {
     pub kind: &'static FindingKind,
     /// Of its first finding, which is its most important.
     pub severity: Severity,
-    /// The first group of each kind is where the kind's links lead.
+    /// The first group of each kind has the kind's name as its id, and gives the advice.
     pub is_first_of_kind: bool,
     pub items: Vec<Item<'a>>,
     pub left_out: usize,
@@ -61,27 +59,18 @@ impl<'a> Findings<'a> {
             .iter()
             .map(|found| group(found))
             .collect();
-        let mut tally = Vec::new();
-        for found in group_by(brief.top.iter().chain(brief.rest), |(_, finding)| finding.kind.name)
-        {
-            tally.push((found[0].1.kind, tone(found[0].1.severity), found.len()));
-        }
-        Self { top, rest, tally }
+        Self { top, rest }
     }
 }
 
 impl Group<'_> {
+    /// A class of the style sheet.
     pub(crate) fn tone(&self) -> &'static str {
-        tone(self.severity)
-    }
-}
-
-/// A class of the style sheet.
-fn tone(severity: Severity) -> &'static str {
-    match severity {
-        Severity::High => "failure",
-        Severity::Medium => "cost",
-        Severity::Low => "stop",
+        match self.severity {
+            Severity::High => "failure",
+            Severity::Medium => "cost",
+            Severity::Low => "stop",
+        }
     }
 }
 

@@ -3,8 +3,10 @@
 
 mod assets;
 mod blocks;
+mod changes;
 mod chart;
 mod course;
+mod diff;
 mod findings;
 mod markdown;
 pub(crate) mod scan;

@@ -4,7 +4,10 @@ use askama::Template;
 use jiff::Timestamp;
 
 use super::assets::Assets;
+use super::blocks::Block;
+use super::changes::{ChangedFile, Changes};
 use super::course::{Course, MAX_ROWS, Showing};
+use super::diff::Sort;
 use super::findings::Findings;
 use super::markdown::{self, Rendered};
 use super::timeline::Timeline;
@@ -26,10 +29,15 @@ const ASSETS: Assets = Assets {
         include_str!("styles/verdict.css"),
         include_str!("styles/report.css"),
         include_str!("styles/transcript.css"),
+        include_str!("styles/reply.css"),
+        include_str!("styles/diff.css"),
     ],
     scripts: &[include_str!("scripts/transcript.js")],
 };
 const DAMAGE_SHOWN: usize = 5;
+const OPEN_FILES: usize = 6;
+const MOST_FILES: usize = 2000;
+const OPEN_LINKS: usize = 4;
 /// The browser lays out a long transcript a sheet at a time, as each comes into view.
 const ROWS_PER_SHEET: usize = 50;
 const LONG_TRANSCRIPT: usize = 400;
@@ -61,6 +69,8 @@ struct Page<'a> {
     brief: &'a Brief<'a>,
     course: &'a Course<'a>,
     findings: Findings<'a>,
+    changes: &'a Changes,
+    failures: usize,
     report: Option<Rendered>,
     byline: Redacted,
     rows: &'a [Row],
@@ -73,6 +83,20 @@ struct Page<'a> {
 impl Page<'_> {
     fn anchor(&self, place: &Place) -> Option<Redacted> {
         self.course.anchor_at(place.attempt, place.event)
+    }
+
+    /// Those that are open, and those in the fold.
+    fn listed_files(&self) -> (&[ChangedFile], &[ChangedFile]) {
+        let files = &self.changes.files[..self.changes.files.len().min(MOST_FILES)];
+        // The fold itself takes a line.
+        files.split_at(if files.len() > OPEN_FILES + 1 { OPEN_FILES } else { files.len() })
+    }
+
+    /// The request that the title was cut from, if it was cut.
+    fn whole_request(&self) -> Option<&Row> {
+        let start = self.title.strip_suffix('…')?;
+        let mut requests = self.rows.iter().filter(|row| row.class == "user");
+        requests.clone().find(|row| row.gist.starts_with(start)).or(requests.next())
     }
 }
 
@@ -90,7 +114,8 @@ pub(super) fn page_within(verdict: &Verdict, reports: &Reports, max_rows: usize)
         .map(|(_, reference)| reference);
     let course = Course::new(attempts, &cited.collect::<Vec<_>>(), max_rows);
     let limits = Limits::for_rows(course.count(Showing::Row));
-    let (rows, last_gap) = transcript::rows(&course, limits)?;
+    let changes = Changes::of(verdict, &course);
+    let (rows, last_gap) = transcript::rows(&course, &changes, limits)?;
     let title = attempts
         .first()
         .map(|debrief| title(&debrief.session, 0))
@@ -102,10 +127,12 @@ pub(super) fn page_within(verdict: &Verdict, reports: &Reports, max_rows: usize)
     render(&Page {
         title: title.unwrap_or(Redacted::of("A session with no request")),
         context: context(&course),
-        figures: figures(&course),
+        figures: figures(&course, changes.calls()),
         notices: notices(&course, reports)?,
         timeline: Timeline::of(&course, &rows),
         findings: Findings::of(&course, &brief),
+        changes: &changes,
+        failures: attempts.iter().map(|debrief| debrief.facts.failures.len()).sum(),
         brief: &brief,
         course: &course,
         report: report.map(|report| markdown::report(&report.markdown, &course)).transpose()?,
@@ -126,7 +153,7 @@ fn context(course: &Course) -> Vec<Redacted> {
     [agent, project, start, attempts].into_iter().flatten().collect()
 }
 
-fn figures(course: &Course) -> Vec<Figure> {
+fn figures(course: &Course, edits: usize) -> Vec<Figure> {
     let sum = |of: fn(&Totals) -> f64| {
         course.attempts.iter().fold(0.0, |sum, debrief| sum + of(&debrief.totals))
     };
@@ -135,8 +162,6 @@ fn figures(course: &Course) -> Vec<Figure> {
     let peak = course.steps.iter().filter_map(|step| step.context()).max().unwrap_or(0);
     let failures = || course.attempts.iter().flat_map(|debrief| &debrief.facts.failures);
     let (failed, hidden) = (failures().count(), failures().filter(|failed| failed.hidden).count());
-    let applied =
-        |debrief: &&Debrief| debrief.facts.edits.chunk_by(|a, b| a.event == b.event).count();
     let output = sum(|totals| totals.tokens.output as f64);
     let in_and_out = redacted!("{} in, {} out", compact(tokens), compact(output));
     let spending = if course.is_cost_known() {
@@ -144,7 +169,6 @@ fn figures(course: &Course) -> Vec<Figure> {
     } else {
         Figure::new("Tokens", compact(tokens + output), in_and_out)
     };
-    let edits = course.attempts.iter().map(applied).sum();
     vec![
         Figure::new(
             "Duration",
@@ -194,7 +218,7 @@ fn notices(course: &Course, reports: &Reports) -> Result<Vec<Redacted>> {
             shown.map(|at| redacted!("line {} ({})", at.line, at.kind.describe())).collect();
         let more = session.damage.len() - lines.len();
         if more > 0 {
-            lines.push(redacted!("and {} more", more));
+            lines.push(redacted!("and {} more, which analyze --json lists", more));
         }
         notices.push(redacted!(
             "{} is damaged at {}.",
@@ -212,12 +236,6 @@ fn notices(course: &Course, reports: &Reports) -> Result<Vec<Redacted>> {
         ));
     }
     Ok(notices)
-}
-
-/// A page is made to be shared, so a file outside the project is shown by its name alone.
-fn within_project(path: &Redacted) -> Redacted {
-    let is_outside = path.starts_with(['/', '~']) || path.get(1..2) == Some(":");
-    if is_outside { redacted!("…/{}", name(path)) } else { path.clone() }
 }
 
 fn byline(report: &Report) -> Redacted {

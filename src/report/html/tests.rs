@@ -6,9 +6,11 @@ use regex::Regex;
 use serde_json::json;
 
 use super::chart::{Curve, Scale, round_dollars};
+use super::diff::{self, Sort};
 use super::session::{Report, Reports, page, page_within};
 use crate::findings::verdict::Verdict;
-use crate::testing::{Log, any_log, seeded};
+use crate::session::{Change, EditText};
+use crate::testing::{Log, any_log, mixed_text, seeded};
 use crate::text::redact::redact;
 use crate::text::words::compact;
 
@@ -77,11 +79,13 @@ fn text_that_left_the_context_is_not_in_the_page() {
 fn a_secret_is_redacted_wherever_it_stands() {
     let tail = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
     let secret = format!("ghp_{tail}");
-    let mut log =
-        (Log::new().user(&secret).agent(&secret).failing(&secret, &format!("error: {secret}")))
-            .edit(&secret, &secret, &format!("{secret} "))
-            .stopped("error", &secret)
-            .entry(reset("reset-context-v1", &secret));
+    let mut log = (Log::new()
+        .user(&secret)
+        .agent(&format!("{secret} ghp\\_{tail} [a](https://a.b/ghp\\_{tail})"))
+        .failing(&secret, &format!("error: {secret}")))
+    .edit(&secret, &secret, &format!("{secret} "))
+    .stopped("error", &secret)
+    .entry(reset("reset-context-v1", &secret));
     log.0[0]["cwd"] = json!(format!("/{secret}"));
     let html = page_of(&log, &format!("{secret} `{secret}` ghp\\_{tail}"));
     assert!(!html.contains(&tail[..8]) && html.contains("[REDACTED:"));
@@ -90,19 +94,17 @@ fn a_secret_is_redacted_wherever_it_stands() {
 #[test]
 fn a_huge_output_keeps_both_ends_and_says_how_much_is_missing() {
     let html = page_of(&Log::new().bash("cat", &format!("FIRST{}LAST", "x ".repeat(100_000))), "");
-    assert!(html.len() < 70_000, "{}", html.len());
-    assert!(
-        ["FIRST", "LAST", "characters left out", "to 20,000 characters"]
-            .iter()
-            .all(|it| html.contains(it))
-    );
+    assert!(html.len() < page_of(&Log::new(), "").len() + 30_000, "{}", html.len());
+    for kept in ["FIRST", "LAST", "characters left out", "see line 3 of <code>test.jsonl"] {
+        assert!(html.contains(kept), "{kept}");
+    }
 }
 
 #[test]
-fn a_long_message_is_folded_with_no_line_lost() {
+fn a_long_request_is_folded_with_no_line_lost() {
     let lines: Vec<String> =
         (0..40).map(|n| if n % 9 == 8 { "```".to_owned() } else { format!("line {n}.") }).collect();
-    let html = page_of(&Log::new().agent(&lines.join("\n")), "");
+    let html = page_of(&Log::new().user(&lines.join("\n")), "");
     let (open, folded) = html.split_once("The rest of this message").unwrap();
     assert!(
         lines[..10].iter().all(|line| open.contains(line))
@@ -172,8 +174,7 @@ fn a_findings_command_keeps_its_backticks() {
 fn written_text_is_never_shown_as_removed() {
     let write = json!({"path": "a.md", "content": "first\n(old text)\nsecond"});
     let html = page_of(&Log::new().call("write", write, "ok", false), "");
-    assert!(html.contains("<pre class=\"new\">first\n(old text)\nsecond</pre>"));
-    assert!(!html.contains("<pre class=\"old\">"));
+    assert!(html.contains("</p><ins>+ first\n+ (old text)\n+ second</ins></div>"));
 }
 
 #[test]
@@ -183,7 +184,74 @@ fn an_edit_that_failed_or_never_ran_is_not_counted() {
         .edit("a.md", "x", "y")
         .call("edit", edit.clone(), "Could not find the exact text in a.md.", true)
         .call("edit", edit, "Operation aborted", true);
-    assert!(page_of(&log, "").contains("<dd>1 edit</dd>"));
+    let html = page_of(&log, "");
+    assert!(html.contains("<dd>1 edit</dd>") && html.contains("failed, not applied"));
+    assert_eq!(html.matches(" data-files=").count(), 1);
+}
+
+#[test]
+fn a_diff_folds_what_is_far_from_a_change_and_marks_the_words_that_differ() {
+    let old: String = (0..20).map(|n| format!("let 値{n} = rate({n});\n")).collect();
+    let html = page_of(&Log::new().edit("a.rs", &old, &old.replace("rate(10)", "fee(10)")), "");
+    let changed = "値9 = rate(9);</span><del>- let 値10 = <mark>rate</mark>(10);</del>\
+         <ins>+ let 値10 = <mark>fee</mark>(10);</ins><span>  let 値11";
+    for part in [changed, "<summary>7 unchanged lines", "<summary>6 unchanged lines", "値19"] {
+        assert!(html.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn a_huge_diff_gives_its_room_to_the_changes() {
+    let same = "the same line\n".repeat(10_000);
+    let log = Log::new().edit("a.rs", &format!("{same}OLD\n{same}"), &format!("{same}NEW\n{same}"));
+    let html = page_of(&log, "");
+    assert!(html.contains("<del>- OLD</del><ins>+ NEW</ins>"));
+    assert!(html.contains("see line 2 of <code>test.jsonl"));
+
+    let lines = |word| (0..9000).map(|n| format!("same {n}\n{word} {n}\n")).collect::<String>();
+    let html = page_of(&Log::new().edit("a.rs", &lines("old"), &lines("new")), "");
+    assert!(html.len() < page_of(&Log::new(), "").len() + 50_000, "{}", html.len());
+}
+
+#[test]
+fn a_changed_file_that_no_call_explains_is_listed_without_a_link() {
+    let debrief = Log::new().edit("a.rs", "x", "y").debrief();
+    let mut verdict = Verdict::of(vec![&debrief]).unwrap();
+    verdict.changes[0].path = "b.rs";
+    let html = page(&verdict, &Reports::default()).unwrap();
+    assert!(html.contains("<a class=\"claim\"><b>b.rs</b></a>"));
+}
+
+#[test]
+fn a_long_reply_is_folded_between_blocks_and_never_after_a_heading() {
+    let part = |n| format!("## Part {n}\n\n- one\n- two\n\n");
+    let html = page_of(
+        &Log::new().agent(&format!("Intro\n\n\n\n{}", (0..9).map(part).collect::<String>())),
+        "",
+    );
+    let (open, folded) = html.split_once("The rest of this message").unwrap();
+    assert!(open.contains("<h4>Part 2</h4>") && !open.contains("Part 3"));
+    assert!(folded.contains("<h4>Part 3</h4>") && folded.contains("<h4>Part 8</h4>"));
+    assert_eq!(html.matches("<li>two</li>").count(), 9);
+}
+
+#[test]
+fn a_reply_that_would_swell_as_html_stays_as_it_was_written() {
+    let url = format!("https://example.com/{}", "a".repeat(2000));
+    let html = page_of(&Log::new().agent(&format!("{}\n\n[a]: {url}", "[a] ".repeat(100))), "");
+    assert_eq!(html.matches(&url).count(), 1);
+}
+
+#[test]
+fn a_long_error_and_a_long_reason_can_be_read_to_their_end() {
+    let long = |end| format!("{} {end}", "word ".repeat(300));
+    let data = json!({"schema_version": "reset-context-v1", "reason": long("REASON-END")});
+    let log = Log::new()
+        .user("Go")
+        .stopped("error", &long("ERROR-END"))
+        .entry(json!({"type": "custom", "customType": "reset-context", "data": data}));
+    let html = page_of(&log, "");
+    assert!(html.contains("ERROR-END") && html.contains("REASON-END"));
 }
 
 #[test]
@@ -224,6 +292,24 @@ fn thinning_a_curve_keeps_its_peak() {
 
 proptest::proptest! {
     #![proptest_config(seeded(24))]
+
+    #[test]
+    fn a_diff_holds_both_texts(
+        old in mixed_text(60), middle in mixed_text(9), end in mixed_text(60),
+    ) {
+        let new = format!("{old}{middle}{end}");
+        let old = format!("{old}{end}");
+        let change = Change::Replace { old: old.clone(), new: new.clone() };
+        let (diffs, _) = diff::of(&[EditText { path: "a".to_owned(), change }], 20_000);
+        for (text, other_side) in [(old, Sort::Added), (new, Sort::Removed)] {
+            let mut lines = Vec::new();
+            for run in diffs[0].runs.iter().filter(|run| run.sort != other_side) {
+                let whole: String = run.parts().into_iter().flat_map(|(a, b)| [a, b]).collect();
+                lines.extend(whole.lines().map(|line| line[2..].to_owned()));
+            }
+            assert_eq!(lines, text.lines().collect::<Vec<_>>());
+        }
+    }
 
     #[test]
     fn no_link_is_dead_however_few_rows_fit(log in any_log(), max_rows in 0..40usize) {

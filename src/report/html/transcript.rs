@@ -3,20 +3,24 @@
 
 use rayon::prelude::*;
 
-use super::blocks::{self, Block, block};
+use super::blocks::{Block, Message, Origin, Room};
+use super::changes::{CallChanges, Changes};
 use super::course::{Course, Showing, Step};
+use super::diff::FileDiff;
+use super::name;
 use crate::error::Result;
+use crate::findings::verdict::Place;
 use crate::records;
 use crate::records::reset::StoredReset;
 use crate::session::{
-    Content, Ended, EventKind, Presence, RecordKind, Ref, SUBJECT_LENGTH, Stop, TOOL_LENGTH,
+    Action, CallText, Content, Ended, EventKind, Presence, RecordKind, Ref, SUBJECT_LENGTH, Stop,
 };
 use crate::text::redact::{Redacted, quote, redact, redacted};
 
 const MOST_CHARACTERS: usize = 20_000;
 /// Divided by the number of rows, this is the most that one output may take.
 const PAGE_CHARACTERS: usize = 20_000_000;
-/// A message or a failure may take this many times the room of an output.
+/// A message, an edit or a failure may take this many times the room of an output.
 const MESSAGE_FACTOR: usize = 4;
 const GIST_LENGTH: usize = 140;
 
@@ -42,6 +46,8 @@ pub(crate) struct Row {
     /// How it ended, unless it went well.
     pub remark: &'static str,
     pub cause: Redacted,
+    /// Only where the call applied an edit.
+    pub changes: Option<CallChanges>,
     pub blocks: Vec<Block>,
     /// The folded end of a long message.
     pub rest: Vec<Block>,
@@ -61,11 +67,16 @@ impl Limits {
 }
 
 /// The rows, and how many were left out after the last.
-pub(crate) fn rows(course: &Course, limits: Limits) -> Result<(Vec<Row>, usize)> {
+pub(super) fn rows(
+    course: &Course,
+    changes: &Changes,
+    limits: Limits,
+) -> Result<(Vec<Row>, usize)> {
     let shown =
         course.steps.par_iter().enumerate().filter(|(_, step)| step.showing == Showing::Row);
-    let mut rows: Vec<Row> =
-        shown.map(|(number, _)| placed_row(course, number, limits)).collect::<Result<_>>()?;
+    let mut rows: Vec<Row> = shown
+        .map(|(number, _)| placed_row(course, changes, number, limits))
+        .collect::<Result<_>>()?;
 
     let left_out =
         |steps: &[Step]| steps.iter().filter(|step| step.showing == Showing::LeftOut).count();
@@ -83,34 +94,45 @@ pub(crate) fn rows(course: &Course, limits: Limits) -> Result<(Vec<Row>, usize)>
     Ok((rows, left_out(&course.steps[from..])))
 }
 
-fn placed_row(course: &Course, number: usize, limits: Limits) -> Result<Row> {
+fn placed_row(course: &Course, changes: &Changes, number: usize, limits: Limits) -> Result<Row> {
     let step = &course.steps[number];
+    let applied = changes.at(Place { attempt: step.attempt, event: step.index });
+    let mut row = row(step, limits)?;
+    let has_diff = row.blocks.iter().any(|block| matches!(block, Block::Diff(_)));
+    if let Some(applied) = applied
+        && !applied.files.is_empty()
+        && !has_diff
+    {
+        row.blocks.push(Block::Diff(FileDiff::unstated(changes.paths(applied))));
+    }
     Ok(Row {
         step: number,
         anchor: course.anchor(number).unwrap_or_default(),
         reference: step.event.reference.clone(),
         line: step.event.line,
         time: course.elapsed(step),
-        ..row(step, limits)?
+        changes: applied.cloned(),
+        ..row
     })
 }
 
 fn row(step: &Step, limits: Limits) -> Result<Row> {
     let content = step.debrief.session.content(step.index)?;
-    let aside = |class, role, heading: &'static str| {
-        folded(class, role, Redacted::of(heading), &content.text, limits)
+    let room = room_at(step, step.index, limits.message);
+    let summary = |class, role, heading| {
+        Ok(folded(class, role, Redacted::of(heading), room.written(&content.text)?.unfolded()))
     };
     if step.event.presence == Presence::Removed {
-        return Ok(aside("aside", "Removed", "Not part of the context"));
+        return summary("aside", "Removed", "Not part of the context");
     }
-    Ok(match &step.event.kind {
-        EventKind::Request => Row {
+    match &step.event.kind {
+        EventKind::Request => Ok(Row {
             gist: quote(&content.text, GIST_LENGTH),
-            ..said("user", "User", &content.text, limits)
-        },
-        EventKind::Reply(reply) => reply_row(step, reply.stop, &content, limits)?,
-        EventKind::Result(result) => result_row(step, &content.text, result.ended, limits)?,
-        EventKind::UserCommand(ended) => Row {
+            ..said("user", "User", room.typed(&content.text))
+        }),
+        EventKind::Reply(reply) => reply_row(step, reply.stop, &content, &room),
+        EventKind::Result(result) => result_row(step, &content.text, result.ended, limits),
+        EventKind::UserCommand(ended) => Ok(Row {
             role: Redacted::of("User ran"),
             remark: if matches!(ended, Ended::Ok | Ended::Running) {
                 ""
@@ -118,101 +140,139 @@ fn row(step: &Step, limits: Limits) -> Result<Row> {
                 "did not succeed"
             },
             ..result_row(step, &content.text, Ended::Ok, limits)?
-        },
+        }),
         EventKind::Compaction { .. } => {
-            aside("compaction", "Compaction", "Older messages were replaced by a summary")
+            summary("compaction", "Compaction", "Older messages were replaced by a summary")
         }
         EventKind::BranchSummary => {
-            aside("aside", "Rewind", "A branch was abandoned, and summarised")
+            summary("aside", "Rewind", "A branch was abandoned, and summarised")
         }
         EventKind::Record(RecordKind::Review) => {
-            aside("aside", "Review", "A postmortem was asked for here")
+            summary("aside", "Review", "A postmortem was asked for here")
         }
-        EventKind::Record(RecordKind::Reset) => reset_row(step, limits)?,
-        _ => folded(
-            "aside",
-            "Extension",
-            quote(&content.label, SUBJECT_LENGTH),
-            &content.text,
-            limits,
-        ),
-    })
+        EventKind::Record(RecordKind::Reset) => reset_row(step, &room),
+        _ => {
+            let (heading, mut blocks) = headed(&content.label, SUBJECT_LENGTH, &room);
+            blocks.extend(room.text("said", &content.text));
+            Ok(folded("aside", "Extension", heading, blocks))
+        }
+    }
 }
 
-fn said(class: &'static str, role: &'static str, text: &str, limits: Limits) -> Row {
-    let (blocks, rest) = blocks::message(text, limits.message);
-    Row { class, role: Redacted::of(role), blocks, rest, ..Row::default() }
+fn room_at(step: &Step, event: usize, characters: usize) -> Room {
+    let session = &step.debrief.session;
+    let file = name(session.other_file_of(event).unwrap_or(&session.name));
+    Room { characters, origin: Origin { file, line: session.events[event].line } }
 }
 
-fn folded(
-    class: &'static str,
-    role: &'static str,
-    heading: Redacted,
-    text: &str,
-    limits: Limits,
-) -> Row {
+/// The start of a text on one line, and the whole text if that line cuts it.
+fn headed(text: &str, graphemes: usize, room: &Room) -> (Redacted, Vec<Block>) {
+    let line = quote(text, graphemes);
+    let whole = if line.ends_with('…') { room.text("said", text) } else { Vec::new() };
+    (line, whole)
+}
+
+fn said(class: &'static str, role: &'static str, Message { open, rest }: Message) -> Row {
+    Row { class, role: Redacted::of(role), blocks: open, rest, ..Row::default() }
+}
+
+fn folded(class: &'static str, role: &'static str, heading: Redacted, blocks: Vec<Block>) -> Row {
     Row {
         class,
         role: Redacted::of(role),
         gist: heading.one_line(GIST_LENGTH),
         heading: Some(heading),
-        blocks: block("said", text, limits.message).into_iter().collect(),
+        blocks,
         ..Row::default()
     }
 }
 
-fn reply_row(step: &Step, stop: Stop, content: &Content, limits: Limits) -> Result<Row> {
+fn reply_row(step: &Step, stop: Stop, content: &Content, room: &Room) -> Result<Row> {
     let (class, remark) = match stop {
         Stop::Finished => ("agent", ""),
         Stop::Aborted => ("agent stop", "stopped by the user"),
         Stop::Length => ("agent stop", "cut off at the output limit"),
         Stop::Error => ("agent stop", "provider error"),
     };
-    let mut row =
-        Row { remark, gist: Redacted::of(remark), ..said(class, "Agent", &content.text, limits) };
+    let message = room.written(&content.text)?;
+    let mut row = Row { remark, gist: Redacted::of(remark), ..said(class, "Agent", message) };
     if stop == Stop::Error && !content.error.trim().is_empty() {
-        row.cause = quote(&content.error, SUBJECT_LENGTH * 2);
-        row.gist = redacted!("{}: {}", remark, row.cause).one_line(GIST_LENGTH);
+        let (cause, whole) = headed(&content.error, SUBJECT_LENGTH * 2, room);
+        row.gist = redacted!("{}: {}", remark, cause).one_line(GIST_LENGTH);
+        row.cause = cause;
+        row.rest.extend(whole);
     }
     let open = step.debrief.session.unanswered_calls(step.index)?;
     let open: Vec<String> =
         open.iter().map(|call| format!("No result: {}", call.with_tool())).collect();
-    row.blocks.extend(block("call", &open.join("\n"), limits.output));
+    row.blocks.extend(room.text("call", &open.join("\n")));
+    if stop == Stop::Finished && row.blocks.is_empty() && row.rest.is_empty() {
+        row.remark = "an empty reply";
+    }
     Ok(row)
 }
 
-fn reset_row(step: &Step, limits: Limits) -> Result<Row> {
-    let (heading, handoff) = match records::read(&step.debrief.session.record(step.index)?) {
+fn reset_row(step: &Step, room: &Room) -> Result<Row> {
+    let (heading, blocks) = match records::read(&step.debrief.session.record(step.index)?) {
         Ok(StoredReset { reason, handoff, .. }) => {
             let reason = reason.filter(|reason| !reason.trim().is_empty());
-            (quote(reason.as_deref().unwrap_or("No reason was given"), SUBJECT_LENGTH * 3), handoff)
+            let reason = reason.as_deref().unwrap_or("No reason was given");
+            let (heading, mut blocks) = headed(reason, SUBJECT_LENGTH * 3, room);
+            blocks.extend(room.written(&handoff.unwrap_or_default())?.unfolded());
+            (heading, blocks)
         }
-        Err(why) => (redacted!("Not shown: {}", why.describe()), None),
+        Err(why) => (redacted!("Not shown: {}", why.describe()), Vec::new()),
     };
-    Ok(folded("reset", "Reset", heading, &handoff.unwrap_or_default(), limits))
+    Ok(folded("reset", "Reset", heading, blocks))
 }
 
 fn result_row(step: &Step, output: &str, ended: Ended, limits: Limits) -> Result<Row> {
     let call = step.debrief.session.call_text(step.index)?;
     let failure = step.failure();
-    let room = if failure.is_some() { limits.message } else { limits.output };
-    let subject = redact(&call.subject);
-    let heading = subject.one_line(SUBJECT_LENGTH);
-    let mut blocks = Vec::new();
-    if heading != subject.trim() {
-        blocks.extend(block("call", &subject, room));
-    }
-    blocks.extend(blocks::edits(&call.edits, room));
+    let is_telling = failure.is_some() || call.action == Action::Edit;
+    let characters = if is_telling { limits.message } else { limits.output };
+    let asked_at = step.event.call_at().map_or(step.index, |at| at.event());
+    let (heading, mut blocks) = asked(step, &call, &room_at(step, asked_at, characters));
     let cause = failure.map(|failure| failure.cause.clone()).unwrap_or_default();
-    blocks.extend(block("output", output, room).filter(|output| output.text != cause));
-    let (class, remark) = match failure {
-        Some(failure) if failure.hidden => ("tool failure", "hidden failure"),
-        Some(_) => ("tool failure", "failed"),
-        None if ended.by_user() => ("tool stop", "stopped by the user"),
-        None if ended.is_error() => ("tool", "non-zero, but no failure"),
-        None => ("tool", ""),
+    if output.trim() != &*cause {
+        blocks.extend(room_at(step, step.index, characters).text("output", output));
+    }
+    let (class, remark) = match (failure, ended) {
+        (Some(failure), _) if failure.hidden => ("tool failure", "hidden failure"),
+        (Some(_), _) if call.action == Action::Edit => ("tool failure", "failed, not applied"),
+        (Some(_), _) => ("tool failure", "failed"),
+        (None, Ended::Ok) => ("tool", ""),
+        (None, Ended::Interrupted) => ("tool stop", "stopped by the user"),
+        (None, Ended::Skipped | Ended::BlockedByUs) => ("tool stop", "never ran"),
+        (None, Ended::Denied) => ("tool stop", "not allowed to run"),
+        (None, Ended::Running) => ("tool", "still running"),
+        (None, _) if call.action == Action::Edit => ("tool", "not applied"),
+        (None, _) => ("tool", "an error status, but no failure"),
     };
-    let role = quote(&call.tool, TOOL_LENGTH);
+    let role = quote(&call.tool, SUBJECT_LENGTH);
     let gist = cause.one_line(GIST_LENGTH);
     Ok(Row { class, role, heading: Some(heading), remark, cause, blocks, gist, ..Row::default() })
+}
+
+/// A call's heading, and the blocks that hold what the heading leaves out.
+fn asked(step: &Step, call: &CallText, room: &Room) -> (Redacted, Vec<Block>) {
+    let mut paths: Vec<&str> = call.edits.iter().map(|edit| &*edit.path).collect();
+    paths.dedup();
+    if call.action == Action::Edit && !paths.is_empty() {
+        let heading = quote(&paths.join(", "), SUBJECT_LENGTH * 3);
+        let mut blocks = room.edits(&call.edits);
+        if let [Block::Diff(only)] = &mut blocks[..]
+            && only.path == heading
+        {
+            only.path = Redacted::default();
+        }
+        return (heading, blocks);
+    }
+    let heading = step.debrief.session.quote_subject(&call.subject, SUBJECT_LENGTH);
+    let mut blocks = Vec::new();
+    if heading != redact(&call.subject).trim() {
+        blocks.extend(room.text("call", &call.subject));
+    }
+    blocks.extend(room.edits(&call.edits));
+    (heading, blocks)
 }

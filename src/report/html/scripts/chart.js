@@ -1,14 +1,13 @@
-// What a page gains from a script: the theme switch, the filter, the readout, and marks that can be
-// told apart in a crowd. Every link works without it. A session's text is only ever set as
-// `textContent`.
+// A chart's readout, its keys, and the list that tells crowded marks apart. A session's text is
+// only ever set as `textContent`.
+import { byId, go, viewTop } from "./place.js";
 
 /** How near, in pixels, marks must be to count as one spot. */
 const REACH = { mouse: 4, touch: 14 };
 const SNAP = 14;
+/** Between the list of crowded marks and the edge of the window. */
+const MARGIN = 8;
 
-const root = document.documentElement;
-/** @param {string} id */
-const byId = (id) => document.getElementById(id);
 /** @param {Element} mark */
 const labelOf = (mark) => mark.getAttribute("aria-label") ?? "";
 /** @param {Element} mark */
@@ -22,24 +21,22 @@ const hashOf = (mark) => mark.getAttribute("href") ?? "";
 const nearest = (items, distance) =>
   items.reduce((best, item) => (distance(item) < distance(best) ? item : best));
 
-/** Unfolds the row that the address names, and moves the view and the focus to it. */
-function reveal() {
-  const row = byId(location.hash.slice(1));
-  if (!row?.matches(".row, tr")) return;
-  // The page's own script lifts whatever filter hides it.
-  if (!row.offsetParent) row.dispatchEvent(new Event("hiddentarget", { bubbles: true }));
-  row.querySelector("details")?.setAttribute("open", "");
-  row.tabIndex = -1;
-  row.focus({ preventScroll: true });
-  row.scrollIntoView();
-  // The sheets around it get their true height only once they are in view.
-  requestAnimationFrame(() => requestAnimationFrame(() => row.scrollIntoView()));
-}
-
-/** @param {string} hash */
-function go(hash) {
-  location.hash = hash;
-  reveal();
+/**
+ * Puts the list under its lane, or over it where there is more room, and wholly in the window.
+ * @param {HTMLElement} crowd
+ * @param {DOMRect} chart
+ * @param {DOMRect} lane
+ * @param {number} x
+ */
+function keepInView(crowd, chart, lane, x) {
+  const below = document.documentElement.clientHeight - lane.bottom - MARGIN;
+  const above = lane.top - viewTop() - MARGIN;
+  crowd.style.maxHeight = "";
+  const isBelow = crowd.offsetHeight <= below || below >= above;
+  crowd.style.maxHeight = `${Math.min(crowd.offsetHeight, isBelow ? below : above)}px`;
+  crowd.style.top = `${(isBelow ? lane.bottom : lane.top - crowd.offsetHeight) - chart.top}px`;
+  const left = x - chart.left - crowd.offsetWidth / 2;
+  crowd.style.left = `${Math.max(0, Math.min(left, chart.width - crowd.offsetWidth))}px`;
 }
 
 /**
@@ -86,12 +83,15 @@ function enliven(chart, readout, cursor, crowd) {
     );
     crowd.replaceChildren(...links);
     crowd.hidden = false;
-    const box = chart.getBoundingClientRect();
-    const left = pixelOf(svg, percent) - box.left - crowd.offsetWidth / 2;
-    crowd.style.left = `${Math.max(0, Math.min(left, box.width - crowd.offsetWidth))}px`;
-    crowd.style.top = `${svg.getBoundingClientRect().bottom - box.top}px`;
+    crowd.scrollTop = 0;
+    keepInView(
+      crowd,
+      chart.getBoundingClientRect(),
+      svg.getBoundingClientRect(),
+      pixelOf(svg, percent),
+    );
     opener = marks[0];
-    links[0]?.focus();
+    links[0]?.focus({ preventScroll: true });
   };
 
   /** @type {[x: number, anchor: string, time: string, text: string][]} */
@@ -198,24 +198,9 @@ function enliven(chart, readout, cursor, crowd) {
   }
 }
 
-byId("theme")?.addEventListener("click", () => {
-  const theme =
-    root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
-  root.dataset.theme = theme === "dark" ? "light" : "dark";
-});
-addEventListener("hashchange", reveal);
-// A link to the present address changes no hash, though its row may have been folded or filtered
-// since.
-document.addEventListener("click", ({ target }) => {
-  if (target instanceof Element && target.closest("a")?.getAttribute("href") === location.hash)
-    reveal();
-});
-
 const [chart, readout, cursor, crowd] = [
   document.querySelector(".chart"),
   ...["readout", "cursor", "crowd"].map(byId),
 ];
 if (chart instanceof HTMLElement && readout && cursor && crowd)
   enliven(chart, readout, cursor, crowd);
-root.dataset.scripted = "";
-reveal();

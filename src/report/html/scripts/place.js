@@ -1,0 +1,174 @@
+// The reader's place. A link always shows its target, and Back, Forward and a reload bring back
+// what was in view and which folds were open. The browser's own restoring cannot do that: it keeps
+// a height in pixels, which is wrong once a fold, a filter or a sheet that is not laid out differs.
+
+/**
+ * @typedef {object} Place
+ * @property {string} [row] The id of the row at the top of the window, if there is one.
+ * @property {number} top Where that row starts, or else the page.
+ * @property {string[]} open The keys of the open folds.
+ */
+
+const ROW = ".row, tr[id]";
+/** A long transcript's sheets get their true height only over a few frames. */
+const SETTLING_FRAMES = 8;
+const SAVE_DELAY_MS = 120;
+
+let frame = 0;
+let timer = 0;
+let isGoing = false;
+
+/** @param {string} id */
+export const byId = (id) => document.getElementById(id);
+
+/** Where the part of the window starts that the bar does not cover. */
+export const viewTop = () => document.querySelector(".bar")?.getBoundingClientRect().bottom ?? 0;
+
+/**
+ * Stores fields with this step of the browser's history.
+ * @param {object} fields
+ */
+export function keep(fields) {
+  try {
+    history.replaceState({ ...history.state, ...fields }, "");
+  } catch {
+    // Browsers limit how often this may be done. The next call stores the same fields.
+  }
+}
+
+/** The first row in view, unless the view is still above the rows. */
+export function topRow() {
+  for (let y = viewTop() + 1; y < innerHeight / 2; y += 12) {
+    const row = document.elementFromPoint(innerWidth / 2, y)?.closest(ROW);
+    if (row) return row;
+  }
+  return undefined;
+}
+
+/**
+ * Scrolls until the element starts `top` pixels under the top of the window.
+ * @param {Element} element
+ * @param {number} top
+ */
+export function hold(element, top) {
+  settle(() => scrollBy(0, element.getBoundingClientRect().top - top));
+}
+
+/**
+ * Follows a link within the page, as a new step of the history.
+ * @param {string} hash
+ * @param {Element} [link] Gets the event `followed` before its target is shown.
+ */
+export function go(hash, link) {
+  save();
+  const kept = history.state;
+  isGoing = true;
+  location.hash = hash;
+  isGoing = false;
+  keep({ ...kept, place: undefined });
+  link?.dispatchEvent(new Event("followed", { bubbles: true }));
+  reveal();
+}
+
+/** Runs after every other script, so that their filters are set when the place is restored. */
+export function start() {
+  history.scrollRestoration = "manual";
+  document.documentElement.dataset.scripted = "";
+  document.addEventListener("click", follow);
+  addEventListener("popstate", () => isGoing || arrive());
+  addEventListener("scroll", saveSoon);
+  addEventListener("toggle", saveSoon, { capture: true });
+  addEventListener("beforeunload", save);
+  for (const type of ["wheel", "pointerdown", "keydown"])
+    addEventListener(type, () => cancelAnimationFrame(frame), { passive: true });
+  arrive();
+}
+
+/** @param {MouseEvent} event */
+function follow(event) {
+  const isForNewTab = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
+  const link = event.target instanceof Element && event.target.closest("a[href^='#']");
+  if (!link || isForNewTab || event.defaultPrevented) return;
+  event.preventDefault();
+  go(link.getAttribute("href") ?? "", link);
+}
+
+function arrive() {
+  /** @type {Place | undefined} */
+  const place = history.state?.place;
+  if (place) restore(place);
+  else reveal();
+}
+
+const target = () => byId(location.hash.slice(1));
+
+/** Unfolds what the address names, and moves the view and the focus to it. */
+function reveal() {
+  const element = target();
+  if (!element) return settle(() => scrollTo(0, 0));
+  for (
+    let fold = element.closest("details");
+    fold;
+    fold = fold.parentElement?.closest("details") ?? null
+  )
+    fold.open = true;
+  if (element.matches(ROW)) {
+    // The page's own script lifts whatever filter hides it.
+    if (!element.offsetParent) element.dispatchEvent(new Event("hiddentarget", { bubbles: true }));
+    element.querySelector("details")?.setAttribute("open", "");
+  }
+  focusOn(element);
+  settle(() => element.scrollIntoView());
+}
+
+/** @param {Place} place */
+function restore({ row, top, open }) {
+  const wanted = new Set(open);
+  for (const [key, fold] of folds("details")) fold.open = wanted.has(key);
+  const element = byId(row ?? "");
+  if (element?.offsetParent) hold(element, top);
+  else hold(document.documentElement, top);
+  const named = target();
+  if (named) focusOn(named);
+}
+
+/** @param {HTMLElement} element */
+function focusOn(element) {
+  element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+}
+
+/** @param {() => void} align */
+function settle(align, frames = SETTLING_FRAMES) {
+  cancelAnimationFrame(frame);
+  align();
+  if (frames > 0) frame = requestAnimationFrame(() => settle(align, frames - 1));
+  saveSoon();
+}
+
+function saveSoon() {
+  clearTimeout(timer);
+  timer = window.setTimeout(save, SAVE_DELAY_MS);
+}
+
+function save() {
+  clearTimeout(timer);
+  const row = topRow();
+  const { top } = (row ?? document.documentElement).getBoundingClientRect();
+  const open = folds("details[open]").map(([key]) => key);
+  keep({ place: { row: row?.id, top, open } });
+}
+
+/**
+ * A fold's key still fits when the page is made again from a session that has grown.
+ * @param {string} selector
+ * @returns {[key: string, fold: HTMLDetailsElement][]}
+ */
+function folds(selector) {
+  return [...document.querySelectorAll(selector)].flatMap((fold) => {
+    const owner = fold.closest("[id]");
+    if (!owner || !(fold instanceof HTMLDetailsElement)) return [];
+    const position = [...owner.getElementsByTagName("details")].indexOf(fold);
+    return [[`${owner.id} ${position}`, fold]];
+  });
+}
