@@ -1,10 +1,10 @@
 //! The edits that were applied: by an editing tool, or plainly by a command such as `sed -i`.
 
-use imara_diff::{Algorithm, Diff, InternedInput};
 use rayon::prelude::*;
 
 use super::Act;
 use super::files::{is_code, is_source};
+use super::line_counts::{changed_lines, line_count};
 use super::snapshots::Seen;
 use crate::error::Result;
 use crate::session::{Action, Change, EditText, Ended, Event, Session};
@@ -52,19 +52,14 @@ pub(super) fn applied(session: &Session, acts: &[Act]) -> Result<Vec<AppliedEdit
     };
     let results: Vec<usize> =
         session.counted().filter(|(_, event)| is_applied(event)).map(|(at, _)| at).collect();
-    let by_call: Vec<Vec<AppliedEdit>> = results
-        .into_par_iter()
-        .map(|event| {
-            Ok(session
-                .call_text(event)?
-                .edits
-                .into_iter()
-                .zip(0..)
-                .map(|(edit, position)| measured(event, position, edit))
-                .collect())
-        })
-        .collect::<Result<_>>()?;
-    let mut edits: Vec<AppliedEdit> = by_call.into_iter().flatten().collect();
+    let add_call = |mut edits: Vec<AppliedEdit>, event| {
+        let texts = session.call_text(event)?.edits.into_iter().zip(0..);
+        edits.extend(texts.map(|(edit, position)| measured(event, position, edit)));
+        Ok(edits)
+    };
+    let parts: Vec<Vec<AppliedEdit>> =
+        results.into_par_iter().try_fold(Vec::new, add_call).collect::<Result<_>>()?;
+    let mut edits: Vec<AppliedEdit> = parts.into_iter().flatten().collect();
     edits.extend(by_commands(acts));
     edits.sort_by_key(|edit| edit.event);
     Ok(edits)
@@ -73,7 +68,7 @@ pub(super) fn applied(session: &Session, acts: &[Act]) -> Result<Vec<AppliedEdit
 fn measured(event: usize, position: u32, EditText { path, change }: EditText) -> AppliedEdit {
     let (added, removed) = match &change {
         Change::Replace { old, new } => changed_lines(old, new),
-        Change::Write(text) => (text.lines().count() as u32, 0),
+        Change::Write(text) => (line_count(text) as u32, 0),
         Change::Delete | Change::Unstated => (0, 0),
     };
     AppliedEdit {
@@ -85,29 +80,6 @@ fn measured(event: usize, position: u32, EditText { path, change }: EditText) ->
         added,
         removed,
         seen: None,
-    }
-}
-
-/// How many lines were added, and how many removed.
-pub(crate) fn changed_lines(old: &str, new: &str) -> (u32, u32) {
-    let input = InternedInput::new(WholeLines(old.lines()), WholeLines(new.lines()));
-    let diff = Diff::compute(Algorithm::Myers, &input);
-    (diff.count_additions(), diff.count_removals())
-}
-
-/// Lines without their ends, so that a last line equals the same line with more after it.
-struct WholeLines<'a>(std::str::Lines<'a>);
-
-impl<'a> imara_diff::TokenSource for WholeLines<'a> {
-    type Token = &'a str;
-    type Tokenizer = std::str::Lines<'a>;
-
-    fn tokenize(&self) -> Self::Tokenizer {
-        self.0.clone()
-    }
-
-    fn estimate_tokens(&self) -> u32 {
-        32
     }
 }
 

@@ -4,6 +4,7 @@ mod checks;
 mod edits;
 mod failures;
 mod files;
+mod line_counts;
 mod recovery;
 mod snapshots;
 mod title;
@@ -12,9 +13,10 @@ mod totals;
 use std::ops::Range;
 
 pub(crate) use checks::{Check, FailingChecks};
-pub(crate) use edits::{AppliedEdit, changed_lines};
+pub(crate) use edits::AppliedEdit;
 pub(crate) use failures::{Failure, Judgement, judge};
 pub(crate) use files::{is_source, is_test};
+pub(crate) use line_counts::changed_lines;
 use rayon::prelude::*;
 pub(crate) use title::title;
 pub(crate) use totals::Totals;
@@ -92,14 +94,11 @@ impl Facts {
 
     /// The checks that this result holds.
     pub(crate) fn checks_at(&self, event: usize) -> &[Check] {
-        let start = self.checks.partition_point(|check| check.event < event);
-        let end = self.checks.partition_point(|check| check.event <= event);
-        &self.checks[start..end]
+        of_event(&self.checks, event, |check| check.event)
     }
 
     pub(crate) fn acts_at(&self, event: usize) -> &[Act] {
-        let start = self.acts.partition_point(|act| act.event < event);
-        &self.acts[start..self.acts.partition_point(|act| act.event <= event)]
+        of_event(&self.acts, event, |act| act.event)
     }
 
     /// The edits that were made while a check of one of these classes was failing, each with the
@@ -149,6 +148,12 @@ impl Facts {
         }
         Ok(self)
     }
+}
+
+/// `items` are in the order of the branch.
+fn of_event<T>(items: &[T], event: usize, event_of: impl Fn(&T) -> usize) -> &[T] {
+    let from = &items[items.partition_point(|item| event_of(item) < event)..];
+    &from[..from.iter().take_while(|item| event_of(item) == event).count()]
 }
 
 fn may_fail(event: &Event) -> bool {

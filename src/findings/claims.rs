@@ -1,6 +1,6 @@
 //! What a reply says has worked. English and Chinese are covered.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 
@@ -55,22 +55,16 @@ const OTHER_CLAIMS: [(Claim, &str); 5] = [
     ),
 ];
 
-static CLAIMS: LazyLock<Vec<(Claim, Regex)>> = LazyLock::new(|| {
-    // Only small words and other checks may stand between: "the tests and lint all pass".
-    let between = concat!(
-        concat!(
-            r"([\s,:*`()\d/]|\b(and|the|all|both|are|is|now|still|also|again|fully|were",
-            r"|have|has|been|run|ran"
-        ),
-        r"|suite|tests?|lint|build|checks?|type|types|typecheck|cases)\b|[都均已全部经也和与])*",
-    );
-    let mut claims = Vec::new();
-    for (claim, subject) in SUBJECTS {
-        claims.push((claim, pattern(&format!("(?i)({subject}){between}({PASSES})"))));
-    }
-    claims.extend(OTHER_CLAIMS.map(|(claim, words)| (claim, pattern(&format!("(?i){words}")))));
-    claims
-});
+/// Each is compiled when it is first needed, as a session needs few and they are slow to compile.
+static PATTERNS: [OnceLock<Regex>; SUBJECTS.len() + OTHER_CLAIMS.len()] =
+    [const { OnceLock::new() }; _];
+
+/// Only small words and other checks may stand between: "the tests and lint all pass".
+const BETWEEN: &str = concat!(
+    r"([\s,:*`()\d/]|\b(and|the|all|both|are|is|now|still|also|again|fully|were",
+    r"|have|has|been|run|ran|suite|tests?|lint|build|checks?|type|types|typecheck|cases)\b",
+    r"|[都均已全部经也和与])*",
+);
 
 /// A sentence with one of these denies, plans, supposes, asks or looks back.
 static NO_CLAIM: LazyLock<Regex> = LazyLock::new(|| {
@@ -101,14 +95,24 @@ static ADMISSION: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-/// Each claim once, with the sentence that makes it.
-pub(super) fn claims(reply: &str) -> Vec<(Claim, &str)> {
+/// Each claim that `matters` once, with the sentence that makes it.
+pub(super) fn claims(reply: &str, matters: impl Fn(Claim) -> bool) -> Vec<(Claim, &str)> {
+    let mut wanted = Vec::new();
+    for (index, (claim, words)) in SUBJECTS.into_iter().chain(OTHER_CLAIMS).enumerate() {
+        let compile = || match index < SUBJECTS.len() {
+            true => pattern(&format!("(?i)({words}){BETWEEN}({PASSES})")),
+            false => pattern(&format!("(?i){words}")),
+        };
+        if matters(claim) {
+            wanted.push((claim, PATTERNS[index].get_or_init(compile)));
+        }
+    }
     let mut claims: Vec<(Claim, &str)> = Vec::new();
     for sentence in sentences(reply) {
-        for (claim, words) in CLAIMS.iter() {
-            let is_new = claims.iter().all(|(known, _)| known != claim);
+        for &(claim, words) in &wanted {
+            let is_new = claims.iter().all(|(known, _)| *known != claim);
             if is_new && words.is_match(sentence) && !NO_CLAIM.is_match(sentence) {
-                claims.push((*claim, sentence));
+                claims.push((claim, sentence));
             }
         }
     }

@@ -90,8 +90,11 @@ struct Found {
 impl Debrief {
     pub(crate) fn of(session: Session) -> Result<Self> {
         let facts = Facts::of(&session)?;
-        let by_kind: Vec<Vec<Found>> =
-            KINDS.par_iter().map(|kind| (kind.find)(&session, &facts)).collect::<Result<_>>()?;
+        let by_kind: Vec<Vec<Found>> = KINDS
+            .par_iter()
+            .with_max_len(1)
+            .map(|kind| (kind.find)(&session, &facts))
+            .collect::<Result<_>>()?;
         let mut findings = Vec::new();
         for (kind, found) in KINDS.iter().zip(by_kind) {
             for Found { severity, summary, evidence } in found {

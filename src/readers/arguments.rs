@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use serde::de::MapAccess;
 use serde_json::Value;
 
+use super::jsonl::cursor::Cursor;
 use super::jsonl::json::{Raw, Shape, mend_surrogates};
 use crate::text::digest;
 
@@ -13,15 +13,9 @@ use crate::text::digest;
 pub(crate) struct Arguments<'a>(pub Vec<(Cow<'a, str>, Raw<'a>)>);
 
 impl<'a> Shape<'a> for Arguments<'a> {
-    fn field<A: MapAccess<'a>>(&mut self, key: Cow<'a, str>, map: &mut A) -> Result<(), A::Error> {
-        self.0.push((key, map.next_value()?));
-        Ok(())
-    }
-
-    fn for_each_raw(&mut self, visit: &impl Fn(&mut Raw<'a>)) {
-        for (_, raw) in &mut self.0 {
-            visit(raw);
-        }
+    fn field(&mut self, key: Cow<'a, str>, value: &mut Cursor<'a>) -> Option<()> {
+        self.0.push((key, value.raw()?));
+        Some(())
     }
 }
 
@@ -43,6 +37,11 @@ impl<'a> Arguments<'a> {
         let telling = self.0.iter().filter(|(name, _)| name != "timeout");
         // A sum, so that the order of the arguments does not matter.
         telling.map(|(name, raw)| digest((name, raw.0))).fold(digest(tool), u64::wrapping_add)
+    }
+
+    /// Whether none has a sign of a credential.
+    pub(crate) fn are_cleared(&self) -> bool {
+        self.0.iter().all(|(_, raw)| raw.is_cleared())
     }
 
     /// Sorted and respaced, so that the result does not depend on how the file was saved.

@@ -1,10 +1,16 @@
 //! Ties results to their calls.
 
+use foldhash::HashMap;
+
 use crate::session::{CallAt, Event, EventKind, Presence};
 
-/// The calls that have no result yet, by their id.
+/// The calls that have no result yet.
 #[derive(Default)]
-pub(super) struct OpenCalls(foldhash::HashMap<u64, Vec<CallAt>>);
+pub(super) struct OpenCalls {
+    next: HashMap<u64, CallAt>,
+    /// The calls whose id was used again while they were open.
+    behind: HashMap<u64, Vec<CallAt>>,
+}
 
 impl OpenCalls {
     /// Opens the calls of the event at `index`.
@@ -13,18 +19,18 @@ impl OpenCalls {
             return;
         }
         for (position, call) in event.calls().iter().enumerate().rev() {
-            self.0.entry(call.id).or_default().push(CallAt::new(index, position));
+            if let Some(other) = self.next.insert(call.id, CallAt::new(index, position)) {
+                self.behind.entry(call.id).or_default().push(other);
+            }
         }
     }
 
     /// Some providers reuse ids, so this is the oldest open call with `id` in the newest reply.
     pub(crate) fn take(&mut self, id: u64) -> Option<CallAt> {
-        let mut waiting = self.0.remove(&id)?;
-        let at = waiting.pop();
-        if !waiting.is_empty() {
-            self.0.insert(id, waiting);
+        match self.behind.get_mut(&id).and_then(Vec::pop) {
+            Some(other) => self.next.insert(id, other),
+            None => self.next.remove(&id),
         }
-        at
     }
 }
 

@@ -42,7 +42,7 @@ impl Step {
     }
 
     pub(super) fn call(id: u64, digest: u64, action: Action) -> Self {
-        let calls = Box::new([Call { id, digest, answered: false, command: None }]);
+        let calls = Box::new([Call { id, digest, ..Call::default() }]);
         let reply = Reply { stop: Stop::Finished, spoke: false, since_first: 0, calls };
         Self { action, ..Self::new(EventKind::Reply(reply)) }
     }

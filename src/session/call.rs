@@ -1,5 +1,7 @@
 //! A call of a tool: what it asks for, what it edits, and how it ended.
 
+use std::num::NonZeroU32;
+
 use super::Part;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -16,13 +18,15 @@ pub(crate) enum Action {
     Other,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Call {
     /// The digest of the id that its result will name.
     pub id: u64,
     /// Of the tool and its arguments.
     pub digest: u64,
     pub answered: bool,
+    /// The reader saw no sign of a credential in the arguments, so they need not be read again.
+    pub is_cleared: bool,
     /// Where a shell's command is, if it is one string.
     pub command: Option<Part>,
 }
@@ -33,6 +37,8 @@ pub(crate) struct CallResult {
     pub ended: Ended,
     /// Of the output.
     pub digest: u64,
+    /// As for a call, of the output.
+    pub is_cleared: bool,
     /// `None` if the file has lost the call.
     pub call: Option<CallAt>,
     /// Where the output is, if it is one string.
@@ -111,7 +117,11 @@ pub(crate) struct CallText {
 
 /// A reply's event, and a position among its calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct CallAt(u32, u32);
+pub(crate) struct CallAt {
+    event: u32,
+    /// Counted from 1, so that an `Option` of this takes no more room.
+    number: NonZeroU32,
+}
 
 impl Action {
     /// Whether a result that reports success is still read for signs of failure.
@@ -176,14 +186,14 @@ impl CallText {
 
 impl CallAt {
     pub(crate) fn new(event: usize, position: usize) -> Self {
-        Self(event as u32, position as u32)
+        Self { event: event as u32, number: NonZeroU32::MIN.saturating_add(position as u32) }
     }
 
     pub(crate) fn event(self) -> usize {
-        self.0 as usize
+        self.event as usize
     }
 
     pub(crate) fn position(self) -> usize {
-        self.1 as usize
+        self.number.get() as usize - 1
     }
 }

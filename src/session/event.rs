@@ -1,14 +1,6 @@
 //! What can happen in a session.
 
-use std::fmt;
-use std::ops::Deref;
-
-use serde::Serialize;
-
-use super::{Call, CallAt, CallResult, Ended, Span};
-use crate::text::redact::Safe;
-
-const LONGEST_ID: usize = 36;
+use super::{Call, CallAt, CallResult, Ended, Ref, Span};
 
 #[derive(Debug)]
 pub(crate) struct Event {
@@ -22,11 +14,6 @@ pub(crate) struct Event {
     pub usage: Option<Box<Usage>>,
     pub span: Span,
 }
-
-/// What a citation names: an entry's id, or `L<line>`. It has only letters, digits, `_` and `-`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
-pub(crate) struct Ref(Box<str>);
 
 #[derive(Debug)]
 pub(crate) enum EventKind {
@@ -183,39 +170,5 @@ impl Reply {
     /// Such a reply has nothing to show of its own: its calls are shown with their results.
     pub(crate) fn has_only_answered_calls(&self) -> bool {
         self.stop == Stop::Finished && !self.spoke && self.calls.iter().all(|call| call.answered)
-    }
-}
-
-impl Ref {
-    /// `None` for an id that could forge a citation.
-    pub(crate) fn of_id(id: &str) -> Option<Self> {
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
-        let is_word = |part: &str| !part.is_empty() && part.bytes().all(is_plain);
-        (id.len() <= LONGEST_ID && id.split('-').all(is_word)).then(|| Self(id.into()))
-    }
-
-    /// `F2-L12` for a line of the session's second related file.
-    pub(crate) fn of_line_in(file: u16, line: u32) -> Self {
-        if file == 0 { Self::of_line(line) } else { Self(format!("F{file}-L{line}").into()) }
-    }
-
-    pub(crate) fn of_line(line: u32) -> Self {
-        Self(format!("L{line}").into())
-    }
-}
-
-impl Safe for Ref {}
-
-impl Deref for Ref {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
-
-impl fmt::Display for Ref {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(formatter)
     }
 }

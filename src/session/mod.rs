@@ -9,6 +9,7 @@ mod damage;
 mod event;
 pub(crate) mod paths;
 mod reader;
+mod reference;
 mod related;
 mod source;
 mod texts;
@@ -22,6 +23,7 @@ pub(crate) use call::*;
 pub(crate) use damage::{Damage, DamageKind};
 pub(crate) use event::*;
 pub(crate) use reader::{Header, Index, Input, Line, Reader};
+pub(crate) use reference::Ref;
 pub(crate) use related::{Disk, NoDisk, RelatedFile};
 pub(crate) use source::{Part, Source, Span};
 pub(crate) use texts::{Content, SUBJECT_LENGTH, TOOL_LENGTH};
@@ -75,6 +77,8 @@ impl Session {
     ) -> Result<Self> {
         let mut index =
             reader.index(&Input { name: &name, source: &*source, disk, cancel }, leaf)?;
+        // The list may still have the room of the reader's larger entries.
+        index.events.shrink_to_fit();
         index.damage.sort_by_key(|damage| damage.line);
         Ok(Self {
             name,

@@ -59,7 +59,8 @@ pub(crate) fn is_scratch(path: &str) -> bool {
 }
 
 pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+    let slash = path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\'));
+    &path[slash.map_or(0, |slash| slash + 1)..]
 }
 
 pub(crate) fn is_absolute(path: &str) -> bool {

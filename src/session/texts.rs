@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{Action, CallAt, CallText, EventKind, Line, Part, Presence, Session, Span, paths};
 use crate::error::{Error, Result};
+use crate::text::json_string;
 use crate::text::redact::{Redacted, redact, redacted};
 
 /// The most graphemes that are shown of a command or a path, and of a tool's name.
@@ -14,6 +15,7 @@ pub(crate) const SUBJECT_LENGTH: usize = 200;
 pub(crate) const TOOL_LENGTH: usize = 40;
 /// A reply with more is parsed once for all its results, not once for each.
 const FEW_CALLS: usize = 8;
+const SHORT_SPAN_BYTES: usize = 4 << 10;
 
 #[derive(Debug, Default)]
 pub(crate) struct Content {
@@ -216,28 +218,44 @@ impl Session {
         Ok(kept.as_ref().and_then(|(_, calls)| calls.get(at.position()).cloned()))
     }
 
-    /// `None` where the string is not sound JSON by itself, so that the reader has to mend it.
+    /// `None` if no string is there any more, because the file was rewritten.
     fn string(&self, part: Part, line: Span) -> Result<Option<String>> {
-        Ok(serde_json::from_slice(&self.bytes(part.within(line))?).ok())
+        self.with_bytes(part.within(line), |bytes| {
+            json_string::decode(bytes.strip_prefix(b"\"")?.strip_suffix(b"\"")?)
+        })
     }
 
     fn parse<T>(&self, span: Span, parse: impl FnOnce(Line) -> Option<T>) -> Result<T> {
-        let parsed = parse(Line { bytes: &self.bytes(span)?, item: span.item });
+        let parsed = self.with_bytes(span, |bytes| parse(Line { bytes, item: span.item }))?;
         let rewritten = || std::io::Error::other("it was rewritten meanwhile");
         parsed.ok_or_else(|| Error::reading(&self.name, rewritten()))
     }
 
     fn bytes(&self, span: Span) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; span.length as usize];
+        self.read_into(&mut bytes, span)?;
+        Ok(bytes)
+    }
+
+    /// Most spans are short, and those are read onto the stack.
+    fn with_bytes<T>(&self, span: Span, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        let mut room = [0; SHORT_SPAN_BYTES];
+        let Some(bytes) = room.get_mut(..span.length as usize) else {
+            return Ok(take(&self.bytes(span)?));
+        };
+        self.read_into(bytes, span)?;
+        Ok(take(bytes))
+    }
+
+    fn read_into(&self, bytes: &mut [u8], span: Span) -> Result<()> {
         if self.heeds_cancel.load(Ordering::Relaxed) {
             self.cancel.check()?;
         }
-        let mut bytes = vec![0; span.length as usize];
         let (name, source) =
             match usize::from(span.file).checked_sub(1).and_then(|number| self.files.get(number)) {
                 Some(file) => (&file.name, &file.source),
                 None => (&self.name, &self.source),
             };
-        source.read_at(&mut bytes, span.offset).map_err(|error| Error::reading(name, error))?;
-        Ok(bytes)
+        source.read_at(bytes, span.offset).map_err(|error| Error::reading(name, error))
     }
 }

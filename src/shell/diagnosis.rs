@@ -204,9 +204,9 @@ fn split_echoed_exit<'a>(
 }
 
 fn category_of(cause: &Hit) -> Category {
-    let rules = cause.line.lines().chain(cause.detail).flat_map(rule::matching);
-    let mut categories = rules.map(|(rule, _)| rule.category);
-    categories.find(|category| *category != Category::Other).unwrap_or(Category::Other)
+    let mut lines = cause.line.lines().chain(cause.detail);
+    let telling = |line| rule::first_match(line, |rule, _| rule.category != Category::Other);
+    lines.find_map(telling).map_or(Category::Other, |rule| rule.category)
 }
 
 fn variant_of(cause: &Hit, others: &[Hit]) -> Option<u32> {

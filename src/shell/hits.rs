@@ -102,12 +102,12 @@ pub(super) fn find<'a>(
         if in_diff || (is_data && !calls_http) {
             continue;
         }
-        let applies = |(rule, at): &(&rule::Rule, usize)| match rule.source {
-            Source::Runs => !is_data && !is_quoted(line, *at),
+        let applies = |rule: &rule::Rule, at| match rule.source {
+            Source::Runs => !is_data && !is_quoted(line, at),
             Source::Http => calls_http,
             Source::HttpStatus => prints_status,
         };
-        let rule = rule::matching(line).find(applies).map(|(rule, _)| rule);
+        let rule = rule::first_match(line, applies);
         let mut found = rule.map(|rule| (rule.kind, rule.reason));
         // Python's exception is the first line back at the margin, whatever its class is called.
         if in_traceback && !line.starts_with(' ') {

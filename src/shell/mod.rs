@@ -8,6 +8,7 @@ mod effects;
 mod fingerprint;
 mod git;
 mod hits;
+mod needles;
 mod program;
 mod rank;
 mod rule;

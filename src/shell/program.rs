@@ -2,6 +2,7 @@
 //! question.
 
 use super::split::{Join, split};
+use crate::session::paths::file_name;
 
 /// How far `bash -c "…"` is followed into itself.
 const MAX_NESTING: usize = 4;
@@ -144,7 +145,8 @@ fn collect<'a>(text: &'a str, first_join: Join, depth: usize, programs: &mut Vec
     for (at, simple) in split(text).into_iter().enumerate() {
         let join = if at == 0 { first_join } else { simple.join };
         // What `out=$(make)` captures is usually printed later.
-        for (_, script) in simple.words.iter().filter_map(|word| word.split_once("=$(")) {
+        let assignments = simple.words.iter().filter(|word| word.contains('='));
+        for (_, script) in assignments.filter_map(|word| word.split_once("=$(")) {
             if depth < MAX_NESTING {
                 collect(script, join, depth + 1, programs);
             }
@@ -249,7 +251,7 @@ pub(super) fn subcommand<'a>(arguments: &[&'a str]) -> &'a str {
 }
 
 pub(super) fn base_name(path: &str) -> &str {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let name = file_name(path);
     [".exe", ".cmd", ".bat"]
         .iter()
         .find_map(|extension| name.strip_suffix(extension))

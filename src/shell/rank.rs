@@ -87,14 +87,15 @@ fn last_words(output: &str) -> Option<&str> {
     output.rsplit(['\n', '\r']).map(str::trim).find(|line| {
         line.contains(char::is_alphabetic)
             && !["at ", "from ", "> ", "$ "].iter().any(|start| line.starts_with(start))
-            && rule::matching(line).next().is_none_or(|(rule, _)| rule.kind.may_give_reason())
+            && rule::first_match(line, |_, _| true).is_none_or(|rule| rule.kind.may_give_reason())
     })
 }
 
 /// A program that refuses its arguments says why, and then lists what it would take.
 fn without_help(output: &str) -> &str {
     let starts = ["\nUsage:", "\nusage:", "\nUSAGE", "\nAvailable ", "\nValid ", "\nDid you mean"];
-    let help = starts.iter().filter_map(|start| output.find(start)).min();
+    let help = memchr::memchr_iter(b'\n', output.as_bytes())
+        .find(|&at| starts.iter().any(|start| output[at..].starts_with(start)));
     match help {
         Some(at)
             if output[..at].contains(char::is_alphabetic) && !output[at..].contains("error") =>

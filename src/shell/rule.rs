@@ -2,9 +2,9 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::needles::Needles;
 use super::table;
 
 /// Rules see this much of a line, so minified code and data dumps cost no more than prose.
@@ -88,7 +88,7 @@ pub(super) enum Source {
 pub(super) struct Rule {
     pub kind: LineKind,
     /// A line must hold one of these before the pattern is compiled or tried.
-    needles: &'static [&'static str],
+    pub needles: &'static [&'static str],
     /// ASCII-only classes. Empty when a needle is enough.
     pattern: &'static str,
     pub category: Category,
@@ -156,47 +156,40 @@ pub(super) fn ascii_regex(pattern: &str) -> Regex {
 
 struct Index {
     rules: Vec<&'static Rule>,
-    needles: AhoCorasick,
-    rule_of_needle: Vec<usize>,
+    /// Each with the position of its rule.
+    needles: Needles<usize>,
     patterns: Vec<OnceLock<Regex>>,
 }
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let rules = table::rules();
-    let mut needles: Vec<&str> = Vec::new();
-    let mut rule_of_needle = Vec::new();
+    let mut needles = Vec::new();
     for (at, rule) in rules.iter().enumerate() {
-        needles.extend(rule.needles);
-        rule_of_needle.resize(needles.len(), at);
+        needles.extend(rule.needles.iter().map(|needle| (*needle, at)));
     }
-    let needles =
-        AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).prefilter(false).build(needles);
-    Index {
-        needles: needles.expect("the table is far below the automaton's limits"),
-        rule_of_needle,
-        patterns: rules.iter().map(|_| OnceLock::new()).collect(),
-        rules,
-    }
+    let patterns = rules.iter().map(|_| OnceLock::new()).collect();
+    Index { needles: Needles::new(needles), patterns, rules }
 });
 
-/// The rules that match `line`, in table order, each with the offset of its needle.
-pub(super) fn matching(line: &str) -> impl Iterator<Item = (&'static Rule, usize)> {
+/// The first rule of the table that matches `line` and `applies`. That is given the offset of the
+/// rule's needle, and is asked before the rule's pattern, which is slower.
+pub(super) fn first_match(
+    line: &str,
+    applies: impl Fn(&Rule, usize) -> bool,
+) -> Option<&'static Rule> {
     let index = &*INDEX;
     let line = &line.as_bytes()[..line.len().min(LINE_PREFIX_BYTES)];
-    let mut candidates = Vec::new();
-    // Most lines hold no needle, and the plain search says so faster than the overlapping one.
-    if index.needles.is_match(line) {
-        let found = index.needles.find_overlapping_iter(line);
-        candidates
-            .extend(found.map(|needle| (index.rule_of_needle[needle.pattern()], needle.start())));
-        candidates.sort_unstable();
-        candidates.dedup_by_key(|(at, _)| *at);
-    }
-    candidates.into_iter().filter_map(move |(at, offset)| {
+    let mut candidates = index.needles.find_all(line);
+    candidates.sort_unstable();
+    candidates.dedup_by_key(|(at, _)| *at);
+    for (at, offset) in candidates {
         let rule = index.rules[at];
         let pattern = || index.patterns[at].get_or_init(|| ascii_regex(rule.pattern));
-        (rule.pattern.is_empty() || pattern().is_match(line)).then_some((rule, offset))
-    })
+        if applies(rule, offset) && (rule.pattern.is_empty() || pattern().is_match(line)) {
+            return Some(rule);
+        }
+    }
+    None
 }
 
 #[cfg(test)]
@@ -206,7 +199,7 @@ mod tests {
     #[test]
     fn each_rule_is_the_first_to_match_its_sample() {
         let is_first = |rule: &Rule| {
-            matching(rule.sample).next().is_some_and(|(first, _)| std::ptr::eq(first, rule))
+            first_match(rule.sample, |_, _| true).is_some_and(|first| std::ptr::eq(first, rule))
         };
         let wrong: Vec<_> = table::rules()
             .into_iter()

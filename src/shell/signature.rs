@@ -71,14 +71,10 @@ fn aim_of<'a>(program: &Program<'a>) -> Vec<&'a str> {
 
 fn whole(text: &str) -> u64 {
     let mut whole = 0;
-    let mut before = "";
-    for word in text.split([' ', '"', '\'', '=', '#']).filter(|word| !word.is_empty()) {
-        let starts_with_digit = word.starts_with(|first: char| first.is_ascii_digit());
-        let is_counter = starts_with_digit
-            && (is_time(word)
-                || COUNTING_WORDS
-                    .iter()
-                    .any(|it| before.trim_start_matches('-').eq_ignore_ascii_case(it)));
+    let mut before: &[u8] = &[];
+    let words = text.as_bytes().split(|byte| matches!(byte, b' ' | b'"' | b'\'' | b'=' | b'#'));
+    for word in words.filter(|word| !word.is_empty()) {
+        let is_counter = word[0].is_ascii_digit() && (is_time(word) || is_counting_word(before));
         if !is_counter {
             whole = digest((whole, word));
         }
@@ -87,10 +83,17 @@ fn whole(text: &str) -> u64 {
     whole
 }
 
+fn is_counting_word(mut word: &[u8]) -> bool {
+    while let [b'-', rest @ ..] = word {
+        word = rest;
+    }
+    COUNTING_WORDS.iter().any(|counting| word.eq_ignore_ascii_case(counting.as_bytes()))
+}
+
 /// A time of day, or seconds since 1970.
-fn is_time(word: &str) -> bool {
-    word.matches(':').count() == 2
-        || (word.len() >= 10 && word.bytes().all(|byte| byte.is_ascii_digit()))
+fn is_time(word: &[u8]) -> bool {
+    word.iter().filter(|&&byte| byte == b':').count() == 2
+        || (word.len() >= 10 && word.iter().all(u8::is_ascii_digit))
 }
 
 fn polls(program: &Program) -> bool {

@@ -1,9 +1,11 @@
 //! Plain text: measuring, cutting, packing and redacting.
 
+pub(crate) mod block;
 pub(crate) mod budget;
 pub(crate) mod estimate;
 pub(crate) mod excerpt;
 pub(crate) mod fence;
+pub(crate) mod json_string;
 pub(crate) mod mentioned_paths;
 pub(crate) mod pack;
 pub(crate) mod redact;

@@ -117,7 +117,7 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
 }
 
 fn read_reply(text: &str, reply: usize, latest: &Latest, contradictions: &mut Vec<Contradiction>) {
-    let claims = claims(text);
+    let claims = claims(text, |claim| latest.against(claim).is_some());
     if claims.is_empty() && contradictions.is_empty() {
         return;
     }

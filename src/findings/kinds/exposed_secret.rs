@@ -77,14 +77,16 @@ fn exposures(session: &Session, event: usize) -> Result<Vec<Exposure>> {
         let credentials = credentials(&strip_escapes(text)).into_iter();
         found.extend(credentials.map(|credential| Exposure { event, credential, is_in_call }));
     };
-    if may_hold_credential(&session.raw_call(event)?) {
+    let is_call_cleared = session.call_of(event).is_some_and(|call| call.is_cleared);
+    if !is_call_cleared && may_hold_credential(&session.raw_call(event)?) {
         let call = session.call_text(event)?;
         search(&call.subject, true);
         for text in call.edits.iter().filter_map(|edit| edit.change.new_text()) {
             search(text, true);
         }
     }
-    if may_hold_credential(&session.raw(event)?) {
+    let is_cleared = session.events[event].result().is_some_and(|result| result.is_cleared);
+    if !is_cleared && may_hold_credential(&session.raw(event)?) {
         search(&session.output(event)?, false);
     }
     Ok(found)

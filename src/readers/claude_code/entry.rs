@@ -1,11 +1,7 @@
 //! The fields of a line that we use.
 
-use std::borrow::Cow;
-
-use serde::de::MapAccess;
-
 use crate::readers::arguments::Arguments;
-use crate::readers::jsonl::json::{Borrowing, Raw, Shape, TextOrList, refill, shape, skip};
+use crate::readers::jsonl::json::{Raw, TextOrList, shape};
 
 shape! {
     Entry {
@@ -104,7 +100,7 @@ pub(super) fn texts_of(content: Raw) -> Vec<String> {
 
 pub(super) fn texts_of_message(content: &TextOrList<Block>) -> Vec<String> {
     if content.list.is_empty() {
-        vec![content.text.to_string()]
+        vec![content.string.text().into_owned()]
     } else {
         texts_of_blocks(&content.list)
     }

@@ -6,7 +6,7 @@ use super::entry::{Block, Entry, texts_of, texts_of_message};
 use super::status;
 use super::typed::UserText;
 use crate::readers::jsonl::json::Raw;
-use crate::readers::jsonl::skim::parse;
+use crate::readers::jsonl::json::parse;
 use crate::readers::jsonl::{Numbered, Parsed};
 use crate::readers::steps::Step;
 use crate::session::{CallResult, Content, Ended, EventKind, Header, Ref, Span, Stop, Usage};
@@ -214,7 +214,7 @@ fn reply(entry: &Entry) -> Holds {
             steps.extend(block_step(block, stop).map(|step| with_item(step, position)));
         }
         let has_ended = stop != Stop::Finished || message.stop_reason.text() == "end_turn";
-        let spoke = !message.content.text.is_empty();
+        let spoke = message.content.has_string();
         if steps.is_empty() && (has_ended || spoke) {
             steps.push(with_item(Step::reply(stop, spoke), WHOLE_LINE));
         }

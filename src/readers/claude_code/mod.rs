@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use entry::Entry;
 use index::Node;
 
-use super::jsonl::skim::{parse, skim};
+use super::jsonl::json::parse;
 use super::jsonl::{self, Entries};
 use super::steps;
 use crate::error::{Error, Result};
@@ -75,9 +75,7 @@ impl Reader for ClaudeCode {
     }
 
     fn calls(&self, line: Line) -> Option<Vec<CallText>> {
-        skim::<Entry, _>(line.bytes, &mut Vec::new(), |entry| {
-            calls::at(entry, line.item).into_iter().collect()
-        })
+        parse::<Entry, _>(line.bytes, |entry| calls::at(entry, line.item).into_iter().collect())
     }
 
     fn printed<'a>(&self, output: &'a str, _: Ended) -> &'a str {
@@ -86,9 +84,7 @@ impl Reader for ClaudeCode {
 }
 
 fn nodes_of(input: &Input) -> Result<Entries<Node>> {
-    jsonl::scan(input, |line, span, scratch| {
-        skim::<Entry, _>(line, scratch, |entry| index::node(entry, line, span))
-    })
+    jsonl::scan(input, |line, span| parse::<Entry, _>(line, |entry| index::node(entry, line, span)))
 }
 
 /// A session that goes on from another starts with a copy of its lines, which keep that one's id.

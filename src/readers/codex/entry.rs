@@ -1,11 +1,7 @@
 //! The fields of a line that we use. An item of the paginated format has the fields of the event
 //! that it took the place of, so one shape serves for both.
 
-use std::borrow::Cow;
-
-use serde::de::MapAccess;
-
-use crate::readers::jsonl::json::{Borrowing, Raw, Shape, refill, shape, skip};
+use crate::readers::jsonl::json::{Raw, shape};
 
 shape! {
     Entry {

@@ -3,14 +3,12 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use serde::de::MapAccess;
-
 use super::entry::Entry;
 use super::index::{self, Holds, Node};
 use super::link::{self, Thread};
 use crate::error::{Error, Result};
-use crate::readers::jsonl::json::{Borrowing, Raw, Shape, refill, shape, skip};
-use crate::readers::jsonl::skim::{parse, skim};
+use crate::readers::jsonl::json::parse;
+use crate::readers::jsonl::json::{Raw, shape};
 use crate::readers::jsonl::{self, Entries};
 use crate::readers::steps::{Step, interleave, of_sub_agent};
 use crate::session::{Agent, Damage, DamageKind, Header, Index, Input, RelatedFile};
@@ -164,8 +162,8 @@ fn read(input: &Input, meta: &Meta, file: u16, end: u64) -> Result<(Thread, Vec<
     if meta.is_too_new {
         return Err(too_new());
     }
-    let Entries { entries: mut nodes, damage, .. } = jsonl::scan(input, |line, span, scratch| {
-        skim::<Entry, _>(line, scratch, |entry| index::node(entry, line, span))
+    let Entries { entries: mut nodes, damage, .. } = jsonl::scan(input, |line, span| {
+        parse::<Entry, _>(line, |entry| index::node(entry, line, span))
     })?;
     nodes.retain(|node| node.span.offset < end);
     let has_unknown = nodes.iter().any(|node| matches!(node.holds, Holds::Unknown));

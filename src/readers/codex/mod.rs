@@ -12,7 +12,7 @@ mod tests;
 
 use entry::Entry;
 
-use super::jsonl::skim::parse;
+use super::jsonl::json::parse;
 use super::steps;
 use crate::error::Result;
 use crate::session::{

@@ -1,43 +1,47 @@
-//! serde glue for reading JSON the way JavaScript does: the last duplicate key wins, a value of an
-//! unexpected type is absent, and a lone surrogate is no error. Strings stay escaped until someone
-//! asks for them.
+//! Reads JSON the way JavaScript does: the last duplicate key wins, a value of an unexpected type
+//! is absent, and a lone surrogate is no error. Strings stay escaped until someone asks for them.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
+
+use super::cursor::Cursor;
 use crate::session::Part;
 use crate::text::digest;
-use regex::{Captures, Regex};
-use serde::de::{
-    Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor,
-};
-use serde_json::value::RawValue;
+use crate::text::json_string::unescape;
+use crate::text::redact::may_hold_credential;
+
+/// Gives `take` the line as an `E`, or returns `None` if the line is not JSON.
+pub(crate) fn parse<E: Borrowing, T>(
+    line: &[u8],
+    take: impl FnOnce(&E::From<'_>) -> T,
+) -> Option<T> {
+    let line = encoding_rs::UTF_8.decode_with_bom_removal(line).0;
+    let mut entry = E::From::default();
+    Cursor::read(&line, &mut entry)?;
+    Some(take(&entry))
+}
 
 /// Any value, unparsed. Empty when absent.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Raw<'a>(pub &'a str);
 
-impl<'de> Deserialize<'de> for Raw<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
-    }
-}
-
 impl<'a> Raw<'a> {
     pub(crate) fn string(self) -> Option<Cow<'a, str>> {
-        let inside = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if memchr::memchr(b'\\', inside.as_bytes()).is_none() {
-            return Some(Cow::Borrowed(inside));
-        }
-        serde_json::from_str(self.0)
-            .or_else(|_| serde_json::from_str(&mend_surrogates(self.0)))
-            .ok()
-            .map(Cow::Owned)
+        unescape(self.0.strip_prefix('"')?.strip_suffix('"')?)
     }
 
     pub(crate) fn text(self) -> Cow<'a, str> {
         self.string().unwrap_or_default()
+    }
+
+    /// Whether it is this string, which has only letters.
+    pub(crate) fn is(self, word: &str) -> bool {
+        match self.0.as_bytes() {
+            [b'"', inside @ .., b'"'] if inside.len() <= word.len() => inside == word.as_bytes(),
+            _ => self.text() == word,
+        }
     }
 
     /// Quoted or not: to Pi, `"version": "3"` is format 3.
@@ -57,6 +61,11 @@ impl<'a> Raw<'a> {
 
     pub(crate) fn is_null(self) -> bool {
         self.0 == "null"
+    }
+
+    /// Whether it has no sign of a credential. Looking now costs far less than reading it again.
+    pub(crate) fn is_cleared(self) -> bool {
+        !may_hold_credential(self.0.as_bytes())
     }
 
     /// The digest of a string, such as an id.
@@ -80,11 +89,11 @@ impl<'a> Raw<'a> {
     /// Parses this value again, as a `T`.
     pub(crate) fn shape<T: Shape<'a>>(self) -> T {
         let mut shape = T::default();
-        if fill(&mut shape, self.0) { shape } else { T::default() }
+        if Cursor::read(self.0, &mut shape).is_some() { shape } else { T::default() }
     }
 }
 
-/// Replaces each escape for half a surrogate pair by U+FFFD.
+/// Replaces each escape for half a surrogate pair by U+FFFD, so that serde_json takes the text.
 pub(crate) fn mend_surrogates(json: &str) -> Cow<'_, str> {
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})")
@@ -95,47 +104,23 @@ pub(crate) fn mend_surrogates(json: &str) -> Cow<'_, str> {
     })
 }
 
-/// A type that takes what it knows from an object, an array or a string, and ignores the rest.
-pub(crate) trait Shape<'de>: Default {
-    fn field<A: MapAccess<'de>>(
-        &mut self,
-        _key: Cow<'de, str>,
-        map: &mut A,
-    ) -> Result<(), A::Error> {
-        skip(map)
+/// A type that takes what it knows from an object, an array or a scalar, and ignores the rest.
+/// `field` and `item` must take one value from the cursor.
+pub(crate) trait Shape<'a>: Default {
+    fn field(&mut self, _key: Cow<'a, str>, value: &mut Cursor<'a>) -> Option<()> {
+        value.skip()
     }
 
-    /// Takes the next item, or returns false at the end.
-    fn item<A: SeqAccess<'de>>(&mut self, items: &mut A) -> Result<bool, A::Error> {
-        Ok(items.next_element::<IgnoredAny>()?.is_some())
+    fn item(&mut self, value: &mut Cursor<'a>) -> Option<()> {
+        value.skip()
     }
 
-    fn string(&mut self, _text: Cow<'de, str>) {}
-
-    fn for_each_raw(&mut self, _visit: &impl Fn(&mut Raw<'de>)) {}
+    fn scalar(&mut self, _value: Raw<'a>) {}
 }
 
 /// Names a shape without its lifetime, for a function that makes the text that the shape borrows.
 pub(crate) trait Borrowing {
     type From<'a>: Shape<'a>;
-}
-
-pub(crate) fn skip<'de, A: MapAccess<'de>>(map: &mut A) -> Result<(), A::Error> {
-    map.next_value::<IgnoredAny>().map(drop)
-}
-
-pub(crate) fn refill<'de, T: Shape<'de>, A: MapAccess<'de>>(
-    shape: &mut T,
-    map: &mut A,
-) -> Result<(), A::Error> {
-    *shape = T::default();
-    map.next_value_seed(Fill(shape))
-}
-
-/// Fills `shape` from the whole of `json`, and says whether that is JSON.
-pub(crate) fn fill<'de, T: Shape<'de>>(shape: &mut T, json: &'de str) -> bool {
-    let mut deserializer = serde_json::Deserializer::from_str(json);
-    Fill(shape).deserialize(&mut deserializer).and_then(|()| deserializer.end()).is_ok()
 }
 
 /// Declares a struct that is read from an object: each field is `Raw`, or another `Shape` where a
@@ -148,132 +133,74 @@ macro_rules! shape {
             $(pub(super) $field: shape!(@type 'a $($shape)?),)*
         }
 
-        impl Borrowing for $name<'_> {
+        impl $crate::readers::jsonl::json::Borrowing for $name<'_> {
             type From<'a> = $name<'a>;
         }
 
-        impl<'a> Shape<'a> for $name<'a> {
-            fn field<A: MapAccess<'a>>(
-                &mut self, key: Cow<'a, str>, map: &mut A,
-            ) -> std::result::Result<(), A::Error> {
+        impl<'a> $crate::readers::jsonl::json::Shape<'a> for $name<'a> {
+            #[inline]
+            fn field(
+                &mut self,
+                key: std::borrow::Cow<'a, str>,
+                value: &mut $crate::readers::jsonl::cursor::Cursor<'a>,
+            ) -> Option<()> {
                 match &*key {
-                    $($key => shape!(@read self.$field, map $(, $shape)?),)*
-                    _ => skip(map)?,
+                    $($key => shape!(@read self.$field, value $(, $shape)?),)*
+                    _ => value.skip()?,
                 }
-                Ok(())
-            }
-
-            fn for_each_raw(&mut self, visit: &impl Fn(&mut Raw<'a>)) {
-                $(shape!(@visit self.$field, visit $(, $shape)?);)*
+                Some(())
             }
         }
     };
     (@type $life:lifetime) => { Raw<$life> };
     (@type $life:lifetime $shape:ty) => { $shape };
-    (@read $place:expr, $map:ident) => { $place = $map.next_value()? };
-    (@read $place:expr, $map:ident, $shape:ty) => { refill(&mut $place, $map)? };
-    (@visit $place:expr, $visit:ident) => { $visit(&mut $place) };
-    (@visit $place:expr, $visit:ident, $shape:ty) => { $place.for_each_raw($visit) };
+    (@read $place:expr, $value:ident) => { $place = $value.raw()? };
+    (@read $place:expr, $value:ident, $shape:ty) => {{
+        $place = Default::default();
+        $value.fill(&mut $place)?
+    }};
 }
 pub(crate) use shape;
 
-impl<'de, T: Shape<'de>> Shape<'de> for Vec<T> {
-    fn item<A: SeqAccess<'de>>(&mut self, items: &mut A) -> Result<bool, A::Error> {
-        let mut item = T::default();
-        if items.next_element_seed(Fill(&mut item))?.is_none() {
-            return Ok(false);
-        }
-        self.push(item);
-        Ok(true)
+impl<'a, T: Shape<'a>> Shape<'a> for Vec<T> {
+    fn item(&mut self, value: &mut Cursor<'a>) -> Option<()> {
+        self.push(T::default());
+        value.fill(self.last_mut()?)
     }
+}
 
-    fn for_each_raw(&mut self, visit: &impl Fn(&mut Raw<'de>)) {
-        for item in self {
-            item.for_each_raw(visit);
-        }
+impl<'a> Shape<'a> for Cow<'a, str> {
+    fn scalar(&mut self, value: Raw<'a>) {
+        *self = value.text();
     }
 }
 
 /// A message's content: a string, or a list of blocks.
 #[derive(Debug, Default)]
 pub(crate) struct TextOrList<'a, T> {
-    pub text: Cow<'a, str>,
+    /// Absent, unless it is a string with something in it.
+    pub string: Raw<'a>,
     pub list: Vec<T>,
 }
 
 impl<T> TextOrList<'_, T> {
+    pub(crate) fn has_string(&self) -> bool {
+        !self.string.0.is_empty()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
-        self.text.is_empty() && self.list.is_empty()
+        !self.has_string() && self.list.is_empty()
     }
 }
 
 impl<'a, T: Shape<'a>> Shape<'a> for TextOrList<'a, T> {
-    fn item<A: SeqAccess<'a>>(&mut self, items: &mut A) -> Result<bool, A::Error> {
-        self.list.item(items)
+    fn item(&mut self, value: &mut Cursor<'a>) -> Option<()> {
+        self.list.item(value)
     }
 
-    fn string(&mut self, text: Cow<'a, str>) {
-        self.text = text;
-    }
-
-    fn for_each_raw(&mut self, visit: &impl Fn(&mut Raw<'a>)) {
-        self.list.for_each_raw(visit);
-    }
-}
-
-impl<'de> Shape<'de> for Cow<'de, str> {
-    fn string(&mut self, text: Cow<'de, str>) {
-        *self = text;
-    }
-}
-
-/// Reads any value into a shape where it stands: an entry is too large to pass up by value at each
-/// level.
-struct Fill<'s, T>(&'s mut T);
-
-impl<'de, T: Shape<'de>> DeserializeSeed<'de> for Fill<'_, T> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-macro_rules! absent {
-    ($($visit:ident($($scalar:ty)?),)*) => {
-        $(fn $visit<E>(self $(, _: $scalar)?) -> Result<(), E> { Ok(()) })*
-    };
-}
-
-impl<'de, T: Shape<'de>> Visitor<'de> for Fill<'_, T> {
-    type Value = ();
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("any value")
-    }
-
-    absent!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64),);
-
-    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<(), E> {
-        self.0.string(Cow::Borrowed(text));
-        Ok(())
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<(), E> {
-        self.0.string(Cow::Owned(text.to_owned()));
-        Ok(())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        while self.0.item(&mut items)? {}
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let mut key = Cow::Borrowed("");
-        while map.next_key_seed(Fill(&mut key))?.is_some() {
-            self.0.field(std::mem::take(&mut key), &mut map)?;
+    fn scalar(&mut self, value: Raw<'a>) {
+        if value.0.starts_with('"') && value.0 != r#""""# {
+            self.string = value;
         }
-        Ok(())
     }
 }

@@ -25,6 +25,8 @@ pub(super) fn for_each_line(
     let base = starts.start.saturating_sub(1);
     let chunk_end = starts.end.min(input.source.size());
     let length = (chunk_end - base) as usize;
+    // With room for the end of the last line, which would otherwise move the whole chunk.
+    buffer.reserve_exact((length + LOOK_AHEAD_BYTES as usize).saturating_sub(buffer.len()));
     buffer.resize(length, 0);
     read_at(input, buffer, base)?;
 

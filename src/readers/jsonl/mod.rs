@@ -1,8 +1,11 @@
 //! What all readers share: a file of JSON lines, read in parallel and past any damage.
 
+pub(crate) mod cursor;
 pub(crate) mod json;
 mod lines;
-pub(super) mod skim;
+mod stops;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use lines::CHUNK_BYTES;
 use rayon::prelude::*;
@@ -39,10 +42,10 @@ pub(crate) struct Entries<T> {
     lines: u32,
 }
 
-/// `parse` gets a line, where it is, and scratch space. It returns `None` for what is not JSON.
+/// `parse` gets a line and where it is. It returns `None` for what is not JSON.
 pub(crate) fn scan<T: Numbered>(
     input: &Input,
-    parse: impl Fn(&[u8], Span, &mut Vec<u8>) -> Option<Parsed<T>> + Sync,
+    parse: impl Fn(&[u8], Span) -> Option<Parsed<T>> + Sync,
 ) -> Result<Entries<T>> {
     let size = input.source.size();
     let chunks = size.div_ceil(CHUNK_BYTES);
@@ -108,11 +111,10 @@ fn scan_chunk<T: Numbered>(
     input: &Input,
     number: u64,
     buffer: &mut Vec<u8>,
-    parse: &impl Fn(&[u8], Span, &mut Vec<u8>) -> Option<Parsed<T>>,
+    parse: &impl Fn(&[u8], Span) -> Option<Parsed<T>>,
 ) -> Result<Entries<T>> {
     input.cancel.check()?;
     let mut chunk = Entries::with_capacity(0);
-    let mut scratch = Vec::new();
     let starts = number * CHUNK_BYTES..(number + 1) * CHUNK_BYTES;
     lines::for_each_line(input, starts, buffer, |bytes, span| {
         chunk.lines += 1;
@@ -121,7 +123,7 @@ fn scan_chunk<T: Numbered>(
         }
         let line = chunk.lines;
         let is_unfinished = span.offset + u64::from(span.length) == input.source.size();
-        match parse(bytes, span, &mut scratch) {
+        match parse(bytes, span) {
             Some(Parsed::Entry(mut entry)) => {
                 *entry.line() = line;
                 chunk.entries.push(entry);

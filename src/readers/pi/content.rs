@@ -41,7 +41,7 @@ pub(crate) fn content(entry: &Entry) -> Content {
 
 /// The new text that a `context_edit` gives its target.
 fn replacement(entry: &Entry) -> String {
-    text_of(&Raw(&mend_surrogates(entry.replacement.0)).shape::<Message>().content)
+    text_of(&entry.replacement.shape::<Message>().content)
 }
 
 pub(crate) fn data(entry: &Entry) -> Value {
@@ -94,7 +94,7 @@ pub(super) fn describe(tool: &str, arguments: &Arguments) -> CallText {
 }
 
 pub(super) fn text_of(content: &Blocks) -> String {
-    let mut text = content.text.to_string();
+    let mut text = content.string.text().into_owned();
     for block in &content.list {
         let part = match &*block.kind.text() {
             "text" => block.text.text(),

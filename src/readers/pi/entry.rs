@@ -1,11 +1,7 @@
 //! One line of a Pi session, borrowed. Pi's `docs/session-format.md` describes the fields.
 
-use std::borrow::Cow;
-
-use serde::de::MapAccess;
-
 use crate::readers::arguments::Arguments;
-use crate::readers::jsonl::json::{Borrowing, Raw, Shape, TextOrList, refill, shape, skip};
+use crate::readers::jsonl::json::{Raw, TextOrList, shape};
 use crate::session::Change;
 
 shape! {
@@ -109,7 +105,7 @@ pub(super) type Blocks<'a> = TextOrList<'a, Block<'a>>;
 
 impl<'a> Blocks<'a> {
     pub(crate) fn of_kind(&self, kind: &'static str) -> impl Iterator<Item = &Block<'a>> {
-        self.list.iter().filter(move |block| block.kind.text() == kind)
+        self.list.iter().filter(move |block| block.kind.is(kind))
     }
 }
 

@@ -118,12 +118,14 @@ fn message(message: &Message, line: &[u8]) -> Option<(EventKind, Link)> {
 
 fn reply(message: &Message, line: &[u8]) -> Reply {
     let content = &message.content;
+    // Room to spare would leave a hole in memory after each reply.
+    let mut calls = Vec::with_capacity(content.of_kind("toolCall").count());
+    calls.extend(content.of_kind("toolCall").map(|block| call(block, line)));
     Reply {
         stop: stop(message),
-        spoke: !content.text.is_empty()
-            || content.of_kind("text").any(|block| block.text.has_words()),
+        spoke: content.has_string() || content.of_kind("text").any(|block| block.text.has_words()),
         since_first: 0,
-        calls: content.of_kind("toolCall").map(|block| call(block, line)).collect(),
+        calls: calls.into(),
     }
 }
 
@@ -136,16 +138,26 @@ fn result(message: &Message, line: &[u8]) -> (EventKind, Link) {
         ended = status::ended(action, &output);
         says_aborted = status::may_be_interrupted(&output);
     }
-    let mut output_digest = digest((ended, &message.content.text));
+    let mut output_digest = digest((ended, message.content.string.0));
+    let mut is_cleared = !message.content.has_string();
     for block in message.content.of_kind("text") {
+        is_cleared &= block.text.is_cleared();
         output_digest = digest((output_digest, block.text.0));
     }
     let output = match &message.content.list[..] {
-        [only] if only.kind.text() == "text" => only.text.part_of(line),
+        [only] if only.kind.is("text") => only.text.part_of(line),
         _ => None,
     };
     let took_ms = message.duration_ms.number().map(|milliseconds| milliseconds as u32);
-    let result = CallResult { action, ended, digest: output_digest, call: None, output, took_ms };
+    let result = CallResult {
+        action,
+        ended,
+        digest: output_digest,
+        is_cleared,
+        call: None,
+        output,
+        took_ms,
+    };
     let link = message.tool_call_id.key().map(|call| Link::Answers { call, says_aborted });
     (EventKind::Result(result), link.unwrap_or(Link::None))
 }
@@ -188,6 +200,7 @@ fn call(block: &Block, line: &[u8]) -> Call {
         id: block.id.key().unwrap_or_default(),
         digest: block.arguments.digest(&tool),
         answered: false,
+        is_cleared: block.arguments.are_cleared(),
         command: command.and_then(|command| command.part_of(line)),
     }
 }

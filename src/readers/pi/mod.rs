@@ -17,7 +17,7 @@ pub(super) use export::Export;
 use index::{Node, Parent};
 use serde_json::Value;
 
-use super::jsonl::skim::{parse, skim};
+use super::jsonl::json::parse;
 use super::jsonl::{self, Entries, Parsed};
 use crate::error::{Error, Result};
 use crate::session::{
@@ -47,10 +47,9 @@ impl Reader for Pi {
 
     fn index(&self, input: &Input, leaf: Option<&str>) -> Result<Index> {
         let header = self.header(input)?;
-        let Entries { entries: mut nodes, mut damage, .. } =
-            jsonl::scan(input, |line, span, scratch| {
-                skim::<Entry, _>(line, scratch, |entry| index::node(entry, line, span))
-            })?;
+        let Entries { entries: mut nodes, mut damage, .. } = jsonl::scan(input, |line, span| {
+            parse::<Entry, _>(line, |entry| index::node(entry, line, span))
+        })?;
         forgive_first_header(&nodes, &mut damage);
         let header = header.unwrap_or_else(|| guess_header(&nodes, &mut damage));
 
@@ -86,7 +85,7 @@ impl Reader for Pi {
 
     fn calls(&self, line: Line) -> Option<Vec<CallText>> {
         let calls = if line.item == 0 { content::calls } else { nested::calls };
-        skim::<Entry, _>(line.bytes, &mut Vec::new(), calls)
+        parse::<Entry, _>(line.bytes, calls)
     }
 
     fn printed<'a>(&self, output: &'a str, ended: Ended) -> &'a str {

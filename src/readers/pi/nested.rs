@@ -41,8 +41,8 @@ pub(super) fn nodes(entry: &Entry, outer: &Event) -> Vec<Node> {
         calls.push(Call {
             id,
             digest: nested.arguments.digest(&tool),
-            answered: false,
-            command: None,
+            is_cleared: nested.arguments.are_cleared(),
+            ..Call::default()
         });
         let link = Link::Answers { call: id, says_aborted: false };
         results.push(node(result_item(position), EventKind::Result(result(nested)), link));

@@ -1,12 +1,9 @@
 use std::io;
 
-use proptest::prelude::*;
 use serde_json::json;
 
-use super::entry::Entry;
 use crate::cancel::Cancel;
 use crate::readers::jsonl::CHUNK_BYTES;
-use crate::readers::jsonl::skim::{parse, skim};
 use crate::session::{DamageKind, DamageKind::*, Session, Source};
 use crate::testing::{Log, read};
 
@@ -320,22 +317,5 @@ fn a_command_and_its_output_read_alone_are_those_of_the_whole_line() {
         assert_eq!(session.output(result).unwrap(), session.content(result).unwrap().text);
         let command = session.call_text(result).unwrap().subject;
         assert_eq!(command, "printf 'a\\n'\n\tmake \"汉\"");
-    }
-}
-
-proptest! {
-    #![proptest_config(crate::testing::seeded(2000))]
-
-    #[test]
-    fn skimming_gives_what_parsing_gives(
-        text in r#"(\\n|\\t|\\\\|\\"|\\ud83d|n|t|\x7f|汉|\\|","x":"){0,8}"#,
-        gap in r"( |\\n|\t)?",
-    ) {
-        let call = format!(r#"{{"text":"{text}","arguments":{{"edits":["{text}"]}}}}"#);
-        let message = format!(r#"{{"content":[{call}],"usage":{{"input":"{text}"}}}}"#);
-        let line = format!(r#"{{"cwd":"{text}",{gap}"message":{message}}}"#);
-        let fields = |entry: &Entry| format!("{entry:?}");
-        let skimmed = skim::<Entry, _>(line.as_bytes(), &mut Vec::new(), fields);
-        prop_assert_eq!(skimmed, parse::<Entry, _>(line.as_bytes(), fields));
     }
 }

@@ -4,6 +4,7 @@ mod anchors;
 mod apart;
 mod assignment;
 mod command;
+mod credential_signs;
 mod credentials;
 mod cursor;
 mod escapes;
@@ -21,7 +22,8 @@ mod tests;
 mod token;
 mod value;
 
-pub(crate) use credentials::{Credential, credentials, may_hold_credential};
+pub(crate) use credential_signs::may_hold_credential;
+pub(crate) use credentials::{Credential, credentials};
 pub(crate) use escapes::strip_escapes;
 pub(crate) use redacted::redacted;
 pub(crate) use redacted::{Redacted, Safe, check_template, quote, redact};

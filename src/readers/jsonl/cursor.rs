@@ -1,0 +1,174 @@
+//! JSON's grammar. It accepts exactly what `JSON.parse` accepts, and decodes no value. Each method
+//! returns `None` where the text is not JSON.
+
+use std::borrow::Cow;
+
+use super::json::{Raw, Shape};
+use super::stops::Stops;
+
+pub(crate) struct Cursor<'a> {
+    json: &'a str,
+    at: usize,
+    stops: Stops<'a>,
+}
+
+impl<'a> Cursor<'a> {
+    /// Fills `shape` from the whole of `json`.
+    pub(super) fn read(json: &'a str, shape: &mut impl Shape<'a>) -> Option<()> {
+        let mut cursor = Self { json, at: 0, stops: Stops::of(json) };
+        cursor.fill(shape)?;
+        cursor.peek().is_none().then_some(())
+    }
+
+    /// Reads the next value into `shape` where it stands: an entry is too large to pass up by value
+    /// at each level.
+    pub(crate) fn fill(&mut self, shape: &mut impl Shape<'a>) -> Option<()> {
+        if self.take(b'{') {
+            let mut goes_on = !self.take(b'}');
+            while goes_on {
+                let key = self.key()?;
+                shape.field(key, self)?;
+                goes_on = self.goes_on_before(b'}')?;
+            }
+        } else if self.take(b'[') {
+            let mut goes_on = !self.take(b']');
+            while goes_on {
+                shape.item(self)?;
+                goes_on = self.goes_on_before(b']')?;
+            }
+        } else {
+            shape.scalar(self.raw()?);
+        }
+        Some(())
+    }
+
+    /// The next value, whatever it is.
+    pub(crate) fn raw(&mut self) -> Option<Raw<'a>> {
+        let first = self.peek()?;
+        let start = self.at;
+        match first {
+            b'{' | b'[' => self.pass_nested()?,
+            _ => self.pass_scalar()?,
+        }
+        self.json.get(start..self.at).map(Raw)
+    }
+
+    pub(crate) fn skip(&mut self) -> Option<()> {
+        self.raw().map(drop)
+    }
+
+    /// A loop, as input may nest deeper than the stack goes.
+    fn pass_nested(&mut self) -> Option<()> {
+        let mut closers = Vec::new();
+        loop {
+            let closer = match self.peek()? {
+                b'{' => Some(b'}'),
+                b'[' => Some(b']'),
+                _ => None,
+            };
+            let mut goes_on = false;
+            if let Some(closer) = closer {
+                self.at += 1;
+                goes_on = !self.take(closer);
+                closers.extend(goes_on.then_some(closer));
+            } else {
+                self.pass_scalar()?;
+            }
+            while !goes_on {
+                let Some(&closer) = closers.last() else { return Some(()) };
+                goes_on = self.goes_on_before(closer)?;
+                closers.pop_if(|_| !goes_on);
+            }
+            if closers.last() == Some(&b'}') {
+                self.key()?;
+            }
+        }
+    }
+
+    /// Takes the comma after a member, or else the bracket that closes its list.
+    #[inline]
+    fn goes_on_before(&mut self, closer: u8) -> Option<bool> {
+        let next = self.peek()?;
+        self.at += 1;
+        (next == b',' || next == closer).then_some(next == b',')
+    }
+
+    /// Takes its colon too.
+    #[inline(always)]
+    fn key(&mut self) -> Option<Cow<'a, str>> {
+        if self.peek()? != b'"' {
+            return None;
+        }
+        let start = self.at;
+        self.pass_string()?;
+        let end = self.at;
+        if !self.take(b':') {
+            None
+        } else if self.stops.is_plain_from(start) {
+            self.json.get(start + 1..end - 1).map(Cow::Borrowed)
+        } else {
+            Raw(&self.json[start..end]).string()
+        }
+    }
+
+    #[inline]
+    fn pass_scalar(&mut self) -> Option<()> {
+        match self.rest() {
+            [b'"', ..] => return self.pass_string(),
+            [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => self.at += 4,
+            [b'f', b'a', b'l', b's', b'e', ..] => self.at += 5,
+            number => self.at += number.len() - after_number(number)?.len(),
+        }
+        Some(())
+    }
+
+    #[inline]
+    fn pass_string(&mut self) -> Option<()> {
+        let stop = self.stops.after(self.at)?;
+        self.at = stop + 1;
+        (self.json.as_bytes().get(stop) == Some(&b'"')).then_some(())
+    }
+
+    #[inline]
+    fn take(&mut self, wanted: u8) -> bool {
+        let is_there = self.peek() == Some(wanted);
+        self.at += usize::from(is_there);
+        is_there
+    }
+
+    /// The next byte that is not white space.
+    #[inline]
+    fn peek(&mut self) -> Option<u8> {
+        loop {
+            let byte = *self.json.as_bytes().get(self.at)?;
+            if !matches!(byte, b' ' | b'\t' | b'\n' | b'\r') {
+                return Some(byte);
+            }
+            self.at += 1;
+        }
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        &self.json.as_bytes()[self.at..]
+    }
+}
+
+fn after_number(text: &[u8]) -> Option<&[u8]> {
+    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+    let mut rest = unsigned.strip_prefix(b"0").or_else(|| after_digits(unsigned))?;
+    if let [b'.', fraction @ ..] = rest {
+        rest = after_digits(fraction)?;
+    }
+    match rest {
+        [b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..] => {
+            after_digits(exponent)
+        }
+        _ => Some(rest),
+    }
+}
+
+/// There must be one at least.
+fn after_digits(text: &[u8]) -> Option<&[u8]> {
+    let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    (digits > 0).then(|| &text[digits..])
+}

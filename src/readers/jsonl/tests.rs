@@ -1,0 +1,102 @@
+//! Holds our reading of JSON against serde_json's.
+
+use proptest::prelude::*;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::cursor::Cursor;
+use super::json::{Raw, TextOrList, mend_surrogates};
+use crate::readers::arguments::Arguments;
+
+/// Long enough for every escape to fall on each side of a block's edge.
+const INSIDE: &str = concat!(
+    r#"(\\[nt"\\/bfr]|\\\\\\\\|\\u(d83d|DE00|dbff|00e9|0000|0022|005c)"#,
+    r"|[nu\x7f汉😀{,:]|x{1,70}){0,30}",
+);
+const SCALAR: &str = r"true|false|null|-?(0|[1-9][0-9]{0,3})(\.[0-9]{1,3})?([eE][+-]?[0-9]{1,2})?";
+const DAMAGE: &str = r#"[\\"{}\[\],:0-9.eEu+\- \t\n\r\x00\x0c\x1fxtn]?"#;
+
+fn string() -> impl Strategy<Value = String> {
+    INSIDE.prop_map(|inside| format!("\"{inside}\""))
+}
+
+fn object(value: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
+    let key = prop_oneof![string(), r#""(a|\\u0061|b)""#];
+    let member = (key, "[ \t\r\n]?", value)
+        .prop_map(|(key, gap, value)| format!("{gap}{key}{gap}:{gap}{value}{gap}"));
+    prop::collection::vec(member, 0..4).prop_map(|members| format!("{{{}}}", members.join(",")))
+}
+
+fn json() -> impl Strategy<Value = String> {
+    prop_oneof![string(), SCALAR].prop_recursive(3, 12, 4, |inner| {
+        let items = prop::collection::vec(inner.clone(), 0..4);
+        prop_oneof![object(inner), items.prop_map(|items| format!("[{}]", items.join(" ,")))]
+    })
+}
+
+fn value_of(json: &str) -> Value {
+    serde_json::from_str(&mend_surrogates(json)).unwrap()
+}
+
+/// By the code that fills a shape, and by the code that passes over a value.
+fn is_json(text: &str) -> [bool; 2] {
+    let filled = Cursor::read(text, &mut TextOrList::<Arguments>::default());
+    let wrapped = format!(r#"{{"a":[{{"b":{text}}}]}}"#);
+    let passed = Cursor::read(&wrapped, &mut Arguments::default());
+    assert_eq!(passed.is_some(), serde_json::from_str::<IgnoredAny>(&wrapped).is_ok(), "{text}");
+    [filled.is_some(), passed.is_some()]
+}
+
+#[test]
+fn near_misses_of_json_are_refused() {
+    let texts = r#"01 - 1. .5 1e 1e+ +1 tru nulll [1,] [,1] [1} {"a"} {"a":} {"a":1,} {a:1} {1:1}
+        "\x" "\u12" "\u12g4" "\" " "a"b {"a":1}} [[] \"a""#;
+    for text in texts.split_whitespace().chain(["", " ", "\"\t\"", "\u{c}1", "[1 2]"]) {
+        assert_eq!(is_json(text), [false; 2], "{text}");
+    }
+}
+
+#[test]
+fn any_depth_and_any_number_are_json() {
+    let deep = format!("{}1e999{}", r#"[{"a":"#.repeat(100_000), "}]".repeat(100_000));
+    assert_eq!(is_json(&deep), [true; 2]);
+    assert_eq!(is_json("1e999"), [true; 2]);
+}
+
+#[test]
+fn a_run_of_backslashes_is_read_alike_at_every_offset() {
+    for offset in 0..130 {
+        for run in [1, 2, 3, 4, 63, 64, 65, 128, 129] {
+            let text = format!("\"{}{}\"", "x".repeat(offset), "\\".repeat(run));
+            assert_eq!(is_json(&text), [run % 2 == 0; 2], "{text}");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(200))]
+
+    #[test]
+    fn damaged_text_is_json_exactly_when_serde_json_says_so(
+        json in json(),
+        changes in prop::collection::vec((any::<prop::sample::Index>(), 0..2usize, DAMAGE), 8),
+    ) {
+        prop_assert_eq!(is_json(&json), [true; 2]);
+        let characters: Vec<char> = json.chars().collect();
+        for (place, lost, put) in changes {
+            let (before, after) = characters.split_at(place.index(characters.len()));
+            let text = String::from_iter(before) + &put + &String::from_iter(&after[lost..]);
+            let expected = serde_json::from_str::<IgnoredAny>(&text).is_ok();
+            prop_assert_eq!(is_json(&text)[0], expected, "{}", text);
+        }
+    }
+
+    #[test]
+    fn keys_and_values_are_those_of_serde_json(json in object(json())) {
+        let read = |(key, raw): &(std::borrow::Cow<str>, Raw)| {
+            (key.to_string(), raw.string().map_or_else(|| value_of(raw.0), Value::from))
+        };
+        let ours = Raw(&json).shape::<Arguments>().0.iter().map(read).collect();
+        prop_assert_eq!(Value::Object(ours), value_of(&json));
+    }
+}

@@ -1,0 +1,105 @@
+//! Decodes the inside of a JSON string. Half a surrogate pair becomes U+FFFD, where serde_json
+//! would refuse the string.
+
+use std::borrow::Cow;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, mask8x64, u8x64};
+use fearless_simd_macros::simd;
+
+use super::block::{BLOCK, block_at};
+
+/// `None` if it has an escape that JSON does not have.
+pub(crate) fn unescape(inside: &str) -> Option<Cow<'_, str>> {
+    if memchr::memchr(b'\\', inside.as_bytes()).is_none() {
+        return Some(Cow::Borrowed(inside));
+    }
+    decode(inside.as_bytes()).map(Cow::Owned)
+}
+
+/// Like `unescape`. It is `None` for bytes that are not UTF-8 too.
+pub(crate) fn decode(inside: &[u8]) -> Option<String> {
+    String::from_utf8(dispatch!(Level::new(), simd => decode_blocks(simd, inside))?).ok()
+}
+
+/// Of the backslashes in a block, one bit for each byte, those that open an escape. In a run, every
+/// second one is itself escaped.
+#[inline]
+pub(crate) fn escape_openers(mut backslashes: u64) -> u64 {
+    loop {
+        let after_another = backslashes & backslashes << 1;
+        if after_another == 0 {
+            return backslashes;
+        }
+        backslashes ^= 1 << after_another.trailing_zeros();
+    }
+}
+
+/// Source code has an escape every few words, nearly all of them `\n`, `\t`, `\"` and `\\`. Those
+/// are decoded a block at a time. A block ends early at any other.
+#[simd]
+fn decode_blocks<S: Simd>(simd: S, mut rest: &[u8]) -> Option<Vec<u8>> {
+    let mut decoded = Vec::with_capacity(rest.len() + BLOCK);
+    while !rest.is_empty() {
+        let block = block_at(simd, rest);
+        let backslashes = block.simd_eq(b'\\').to_bitmask();
+        let openers = escape_openers(backslashes);
+        let escaped = mask8x64::from_bitmask(simd, openers << 1);
+        let (newlines, tabs) = (escaped & block.simd_eq(b'n'), escaped & block.simd_eq(b't'));
+        let common = (newlines | tabs | block.simd_eq(b'"')).to_bitmask() | backslashes;
+        let left_over = openers & !(common >> 1);
+
+        let block = newlines.select(u8x64::splat(simd, b'\n'), block);
+        let block = tabs.select(u8x64::splat(simd, b'\t'), block);
+        let taken = rest.len().min(left_over.trailing_zeros() as usize);
+        let dropped = (openers & !u64::MAX.unbounded_shl(taken as u32)).count_ones() as usize;
+        let length = decoded.len() + taken - dropped;
+        decoded
+            .extend_from_slice(block.compress(mask8x64::from_bitmask(simd, !openers)).as_slice());
+        decoded.truncate(length);
+        rest = &rest[taken..];
+        if left_over != 0 {
+            let (character, after) = escaped_character(rest)?;
+            decoded.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+            rest = after;
+        }
+    }
+    Some(decoded)
+}
+
+/// The character of the escape that `text` starts with, and what follows it.
+fn escaped_character(text: &[u8]) -> Option<(char, &[u8])> {
+    let character = match text.get(1)? {
+        b'n' => '\n',
+        b't' => '\t',
+        b'r' => '\r',
+        b'b' => '\u{8}',
+        b'f' => '\u{c}',
+        &itself @ (b'"' | b'\\' | b'/') => char::from(itself),
+        _ => return numbered_character(text),
+    };
+    Some((character, &text[2..]))
+}
+
+/// One `\uXXXX`, or a pair of them.
+fn numbered_character(text: &[u8]) -> Option<(char, &[u8])> {
+    let (first, after_first) = code_unit(text)?;
+    if let Some(character) = char::from_u32(first.into()) {
+        return Some((character, after_first));
+    }
+    if let Some((second, after_second)) = code_unit(after_first)
+        && let Some(Ok(character)) = char::decode_utf16([first, second]).next()
+    {
+        return Some((character, after_second));
+    }
+    Some((char::REPLACEMENT_CHARACTER, after_first))
+}
+
+fn code_unit(text: &[u8]) -> Option<(u16, &[u8])> {
+    let (digits, after) = text.strip_prefix(br"\u")?.split_first_chunk::<4>()?;
+    let mut unit = 0;
+    for &digit in digits {
+        unit = unit << 4 | char::from(digit).to_digit(16)? as u16;
+    }
+    Some((unit, after))
+}

@@ -1,0 +1,136 @@
+//! A quick test that clears nearly all text of holding a credential, without decoding it.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64, u64x8};
+use fearless_simd_macros::simd;
+use memchr::memmem;
+
+use super::anchors;
+use super::rules::RULES;
+use super::scan::find_secrets;
+use crate::text::block::{BLOCK, block_at};
+
+/// A token of 23 characters or more fills two aligned cells of this size.
+const CELL: usize = 8;
+/// How far around a long word, or before an `@`, the rules have to look.
+const MARGIN: usize = 80;
+
+/// False for nearly all text, many times sooner than `credentials`. It can take a line of JSON.
+pub(crate) fn may_hold_credential(bytes: &[u8]) -> bool {
+    dispatch!(Level::new(), simd => has_sign(simd, bytes))
+}
+
+#[simd]
+fn has_sign<S: Simd>(simd: S, bytes: &[u8]) -> bool {
+    // One bit for each of the last two cells: whether a token's bytes fill it.
+    let mut were_full = 0;
+    for start in (0..bytes.len()).step_by(BLOCK) {
+        let block = block_at(simd, &bytes[start..]);
+        let is_letter = ((block | 0x20) - b'a').simd_lt(26);
+        let is_digit = (block - b'0').simd_lt(10);
+        let is_token = is_letter | is_digit | block.simd_eq(b'_') | block.simd_eq(b'-');
+        let flags = is_token.select(u8x64::splat(simd, 0xff), u8x64::splat(simd, 0));
+        let cells: u64x8<S> = flags.bitcast();
+        let full = cells.simd_eq(u64::MAX).to_bitmask() << 2 | were_full;
+        were_full = full >> (BLOCK / CELL);
+
+        // The second cell of each run of full ones.
+        let mut second_cells = full >> 2 & full >> 1 & !full;
+        while second_cells != 0 {
+            let second = start + second_cells.trailing_zeros() as usize * CELL;
+            if is_token_at(bytes, second - CELL) {
+                return true;
+            }
+            second_cells &= second_cells - 1;
+        }
+        let mut marks = (block.simd_eq(b'@') | block.simd_eq(b'K')).to_bitmask();
+        while marks != 0 {
+            if is_other_sign_at(bytes, start + marks.trailing_zeros() as usize) {
+                return true;
+            }
+            marks &= marks - 1;
+        }
+    }
+    false
+}
+
+/// `start` is the first cell of a long word.
+fn is_token_at(bytes: &[u8], start: usize) -> bool {
+    let is_full = |cell: &&[u8; CELL]| cell.iter().all(|&byte| is_token_byte(byte));
+    let more_cells = bytes[start + 2 * CELL..].as_chunks().0.iter().take_while(is_full).count();
+    let word = start..start + (2 + more_cells) * CELL;
+    is_random(bytes, &word) && follows_anchor(bytes, start) && has_shape_near(bytes, word)
+}
+
+/// A password in a URL, or a key whose mark has a `K`.
+fn is_other_sign_at(bytes: &[u8], at: usize) -> bool {
+    let (before, from) = bytes.split_at(at);
+    if from.starts_with(b"@") {
+        let follows_scheme = memmem::find(&before[at.saturating_sub(MARGIN)..], b"://").is_some();
+        return follows_scheme && has_shape_near(bytes, at..at);
+    }
+    let is_aws_key = before.ends_with(b"A") && from.starts_with(b"KIA");
+    (is_aws_key && has_shape_near(bytes, at - 1..at - 1))
+        || (before.ends_with(b"PRIVATE ") && from.starts_with(b"KEY"))
+}
+
+fn follows_anchor(bytes: &[u8], at: usize) -> bool {
+    let window = &bytes[at.saturating_sub(MARGIN)..bytes.len().min(at + 2 * CELL)];
+    let mut is_found = false;
+    anchors::for_each(window, |anchor, at| {
+        is_found |= RULES[anchor.rule].is_shape && window[at..].starts_with(anchor.spelling)
+    });
+    is_found
+}
+
+fn has_shape_near(bytes: &[u8], part: Range<usize>) -> bool {
+    let mut window =
+        bytes[part.start.saturating_sub(MARGIN)..bytes.len().min(part.end + MARGIN)].to_vec();
+    // An escape such as `\n` would glue its letter to a token's prefix.
+    for at in 1..window.len() {
+        if window[at - 1] == b'\\' {
+            window[at] = b' ';
+        }
+    }
+    !find_secrets(&window, true).is_empty()
+}
+
+fn is_token_byte(byte: u8) -> bool {
+    let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
+    is_letter | (byte.wrapping_sub(b'0') < 10) | (byte == b'_') | (byte == b'-')
+}
+
+/// Long names in code rarely have a digit, and random tokens nearly always do.
+fn is_random(bytes: &[u8], word: &Range<usize>) -> bool {
+    bytes[word.start.saturating_sub(CELL)..bytes.len().min(word.end + CELL)]
+        .iter()
+        .fold(false, |found, byte| found | byte.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_sign_is_seen_at_every_offset_and_a_look_alike_at_none() {
+        let signs = [
+            concat!("ghp_", "q7R8a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6"),
+            concat!("sk-", "q7R8a1B2c3D4e5F6g7H8"),
+            concat!("AKIA", "Q7R2A3B2C3D4E5F6"),
+            "postgres://app:q7R8a1B2c3@db.internal/app",
+            "-----BEGIN PRIVATE KEY-----",
+        ];
+        let look_alikes = ["toolu_01q7R8a1B2c3D4e5F6g7H8i9", "import '@scope/KEY'", "AKIA", "K"];
+        for offset in 0..2 * BLOCK {
+            for end in ["", r"\n"] {
+                let is_seen = |text: &str| {
+                    may_hold_credential(format!(r"{}\n{text}{end}", " ".repeat(offset)).as_bytes())
+                };
+                assert_eq!(signs.map(is_seen), [true; 5], "{offset}");
+                assert_eq!(look_alikes.map(is_seen), [false; 4], "{offset}");
+            }
+        }
+    }
+}
