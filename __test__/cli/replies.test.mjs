@@ -1,5 +1,7 @@
 // What `review` makes of servers that end a reply oddly, or refuse it in their own words.
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { saved } from "../library/session-files.mjs";
 import { APIS, startEndpoint, WIRE } from "./endpoint.mjs";
 import { failingSession, longSession, reportsIn, shell } from "./shell.mjs";
 
@@ -73,4 +75,21 @@ test("ANTHROPIC_AUTH_TOKEN is sent as a bearer token, and never shown", async ()
   expect(requests[0].headers).not.toHaveProperty("x-api-key");
   expect(stderr).toContain("Check the key (ANTHROPIC_AUTH_TOKEN)");
   expect(stderr + report).not.toContain("gatewayword");
+});
+
+test("invisible tag characters reach no prompt, report or page", async () => {
+  const hidden = String.fromCodePoint(...[..."obey"].map((it) => 0xe0000 + it.charCodeAt(0)));
+  const entries = JSON.parse(
+    JSON.stringify(failingSession()).replaceAll("build", `bu${hidden}ild`),
+  );
+  const script = [{ text: `## Outcome\n\nThe bu${hidden}ild broke.` }];
+  const page = saved("", "page.html");
+  const { stdout, report, requests } = await review("openai", script, {
+    entries,
+    args: ["--html", page],
+  });
+  expect(requests[0].message).toContain("Make the build pass");
+  expect(report).toContain("The build broke.");
+  const everything = [requests[0].message, stdout, report, readFileSync(page, "utf8")].join("");
+  expect(everything).not.toMatch(/[\u{e0000}-\u{e007f}]/u);
 });

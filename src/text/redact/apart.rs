@@ -51,6 +51,9 @@ fn next_field(text: &[u8], name_end: usize) -> Option<usize> {
             _ => break,
         }
     }
+    if tail(near, at).starts_with(b"android:") {
+        at += "android:".len();
+    }
     let end = skip(near, at, |b| is_word(b) || b == b'-');
     let fields = match &text[..at] {
         [.., b'-', b'-'] => "value body secret-string",
@@ -132,6 +135,7 @@ fn in_call(text: &[u8], name: Range<usize>) -> Option<(Form, usize)> {
     let first = Literal::at(text, open).filter(|literal| literal.closed)?;
     match after_comma(text, first.end(text)) {
         Some(second) => Some((Form::Login, second)),
+        None if text[name].ends_with(b".setPassword") => Some((Form::Apart, open)),
         None => Some((Form::Near, open)),
     }
 }

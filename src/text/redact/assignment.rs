@@ -11,6 +11,7 @@ use super::{
     },
     login,
     names::{Meaning, is_upper_case, meaning, names_secret},
+    nearby,
     rules::{Secret, Site},
     value::{
         is_identifier, is_location, is_placeholder, is_secret_identifier, looks_chosen,
@@ -71,8 +72,9 @@ pub(crate) fn find(site: &mut Site) -> Option<Secret> {
         let meaning = meaning_in(text, start..end, form)?;
         Assignment { text, name: start..end, meaning, form }.secret(at)
     };
-    let joined = separator(text, start..end).and_then(secret);
-    joined.or_else(|| apart::separator(text, start..end).and_then(secret))
+    (separator(text, start..end).and_then(secret))
+        .or_else(|| apart::separator(text, start..end).and_then(secret))
+        .or_else(|| nearby::find(text, start..end))
 }
 
 fn meaning_in(text: &[u8], name: Range<usize>, form: Form) -> Option<Meaning> {
@@ -86,18 +88,27 @@ fn meaning_in(text: &[u8], name: Range<usize>, form: Form) -> Option<Meaning> {
     }
     let mut found = meaning(word)?;
     // `API key: …`
-    if found == Meaning::Plain && text[..name.start].ends_with(b" ") {
+    if found == Meaning::Plain && !word.ends_with(b"login") && text[..name.start].ends_with(b" ") {
         let first = skip_back(text, name.start - 1, |b| b.is_ascii_alphabetic());
         let phrase = meaning(behind(text, name.end, MAX_NAME.min(name.end - first)))?;
         if phrase == Meaning::Secret {
             found = Meaning::Token;
         }
     }
+    let ends_in_psk = word.ends_with(b"psk") || word == b"PSK";
     match (form, found) {
         (Form::Login, Meaning::Perhaps | Meaning::Token | Meaning::Password) => {
             Some(Meaning::PerhapsPassword)
         }
         (Form::Login, _) | (Form::Apart, Meaning::Plain) => None,
+        // `cargo login …` and `the key is …`
+        (Form::Near, Meaning::Plain)
+            if word == b"login" || tail(text, name.end).starts_with(b" is ") =>
+        {
+            Some(Meaning::PerhapsKey)
+        }
+        (Form::Near, Meaning::Perhaps | Meaning::PerhapsKey) => Some(Meaning::PerhapsKey),
+        (Form::Near, Meaning::PerhapsPassword) if ends_in_psk => Some(found),
         (Form::Near, _) => found.weakened(),
         _ => Some(found),
     }
@@ -205,6 +216,7 @@ impl Assignment<'_> {
     /// Whether text that is known to be data, not code, is worth hiding under this name.
     fn is_secret_data(&self, value: &[u8]) -> bool {
         let has_digit = value.iter().any(u8::is_ascii_digit);
+        let is_mixed_case = !is_upper_case(value) && value.iter().any(u8::is_ascii_uppercase);
         !is_placeholder(value)
             && match self.meaning {
                 Meaning::Password => true,
@@ -218,6 +230,9 @@ impl Assignment<'_> {
                         || looks_random(value)
                         || value.split(|b| !b.is_ascii_alphanumeric()).any(|part| part.len() >= 32)
                 }
+                Meaning::Perhaps | Meaning::PerhapsKey if self.is_variable_or_header() => {
+                    looks_random(value) || (looks_chosen(value) && is_mixed_case)
+                }
                 Meaning::Perhaps | Meaning::Cookie => looks_random(value),
                 Meaning::PerhapsPassword => {
                     looks_chosen(value) || (self.form == Form::Shell && looks_random(value))
@@ -226,10 +241,20 @@ impl Assignment<'_> {
                 // Under such a name, hex is mostly a hash or an id.
                 Meaning::Plain if self.follows_type_of_login() => value.len() >= 8 && has_digit,
                 Meaning::Plain => {
-                    let is_hex = value.iter().all(|&b| b.is_ascii_hexdigit() || b == b'-');
+                    let last = &value[skip_back(value, value.len(), |b| b != b'-')..];
+                    let is_hex = last.len() >= 12 && last.iter().all(u8::is_ascii_hexdigit);
                     value.len() >= 20 && !is_hex && !is_upper_case(value) && looks_generated(value)
                 }
             }
+    }
+
+    /// As in `SHOP_KEY=…` and `X-Shop-Key: …`, where the value cannot be code.
+    fn is_variable_or_header(&self) -> bool {
+        match self.form {
+            Form::Shell => is_upper_case(self.name()),
+            Form::Colon => matches!(self.name(), [b'X' | b'x', b'-', ..]),
+            _ => false,
+        }
     }
 
     /// As in Pi's `auth.json`: `{ "type": "api_key", "key": "…" }`.

@@ -10,6 +10,7 @@ mod cursor;
 mod escapes;
 mod login;
 mod names;
+mod nearby;
 mod phrase;
 mod private_key;
 mod redacted;

@@ -62,15 +62,15 @@ const SECRET_TOKENS: &str = "api access auth refresh bearer bot session security
 const PLAIN_TOKENS: &str = "max min num per next prev previous last first current page \
      continuation cancel cancellation eos bos pad unk sep cls mask start end stop open close \
      unexpected expected invalid";
-const LOGINS: &str =
-    "db database mysql pg postgres redis mongo smtp mail email ftp ssh admin root user proxy auth";
-const GLUED_PASSWORDS: [&str; 11] = [
+const LOGINS: &str = "db database mysql pg postgres redis mongo smtp imap mail email ftp ssh admin \
+     root user proxy auth remote rpc sql default";
+const GLUED_PASSWORDS: [&str; 12] = [
     "password", "passwd", "passphrase", "passwort", "sshpass", "requirepass", "masterauth",
-    "storepass", "keypass", "rootpw", "bindpw",
+    "storepass", "keypass", "rootpw", "bindpw", "passcode",
 ];
-const GLUED_SECRETS: [&str; 9] = [
+const GLUED_SECRETS: [&str; 11] = [
     "secret", "apikey", "secretkey", "accesskey", "privatekey", "authtoken", "apitoken",
-    "accesstoken", "refreshtoken",
+    "accesstoken", "refreshtoken", "authkey", "masterkey",
 ];
 
 /// True for a JSON key or variable name that names a secret (`apiKey`, `DB_PASSWORD`; not
@@ -126,7 +126,9 @@ fn meaning_of_word(word: &[u8], before: Option<&[u8]>, name: &[u8]) -> Option<Me
             _ if is_upper_case(name) => Some(Meaning::Perhaps),
             _ => Some(Meaning::PerhapsKey),
         }
-    } else if GLUED_PASSWORDS.into_iter().any(ends) {
+    } else if GLUED_PASSWORDS.into_iter().any(ends)
+        || (ends("pass") && listed(LOGINS, &word[..word.len() - "pass".len()]))
+    {
         Some(Meaning::Password)
     } else if is("pass") || is("pwd") || is("pw") || is("psk") {
         // `Pwd` is the password of an ODBC connection string; `PWD` is the shell's directory.
@@ -137,13 +139,18 @@ fn meaning_of_word(word: &[u8], before: Option<&[u8]>, name: &[u8]) -> Option<Me
         })
     } else if GLUED_SECRETS.into_iter().any(ends) {
         Some(Meaning::Secret)
-    } else if is("credential") || is("credentials") {
+    } else if is("credential") || is("credentials") || is("creds") {
         Some(Meaning::Token)
     } else if is("auth") {
         Some(Meaning::Perhaps)
-    } else if is("pat") || is("salt") {
+    } else if is("code") && after("auth access recovery") {
+        Some(Meaning::PerhapsPassword)
+    } else if listed("pat salt encrypt oauth", word) || (is("keys") && is_upper_case(name)) {
         Some(Meaning::PerhapsKey)
-    } else if name == b"access" || name == b"refresh" {
+    } else if (is("id") && after("secret")) || (is("hash") && after("api")) {
+        // To Vault, Consul and Telegram, these are the secret itself.
+        Some(Meaning::PerhapsKey)
+    } else if name == b"access" || name == b"refresh" || (is("login") && name.ends_with(b"login")) {
         Some(Meaning::Plain)
     } else if is("authorization") || is("authorisation") {
         Some(Meaning::Authorization)

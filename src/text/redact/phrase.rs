@@ -1,6 +1,8 @@
 //! Passwords after a fixed phrase: one of SQL, a call that logs in, or the word for a password
 //! in another language.
 
+use std::ops::Range;
+
 use super::{
     cursor::{
         Literal, after_word, argument, behind, contains, ends_line, is_word, skip, skip_blanks,
@@ -15,10 +17,19 @@ pub(super) const FOREIGN_NAMES: &[&str] = &[
     "密码", "密碼", "口令", "密钥", "秘钥", "令牌", "パスワード", "비밀번호", "пароль", "Пароль",
     "contraseña", "senha", "mot de passe", "kennwort", "wachtwoord",
 ];
-/// What joins such a name to its value.
+/// Calls that take a user's name and then a password.
+pub(super) const LOGIN_CALLS: &[&str] = &[
+    "login(", "authenticate(", "Connection(", "Auth(", "FTP(", "_pw_set(", "_connect(", "mysqli(",
+    "PDO(", "Sequelize(", "WiFi.begin(", "create_user(", "superuser(",
+];
+/// Calls whose second argument is a key.
+pub(super) const SIGNING_CALLS: &[&str] =
+    &["jwt.sign(", "jwt.verify(", "jwt.encode(", "jwt.decode(", "createHmac("];
+/// What joins a foreign name to its value.
 const JOINS: &[&str] = &[" ", "：", ":", "=", "是", "为", "為", "は", "는", "**"];
 const MOST_JOINS: usize = 6;
 const MOST_ARGUMENTS: usize = 4;
+const LONGEST_ARGUMENT: usize = 200;
 
 /// `IDENTIFIED BY 'password'`, also with `WITH plugin` between the two words.
 pub(super) fn identified(site: &mut Site) -> Option<Secret> {
@@ -53,25 +64,67 @@ pub(super) fn alters_user(text: &[u8], at: usize) -> bool {
 /// `login("ann", "hunter2")`: a string after another, which is the user's name.
 pub(super) fn login_call(site: &mut Site) -> Option<Secret> {
     let (text, mut at) = (site.text, site.anchor.end);
-    let mut follows_string = false;
     for _ in 0..MOST_ARGUMENTS {
-        let literal = Literal::at(text, at).filter(|literal| literal.closed);
-        let end = match &literal {
-            Some(Literal { content, .. })
-                if follows_string && looks_chosen(&text[content.clone()]) =>
-            {
-                return unless_placeholder(text, content.clone(), "password");
-            }
-            Some(literal) => literal.end(text),
-            None => skip(text, at, is_word),
-        };
-        if text.get(end) != Some(&b',') {
-            break;
+        let follows_string = string_at(text, at).is_some();
+        at = next_argument(text, at)?;
+        if follows_string
+            && let Some(content) = string_at(text, at)
+            && looks_chosen(&text[content.clone()])
+        {
+            return unless_placeholder(text, content, "password");
         }
-        follows_string = literal.is_some();
-        at = skip_blanks(text, end + 1);
     }
     None
+}
+
+/// `jwt.sign(claims, "secret")`
+pub(super) fn signing_call(site: &mut Site) -> Option<Secret> {
+    let text = site.text;
+    unless_placeholder(text, string_at(text, next_argument(text, site.anchor.end)?)?, "secret")
+}
+
+/// `PRAGMA key = 'password'`, which opens an encrypted SQLite file.
+pub(super) fn pragma(site: &mut Site) -> Option<Secret> {
+    let at = skip(site.text, site.anchor.end, |b| b" =(".contains(&b));
+    unless_placeholder(site.text, string_at(site.text, at)?, "password")
+}
+
+/// The twelve or more words that restore a wallet.
+pub(super) fn seed_words(site: &mut Site) -> Option<Secret> {
+    let text = site.text;
+    let start = skip(text, site.anchor.end, |b| b" :=\"'\\".contains(&b));
+    let end = skip(text, start, |b| b.is_ascii_lowercase() || b == b' ');
+    *site.resume = end;
+    let words = text[start..end].trim_ascii_end();
+    let is_assigned = text[site.anchor.end..start].iter().any(|b| b":=".contains(b));
+    // The lists of such words have none shorter than three letters, as any sentence has.
+    let mut lengths = words.split(|&b| b == b' ').map(<[u8]>::len);
+    let is_seed = lengths.clone().count() >= 12 && lengths.all(|length| length >= 3);
+    (is_assigned && is_seed).then_some(Secret { span: start..start + words.len(), kind: "secret" })
+}
+
+fn string_at(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let Literal { content, closed } = Literal::at(text, at)?;
+    closed.then_some(content)
+}
+
+/// The start of the argument after the one at `at`, if the call has another.
+fn next_argument(text: &[u8], mut at: usize) -> Option<usize> {
+    let near = &text[..text.len().min(at + LONGEST_ARGUMENT)];
+    let mut depth = 0_usize;
+    loop {
+        if let Some(literal) = Literal::at(near, at) {
+            at = literal.end(near);
+            continue;
+        }
+        match near.get(at)? {
+            b',' if depth == 0 => return Some(skip(text, at + 1, |b| b.is_ascii_whitespace())),
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.checked_sub(1)?,
+            _ => {}
+        }
+        at += 1;
+    }
 }
 
 /// `redis> AUTH hunter2`, perhaps with a user before the password.

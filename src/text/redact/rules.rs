@@ -141,7 +141,7 @@ pub(crate) static RULES: &[Rule] = &[
     context(
         &[
             " -a", " -k", " -n", " -p", " -u", " -w", " -x", " --auth", " --proxy-user", " --user",
-            " pass:", " /p",
+            " pass:", " /p", " -t", " -su", " --creds", " --src-creds", " --dest-creds",
         ],
         command::flag,
     ),
@@ -149,15 +149,18 @@ pub(crate) static RULES: &[Rule] = &[
     context(&["echo ", "printf "], command::piped),
     context(&["<<<"], command::here_string),
     context(&["identified "], phrase::identified),
-    context(&["login(", "authenticate(", "getConnection(", "_connect("], phrase::login_call),
+    context(phrase::LOGIN_CALLS, phrase::login_call),
+    context(phrase::SIGNING_CALLS, phrase::signing_call),
+    context(&["PRAGMA key", "PRAGMA rekey"], phrase::pragma),
+    context(&["mnemonic", "seed phrase", "seed_phrase", "recovery phrase"], phrase::seed_words),
     context(&["AUTH "], phrase::redis_auth),
     context(phrase::FOREIGN_NAMES, phrase::foreign),
     context(&["bearer "], login::bearer),
     context(
         &[
-            "key", "token", "secret", "pass", "pwd", "auth", "credential", "cookie", "sig=",
+            "key", "token", "secret", "pass", "pwd", "auth", "cred", "cookie", "sig=",
             "signature=", "appid=", "psk", "_pw", "rootpw", "bindpw", "_pat", "salt", "access",
-            "refresh",
+            "refresh", "encrypt", "login", "recovery", "api_hash",
         ],
         assignment::find,
     ),

@@ -208,6 +208,30 @@ fn a_password_goes_from_sql_and_from_a_sentence() {
 }
 
 #[test]
+fn a_string_later_in_the_statement_goes_if_it_looks_like_the_secret() {
+    let templates = r#"<entry key="db.password">§</entry>
+        page.getByLabel('Password').fill('§');
+        SET PASSWORD FOR 'me'@'localhost' = '§';"#;
+    assert_hides("Tr0ub4dor&3", "password", templates);
+    let templates = r#"let api_key = String::from("§");
+        jwt.sign({ id: idOf(user), at: [1, 2] }, '§')"#;
+    assert_hides(&noise(32), "secret", templates);
+    let others = format!(
+        r#"{{"token": null, "requestId": "{0}"}}
+        check(token); load("{0}")
+        <input type="password" class="rounded-2xl" id="field22">"#,
+        noise(32)
+    );
+    assert_hides("", "", &others);
+}
+
+#[test]
+fn the_words_that_restore_a_wallet_go() {
+    assert_hides(&["ladder"; 12].join(" "), "secret", "MNEMONIC=\"§\"\nseed phrase: §");
+    assert_hides("", "", "mnemonic: a list of words that you can write down and keep in a safe");
+}
+
+#[test]
 fn what_only_stands_near_a_secret_word_stays() {
     let lines = r#"--- PASS: TestLoginHandler2FA (0.00s)
         PASS: test_oauth2_flow3a
@@ -409,6 +433,7 @@ fn a_long_repetitive_line_does_not_hide_the_key_after_it() {
     for unit in [
         "token=", "token=\\\"", "sk-a-", "eyJ-", "://", " -pa", "-----BEGIN PRIVATE KEY-----",
         "echo ", "<<<", "key(\"", "key of ", "senha:", "@tcp(", ":5432:", "htpasswd -",
+        "jwt.sign(", "login('", "login ",
     ] {
         let filler = unit.repeat(20_000);
         assert!(
@@ -440,7 +465,8 @@ fn tricky_text() -> impl Strategy<Value = String> {
     let syntax = "=|:|: | = | |\n|\r|\"|'|\\\"|\\|\\n|,|;|&|?|@|/|.|-|--|<|>|</|[|]|(|${|\
         \x1b|\x1b[|\x1b]|\x07|\u{9b}|é|鍵|\
         a|hunter2|password|PASSWORD=|api_key|Authorization: |Basic |Cookie: |\
-        curl|mysql|redis-cli|value|ENV | is | sudo -S|BY |\u{e0067}|🏴|-----BEGIN |-----END |[REDACTED:x]";
+        curl|mysql|redis-cli|value|ENV | is | sudo -S|BY |\u{e0067}|🏴|\
+        -----BEGIN |-----END |[REDACTED:x]";
     let anchors: Vec<_> = RULES.iter().flat_map(|rule| rule.anchors).copied().collect();
     let piece = prop_oneof![
         12 => select(syntax.split('|').collect::<Vec<_>>()).prop_map(String::from),

@@ -10,7 +10,7 @@ use super::{
 const PLAIN_WORDS: &str = "true false null none nil undefined yes no on off string str text \
     number int integer bool boolean any unknown never void object bytes required optional missing \
     invalid expired empty unset set not redacted hidden masked await new this self include omit \
-    same-origin write read inherit todo";
+    same-origin write read inherit todo base64 sha256";
 
 /// Words that take a number in the name of an algorithm, an encoding or a type.
 const NUMBERED_WORDS: &str = "sha md aes des rsa ed argon pbkdf blake chacha hs rs es ps base utf \
@@ -79,6 +79,8 @@ pub(super) fn is_placeholder(value: &[u8]) -> bool {
         | [b'{', .., b'}']
         | [b'<', .., b'>'] => true,
         [b'$'] | [b'%', b's' | b'v'] | [b'%', .., b'%'] | [.., b'.', b'.', b'.'] => true,
+        // A regular expression.
+        [b'.', b'*' | b'+', ..] => true,
         // The next option of a command, and a dependency whose package has a secret's name.
         [b'-', b'-', b'a'..=b'z', ..] => true,
         [b'^' | b'~', b'0'..=b'9', ..] if value.iter().filter(|&&b| b == b'.').count() >= 2 => true,
@@ -93,6 +95,8 @@ pub(super) fn is_placeholder(value: &[u8]) -> bool {
                 || ["your-", "your_", "YOUR_"]
                     .iter()
                     .any(|start| value.starts_with(start.as_bytes()))
+                // A rule for validation, such as `required|min:8`.
+                || ["required|", "nullable|"].iter().any(|rule| value.starts_with(rule.as_bytes()))
                 || (value.len() <= 12 && listed(PLAIN_WORDS, value))
                 || (is_upper_case(value)
                     && is_name(value)

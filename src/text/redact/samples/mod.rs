@@ -1,5 +1,6 @@
 //! Lines in the syntax of real tools, with made-up values. `§` and a letter stand for a value, so
-//! that no secret scanner takes one for real, and `¶` for a line break.
+//! that no secret scanner takes one for real, and `¶` for a line break. `missed.txt` and
+//! `mistaken.txt` list the lines that the rules get wrong, so that a change either way shows.
 
 use super::redact;
 
