@@ -1,5 +1,6 @@
 // The entry that Pi loads. It only registers the package's parts.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { registerHistory } from "./src/extension/history.ts";
 import { registerLessons } from "./src/extension/lessons/register.ts";
 import { registerPostmortem } from "./src/extension/postmortem/register.ts";
 import { registerReset } from "./src/extension/reset/register.ts";
@@ -14,4 +15,5 @@ export default function (pi: ExtensionAPI): void {
   registerRunEnd(pi, reset, guard);
   registerPostmortem(pi, reset);
   registerLessons(pi);
+  registerHistory(pi);
 }

@@ -20,6 +20,7 @@ export interface Entry {
 
 export interface Sandbox {
   cwd: string;
+  sessionsDir: string;
   remove(): void;
   write(path: string, text: string): string;
   sessions(): { file: string; entries: Entry[]; custom(type: string): Record<string, string>[] }[];

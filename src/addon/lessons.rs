@@ -1,7 +1,5 @@
 //! What `/lessons` calls.
 
-use std::path::Path;
-
 use napi::Env;
 use napi::bindgen_prelude::Object;
 use napi_derive::napi;
@@ -9,16 +7,17 @@ use napi_derive::napi;
 use super::job::{Cancellation, spawn};
 use super::json::FromJs;
 use crate::engine::adoption::{self, LessonChoice, Proposal};
+use crate::engine::history::Project;
 use crate::engine::lessons::lessons;
 use crate::engine::threads::beside_host;
 
 #[napi(catch_unwind, ts_return_type = "Promise<Lessons>")]
 pub fn list_lessons<'env>(
     env: &'env Env,
-    project: String,
+    #[napi(ts_arg_type = "Project")] project: FromJs<Project>,
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
-    spawn(env, cancel, move |cancel| beside_host(|| lessons(Path::new(&project), cancel)))
+    spawn(env, cancel, move |cancel| beside_host(|| lessons(&project.0, cancel)))
 }
 
 /// Writes nothing.

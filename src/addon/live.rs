@@ -10,6 +10,7 @@ use napi_derive::napi;
 
 use super::job::{Cancellation, spawn};
 use super::json::FromJs;
+use crate::engine::history::KnownFix;
 use crate::engine::load::SessionInput;
 use crate::engine::reset_facts;
 use crate::engine::threads::beside_host;
@@ -101,6 +102,23 @@ impl StuckWatch {
     #[napi(catch_unwind)]
     pub fn inherit(&mut self, fingerprints: Vec<String>) {
         self.0.inherit(&fingerprints);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn learn(&mut self, #[napi(ts_arg_type = "KnownFix[]")] fixes: FromJs<Vec<KnownFix>>) {
+        self.0.learn(fixes.0.into_iter().map(|fix| (fix.fingerprint, redact(&fix.text))));
+    }
+
+    /// Whether a command has failed, and has not worked since.
+    #[napi(catch_unwind)]
+    pub fn has_open_failure(&self) -> bool {
+        self.0.has_open_failure()
+    }
+
+    /// The known fix of that failure, once for each cause.
+    #[napi(catch_unwind)]
+    pub fn offer_fix(&mut self) -> Option<String> {
+        self.0.offer_fix().map(Redacted::into_string)
     }
 
     #[napi(catch_unwind)]

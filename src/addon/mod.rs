@@ -5,6 +5,7 @@
 #![expect(private_interfaces, reason = "only JavaScript calls these, with plain objects")]
 
 pub mod command;
+pub mod history;
 pub mod job;
 pub mod json;
 pub mod lessons;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use ts_rs::{Config, TS, TypeVisitor};
 
-use super::{lessons, live, reflections, sessions, standalone, text, workspace};
+use super::{history, lessons, live, reflections, sessions, standalone, text, workspace};
 
 struct Declarations {
     config: Config,
@@ -31,6 +31,7 @@ impl TypeVisitor for Declarations {
 fn write_declarations() {
     let config = Config::new().with_large_int("number");
     let mut all = Declarations { config, seen: HashSet::new(), by_name: BTreeMap::new() };
+    history::declare_types(&mut all);
     lessons::declare_types(&mut all);
     live::declare_types(&mut all);
     reflections::declare_types(&mut all);

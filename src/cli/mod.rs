@@ -9,6 +9,7 @@ mod page;
 mod progress;
 mod review;
 mod scan;
+mod scan_output;
 mod session;
 mod table;
 mod terminal;
@@ -36,9 +37,9 @@ enum Command {
     Transcript(transcript::Arguments),
     /// Have a model write a session's postmortem, and save it
     Review(review::Arguments),
-    /// List sessions with their cost and failures, and the failures that recur. Needs no model
+    /// Say what to change, from many sessions: recurring failures and their fixes. Needs no model
     Scan(scan::Arguments),
-    /// List the lessons of a project's reports, those of the most tasks first. Needs no model
+    /// List a project's lessons, and whether the adopted ones worked. Needs no model
     Lessons(lessons::Arguments),
     /// Answer the Stop hook of Claude Code or Codex. It always exits with 0
     Hook(hook::Arguments),

@@ -1,33 +1,129 @@
-//! Rows in aligned columns. The last column takes what is left of the terminal's width.
+//! Rows in aligned columns, which fit a given width.
 
 use clap::builder::styling::Style;
 use console::{Alignment, measure_text_width, pad_str, truncate_str};
 
-use super::terminal::{self, DIM, paint, plain};
+use super::terminal::{DIM, paint, plain};
 
 const GAP: &str = "  ";
-const LEAST_LAST_COLUMN: usize = 12;
+/// A column of text is not worth showing in less room than this.
+const LEAST_TEXT: usize = 24;
+/// Where the width is not limited, a column of text before another is cut here.
+const MOST_TEXT: usize = 60;
 
-type Cell = (Style, String);
+pub(super) type Cell = (Style, String);
+
+pub(super) struct Column {
+    pub heading: &'static str,
+    pub fit: Fit,
+    /// Where there is too little room, the columns with the least are left out first.
+    pub importance: u8,
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fit {
+    Left,
+    Right,
+    /// The columns of text share what the others leave, and are cut to it.
+    Text,
+}
 
 /// A line for the headings, then one for each row.
-pub(crate) fn table(columns: &[(&str, Alignment)], rows: Vec<Vec<Cell>>) -> Vec<String> {
-    let headings = columns.iter().map(|(heading, _)| (DIM, (*heading).to_owned())).collect();
-    let clean = |row: Vec<Cell>| {
-        row.into_iter().map(|(style, text)| (style, plain(&text).replace(['\n', '\t'], " ")))
+pub(super) fn table(mut columns: Vec<Column>, room: Option<usize>) -> Vec<String> {
+    for column in &mut columns {
+        column.cells.insert(0, (DIM, column.heading.to_owned()));
+        for (_, text) in &mut column.cells {
+            *text = plain(text).replace(['\n', '\t'], " ");
+        }
+    }
+    let mut sized: Vec<(Column, usize)> = columns.into_iter().map(with_width).collect();
+    match room {
+        Some(room) => fit(&mut sized, room),
+        None => {
+            for (_, width) in sized.iter_mut().rev().skip(1) {
+                *width = MOST_TEXT.min(*width);
+            }
+        }
+    }
+    let rows = sized.first().map_or(0, |(column, _)| column.cells.len());
+    (0..rows).map(|row| line(&sized, row)).collect()
+}
+
+fn with_width(column: Column) -> (Column, usize) {
+    let widest = column.cells.iter().map(|(_, text)| measure_text_width(text)).max();
+    (column, widest.unwrap_or(0))
+}
+
+fn fit(columns: &mut Vec<(Column, usize)>, room: usize) {
+    let least = |(column, width): &(Column, usize)| match column.fit {
+        Fit::Text => LEAST_TEXT.min(*width),
+        Fit::Left | Fit::Right => *width,
     };
-    let rows: Vec<Vec<Cell>> =
-        [headings].into_iter().chain(rows).map(|row| clean(row).collect()).collect();
-    let widest = |column: usize| {
-        rows.iter().map(|row| measure_text_width(&row[column].1)).max().unwrap_or(0)
+    let needed = |columns: &[(Column, usize)]| {
+        columns.iter().map(least).sum::<usize>() + GAP.len() * columns.len().saturating_sub(1)
     };
-    let widths: Vec<usize> = (0..columns.len() - 1).map(widest).collect();
-    let taken: usize = widths.iter().map(|width| width + GAP.len()).sum();
-    let left = terminal::width().map(|width| width.saturating_sub(taken).max(LEAST_LAST_COLUMN));
-    let cell = |(column, (style, text)): (usize, &Cell)| match (widths.get(column), left) {
-        (Some(&width), _) => paint(*style, &pad_str(text, width, columns[column].1, None)),
-        (None, Some(left)) => paint(*style, &truncate_str(text, left, "…")),
-        (None, None) => paint(*style, text),
-    };
-    rows.iter().map(|row| row.iter().enumerate().map(cell).collect::<Vec<_>>().join(GAP)).collect()
+    while columns.len() > 1 && needed(columns) > room {
+        let positions = 0..columns.len();
+        columns.remove(positions.min_by_key(|&at| columns[at].0.importance).unwrap_or(0));
+    }
+    let mut spare = room.saturating_sub(needed(columns));
+    let mut texts = columns.iter().filter(|(column, _)| column.fit == Fit::Text).count();
+    for sized in columns.iter_mut().filter(|(column, _)| column.fit == Fit::Text) {
+        let more = (sized.1 - least(sized)).min(spare / texts);
+        sized.1 = (least(sized) + more).min(room);
+        spare -= more;
+        texts -= 1;
+    }
+}
+
+fn line(columns: &[(Column, usize)], row: usize) -> String {
+    let mut cells = Vec::new();
+    let is_filled = |(column, _): &(Column, usize)| !column.cells[row].1.is_empty();
+    let last = columns.iter().rposition(is_filled).unwrap_or(0);
+    for (position, (column, width)) in columns.iter().enumerate().take(last + 1) {
+        let (style, text) = &column.cells[row];
+        let is_too_wide = measure_text_width(text) > *width;
+        let text = if is_too_wide { truncate_str(text, *width, "…") } else { text.into() };
+        let padded = match column.fit {
+            Fit::Right => pad_str(&text, *width, Alignment::Right, None),
+            _ if position == last => text.clone(),
+            _ => pad_str(&text, *width, Alignment::Left, None),
+        };
+        cells.push(paint(*style, &padded));
+    }
+    cells.join(GAP)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn printed(room: usize) -> Vec<String> {
+        let column = |heading, fit, importance, text: &str| Column {
+            heading,
+            fit,
+            importance,
+            cells: vec![(DIM, text.to_owned())],
+        };
+        let columns = vec![
+            column("Session", Fit::Left, 3, "0199a2b4-77c1"),
+            column("Cost", Fit::Right, 2, "$12.50"),
+            column("Task", Fit::Text, 4, &"修复发票的税额 ".repeat(9)),
+            column("Finding", Fit::Text, 1, &"The tests failed. ".repeat(9)),
+        ];
+        table(columns, Some(room)).iter().map(|line| plain(line)).collect()
+    }
+
+    #[test]
+    fn no_line_is_wider_than_the_room_and_the_least_important_columns_go_first() {
+        for room in 5..200 {
+            assert!(printed(room).iter().all(|line| measure_text_width(line) <= room), "{room}");
+        }
+        let headings = |room| printed(room)[0].split_whitespace().collect::<Vec<_>>().join(" ");
+        assert_eq!(
+            [80, 60, 40].map(headings),
+            ["Session Cost Task Finding", "Session Cost Task", "Session Task"]
+        );
+    }
 }

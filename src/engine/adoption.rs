@@ -6,9 +6,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use foldhash::HashMap;
+use jiff::Timestamp;
 use uuid::Uuid;
 
 use crate::error::{Error, Result};
+use crate::history::scan::Moment;
 use crate::lessons::clean::{MAX_LENGTH, clean};
 use crate::lessons::instructions::{Insertion, Rules};
 use crate::records::document::{self, Document};
@@ -63,26 +65,38 @@ pub(crate) fn adopt(choice: &LessonChoice, agreed: &Proposal) -> Result<Option<P
         changed = (!holds).then_some(proposal);
         holds.then_some(insertion)
     })?;
-    if changed.is_none() && lesson != choice.listed {
-        // The lesson is in place. Without this note it would only be offered again.
-        let note = Document::edit(&redact(&choice.listed), &redact(&lesson));
+    if changed.is_none() {
+        // The lesson is in place. Without this note its effect is not shown, and if it was edited
+        // it is offered again.
+        let now = super::iso(Timestamp::now());
+        let note = Document::adoption(&redact(&choice.listed), &redact(&lesson), &now);
         let _ = Artifact::edit(Uuid::new_v4()).save(Path::new(&choice.project), &note);
     }
     Ok(changed)
 }
 
-/// For each lesson that the user edited as they adopted it, what they made of it.
-pub(super) fn edits(project: &Path) -> HashMap<String, Vec<String>> {
-    let mut edits: HashMap<String, Vec<String>> = HashMap::default();
+/// What was noted when the user adopted a lesson.
+pub(super) struct Note {
+    /// The lesson as the user left it.
+    pub edited: String,
+    /// 0.1.0 noted none.
+    pub adopted_at: Option<Moment>,
+}
+
+/// By the lesson as it was listed.
+pub(super) fn notes(project: &Path) -> HashMap<String, Vec<Note>> {
+    let mut notes: HashMap<String, Vec<Note>> = HashMap::default();
     let paths = artifacts::list(project, artifacts::EDITS).unwrap_or_default();
     for text in paths.iter().filter_map(|path| artifacts::read(path).ok()) {
-        if let Some((fields, edited)) = document::parse(&text)
-            && let Some(listed) = fields.get("lesson").and_then(|lesson| lesson.as_str())
-        {
-            edits.entry(listed.to_owned()).or_default().push(edited.to_owned());
-        }
+        let Some((fields, edited)) = document::parse(&text) else { continue };
+        let field = |name| fields.get(name).and_then(|value| value.as_str());
+        let Some(listed) = field("lesson") else { continue };
+        let time = field("adopted_at").and_then(|time| time.parse::<Timestamp>().ok());
+        let adopted_at = time.map(|time| Moment(time.as_millisecond()));
+        let note = Note { edited: edited.to_owned(), adopted_at };
+        notes.entry(listed.to_owned()).or_default().push(note);
     }
-    edits
+    notes
 }
 
 fn prepare(choice: &LessonChoice) -> Result<(Target, String)> {

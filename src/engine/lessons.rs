@@ -1,20 +1,26 @@
-//! Lists the lessons of a project's reports.
+//! Lists a project's lessons: those of its reports, and the fixes that its sessions show.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::adoption;
+use super::adoption::{self, Note};
+use super::fix_lessons::{FixLesson, fix_lessons};
+use super::history::Project;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
+use crate::history::effect::Effect;
+use crate::history::scan::{Scan, SessionRow};
 use crate::lessons::clean::MAX_LENGTH;
 use crate::lessons::group::{Group, group};
-use crate::lessons::instructions::Rules;
+use crate::lessons::instructions::{Rule, Rules};
 use crate::lessons::{Report, read_report};
 use crate::store::session_folder::working_directory;
 use crate::store::{artifacts, instructions};
+use crate::text::redact::Redacted;
 use crate::text::words::{count, grouped};
 
 #[derive(Serialize)]
@@ -25,8 +31,10 @@ pub(crate) struct Lessons {
     pub completed_reports: u32,
     /// Those of the most tasks first.
     pub lessons: Vec<Lesson>,
+    /// Computed from the project's sessions. The costliest failure's first.
+    pub fixes: Vec<FixLesson>,
     pub skipped: Vec<SkippedFile>,
-    /// Why there are no lessons, and how to get some.
+    /// Why there are no lessons and no fixes, and how to get some.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
 }
@@ -38,11 +46,25 @@ pub(crate) struct Lesson {
     /// One line of Markdown, redacted and without citations.
     pub text: String,
     pub tasks: u32,
+    #[serde(flatten)]
+    pub adoption: Adoption,
+    /// Newest first.
+    pub reports: Vec<LessonSource>,
+}
+
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Adoption {
     pub adopted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub adopted_as: Option<AdoptedRule>,
-    /// Newest first.
-    pub reports: Vec<LessonSource>,
+    /// Left out unless the lesson's failures and the date of its adoption are known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effect: Option<Effect>,
+    /// `effect` for people. Its wording may change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effect_summary: Option<Redacted>,
 }
 
 /// What an instructions file says.
@@ -73,57 +95,122 @@ pub(crate) struct SkippedFile {
     pub reason: String,
 }
 
-pub(crate) fn lessons(project: &Path, cancel: &Cancel) -> Result<Lessons> {
-    let project = working_directory(project)?;
-    if !project.is_dir() {
-        return Err(Error::NotFound(format!("The folder {}", project.display())));
+/// The project's instructions, and the notes on how lessons got there.
+struct Instructions {
+    files: Vec<PathBuf>,
+    rules: Rules,
+    notes: HashMap<String, Vec<Note>>,
+}
+
+pub(crate) fn lessons(project: &Project, cancel: &Cancel) -> Result<Lessons> {
+    let folder = working_directory(&project.folder)?;
+    if !folder.is_dir() {
+        return Err(Error::NotFound(format!("The folder {}", folder.display())));
     }
     let mut skipped = Vec::new();
-    let (paths, reports) = completed_reports(&project, &mut skipped, cancel)?;
+    let (paths, reports) = completed_reports(&folder, &mut skipped, cancel)?;
     let groups = group(&reports);
+    let instructions = Instructions::of(&folder, &mut skipped);
+    let scan = project.scan(cancel).unwrap_or_else(|error| {
+        let reason = format!("its sessions could not be listed ({error})");
+        skipped.push(SkippedFile { path: folder.display().to_string(), reason });
+        Scan::default()
+    });
     cancel.check()?;
 
-    let files = instructions::loaded(&project);
-    let read = |path: &PathBuf| {
-        instructions::read(path).unwrap_or_else(|error| {
-            let reason = if let Error::Unreadable { source, .. } = &error {
-                source.to_string()
-            } else {
-                error.to_string()
-            };
-            skipped.push(SkippedFile { path: path.display().to_string(), reason });
-            Vec::new()
-        })
-    };
-    let contents: Vec<Vec<u8>> = files.iter().map(read).collect();
-    let rules = Rules::of(&contents.iter().map(Vec::as_slice).collect::<Vec<_>>());
-    let edits = adoption::edits(&project);
-
+    let rows_by_id: HashMap<&str, &SessionRow> =
+        scan.sessions.iter().filter_map(|row| Some((row.id.as_deref()?, row))).collect();
     let lesson = |group: &Group| {
-        let rule = rules.find_group(group, &edits);
         let source = |(report, text): (usize, &str)| LessonSource {
             path: paths[report].clone(),
             completed_at: reports[report].completed_at.clone(),
             text: text.to_owned(),
         };
+        let wordings: Vec<&str> = group.wordings.iter().map(|wording| wording.text).collect();
+        let failures = cited_failures(group, &reports, &rows_by_id);
+        let rule = instructions.rules.find_group(group);
         Lesson {
-            text: group.wordings[0].text.to_owned(),
+            text: wordings[0].to_owned(),
             tasks: group.tasks as u32,
-            adopted: rule.is_some(),
-            adopted_as: rule.map(|rule| AdoptedRule {
-                path: files[rule.file].display().to_string(),
-                text: rule.text.clone(),
-            }),
+            adoption: instructions.adoption(rule, &wordings, &failures, &scan),
             reports: group.sources().into_iter().map(source).collect(),
         }
     };
+    let fixes = fix_lessons(&scan, |text, failures| {
+        instructions.adoption(instructions.rules.find(text), &[text], failures, &scan)
+    });
     Ok(Lessons {
-        advice: groups.is_empty().then(|| advice(&project, reports.len())),
-        project: project.display().to_string(),
+        advice: (groups.is_empty() && fixes.is_empty()).then(|| advice(&folder, reports.len())),
+        project: folder.display().to_string(),
         completed_reports: reports.len() as u32,
         lessons: groups.par_iter().map(lesson).collect(),
+        fixes,
         skipped,
     })
+}
+
+impl Instructions {
+    fn of(project: &Path, skipped: &mut Vec<SkippedFile>) -> Self {
+        let files = instructions::loaded(project);
+        let mut contents = Vec::new();
+        for path in &files {
+            contents.push(instructions::read(path).unwrap_or_else(|error| {
+                let reason = match &error {
+                    Error::Unreadable { source, .. } => source.to_string(),
+                    error => error.to_string(),
+                };
+                skipped.push(SkippedFile { path: path.display().to_string(), reason });
+                Vec::new()
+            }));
+        }
+        let rules = Rules::of(&contents.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        Self { files, rules, notes: adoption::notes(project) }
+    }
+
+    /// `rule` is the one that says the same as the lesson, if there is one. The user may also have
+    /// adopted it in their own words.
+    fn adoption(
+        &self,
+        rule: Option<&Rule>,
+        wordings: &[&str],
+        failures: &HashSet<u64>,
+        scan: &Scan,
+    ) -> Adoption {
+        let notes = || wordings.iter().filter_map(|wording| self.notes.get(*wording)).flatten();
+        let Some(rule) = rule.or_else(|| notes().find_map(|note| self.rules.find(&note.edited)))
+        else {
+            return Adoption::default();
+        };
+        let adopted_at = notes().filter_map(|note| note.adopted_at).max();
+        let effect = adopted_at.and_then(|at| Effect::of(&scan.sessions, failures, at));
+        let path = self.files[rule.file].display().to_string();
+        Adoption {
+            adopted: true,
+            adopted_as: Some(AdoptedRule { path, text: rule.text.clone() }),
+            effect_summary: effect.as_ref().map(Effect::describe),
+            effect,
+        }
+    }
+}
+
+/// The digests of the failures that a lesson's reports cite for it.
+fn cited_failures(
+    group: &Group,
+    reports: &[Report],
+    rows_by_id: &HashMap<&str, &SessionRow>,
+) -> HashSet<u64> {
+    let mut failures = HashSet::default();
+    for (report, wording) in group.sources() {
+        let Report { sessions, citations, .. } = &reports[report];
+        let Some(cited) = citations.get(wording) else { continue };
+        let rows = sessions.iter().filter_map(|id| rows_by_id.get(id.as_str()));
+        for (reference, failure) in rows.flat_map(|row| &row.details.failure_refs) {
+            if cited.iter().any(|cited| **cited == **reference) {
+                failures.insert(*failure);
+            }
+        }
+    }
+    failures
 }
 
 /// Newest first, with their paths.
@@ -173,8 +260,8 @@ fn advice(project: &Path, reports: usize) -> String {
         _ => format!("No lessons in the {}", count(reports, "completed report")),
     };
     format!(
-        "{state} in {}. To make a report, run /postmortem in Pi after a task, or \
-             `pi-debrief review`.",
+        "{state} in {}, and its sessions show no fix that worked twice. To make a report, run \
+         /postmortem in Pi after a task, or `pi-debrief review`.",
         project.display()
     )
 }

@@ -3,6 +3,9 @@
 pub(crate) mod adoption;
 pub(crate) mod analysis;
 pub(crate) mod checkpoint;
+mod family;
+pub(crate) mod fix_lessons;
+pub(crate) mod history;
 pub(crate) mod hook;
 pub(crate) mod lessons;
 pub(crate) mod load;
@@ -11,6 +14,7 @@ pub(crate) mod page;
 pub(crate) mod reset_facts;
 pub(crate) mod review;
 pub(crate) mod scan;
+pub(crate) mod scan_page;
 pub(crate) mod standalone;
 pub(crate) mod task;
 pub(crate) mod threads;

@@ -1,4 +1,4 @@
-//! Gathers what an HTML page shows: a session with its earlier attempts and its report, or a scan.
+//! Gathers what an HTML page shows: a session with its earlier attempts and its report.
 
 use std::path::Path;
 
@@ -8,7 +8,6 @@ use super::review::Finished;
 
 use crate::error::Result;
 use crate::findings::verdict::Verdict;
-use crate::history::scan::Scan;
 
 use crate::records::review::{ReviewStatus, StoredReview};
 use crate::records::{self, Unreadable, document};
@@ -37,10 +36,6 @@ pub(crate) fn review(task: &Task, Finished { record, body, .. }: &Finished) -> R
         completed_at: record.completed_at.parse().ok(),
     });
     html::session::page(&task.verdict()?, &Reports { newest: report, unreadable: None })
-}
-
-pub(crate) fn scan(scan: &Scan) -> Result<String> {
-    html::scan::page(scan)
 }
 
 /// Of reports that are equally new the file wins, since it also has the Evidence section.

@@ -9,34 +9,20 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use rayon::prelude::*;
 
-use super::load::open_file;
-use super::lookup::{Lookup, agents_named, header};
-use super::task;
+use super::family::{Family, Member, families};
+use super::lookup::{Lookup, agents_named};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
-use crate::history::scan::{Scan, Summary, UnreadableFile};
-
-use crate::records::reset::StoredReset;
-use crate::session::{Agent, Event, RecordKind, Ref, Session};
+use crate::history::scan::{Scan, UnreadableFile};
+use crate::session::Agent;
 use crate::store::session_folder::{self, Listed, Listing};
+use crate::text::group_by;
 use crate::text::redact::{quote, redact};
-use crate::text::{digest, group_by};
 
 pub(crate) struct Filter {
     /// Keeps the sessions that have an entry from then on.
     pub since: Option<Timestamp>,
     pub agents: Vec<Agent>,
-}
-
-/// A session that was read, and what tells whether it shares history with another.
-struct Read {
-    summary: Summary,
-    /// Of its first entry. A fork's copy starts there.
-    origin: Option<u64>,
-    has_parent: bool,
-    created_at: Option<i64>,
-    /// The files that count as part of it.
-    related: Vec<String>,
 }
 
 /// The sessions under `folder`, or else in the agent's own folders. `agent` keeps only its own.
@@ -54,7 +40,7 @@ pub(crate) fn of_library(
     scan(listing, &Filter { since, agents }, cancel, &|| ())
 }
 
-/// `advance` is called once for each file.
+/// `advance` is called once for each file that is read.
 pub(crate) fn scan(
     listing: Listing,
     filter: &Filter,
@@ -66,45 +52,34 @@ pub(crate) fn scan(
         filter.since.zip(file.modified).is_some_and(|(since, modified)| modified < since)
     };
     files.retain(|file| !is_old(file));
-    let (sub_agents, mains): (Vec<Listed>, Vec<Listed>) = files
+    let members: Vec<Member> = files
         .into_par_iter()
-        .partition(|file| header(&file.path).is_some_and(|header| header.is_sub_agent));
-    let mut sessions: Vec<Read> = Vec::new();
-    let mut related: HashSet<String> = HashSet::default();
-    // A sub-agent gets a row only if its parent is gone.
-    for mut files in [mains, sub_agents] {
-        files.retain(|file| !related.contains(&*file.path.to_string_lossy()));
-        let read_one = |file: &Listed| {
-            let read = read(&file.path, filter, cancel);
-            advance();
-            read
-        };
-        let results: Vec<Result<Option<Read>>> =
-            files.par_iter().with_max_len(1).map(read_one).collect();
-        cancel.check()?;
-        for (file, result) in files.into_iter().zip(results) {
-            match result {
-                Ok(read) => sessions.extend(read),
-                Err(error) => unreadable.push((file.path, error)),
-            }
-        }
-        related.extend(sessions.iter_mut().flat_map(|read| std::mem::take(&mut read.related)));
-    }
-    sessions.retain(|read| !related.contains(&read.summary.row.path));
+        .map(|file| cancel.check().map(|()| Member::of(file)))
+        .collect::<Result<_>>()?;
+    let (sub_agents, mains): (Vec<Member>, Vec<Member>) =
+        members.into_iter().partition(|member| member.is_sub_agent);
 
-    let families = group_by(sessions, |read| read.origin);
-    let mut summaries = Vec::new();
-    for result in families
-        .into_par_iter()
-        .flat_map_iter(|family| count_once(family, cancel))
-        .collect::<Vec<_>>()
-    {
-        match result {
-            Ok(summary) => summaries.push(summary),
-            Err(fault) => unreadable.push(fault),
-        }
-    }
+    let read_all = |families: Vec<Vec<Member>>, advance: &(dyn Fn() + Sync)| -> Vec<Family> {
+        let read = |members| Family::read(members, filter, cancel, advance);
+        families.into_par_iter().with_max_len(1).map(read).collect()
+    };
+    let mut read = read_all(families(mains), advance);
+    let estranged = take_estranged(&mut read);
+    read.extend(read_all(estranged, &|| ()));
+
+    // A sub-agent gets a row only if its parent is gone.
+    let related = related_files(&read);
+    let orphans =
+        sub_agents.into_iter().filter(|it| !related.contains(&*it.path.to_string_lossy()));
+    read.extend(read_all(families(orphans.collect()), advance));
     cancel.check()?;
+
+    let related = related_files(&read);
+    let mut summaries = Vec::new();
+    for family in read {
+        unreadable.extend(family.unreadable);
+        summaries.extend(family.summaries.into_iter().filter(|it| !related.contains(&it.row.path)));
+    }
     let describe = |(path, error): (PathBuf, Error)| UnreadableFile {
         path: path.display().to_string(),
         code: error.code().to_owned(),
@@ -136,66 +111,21 @@ pub(crate) fn parse_since(text: &str) -> Result<Timestamp> {
     })
 }
 
-fn read(path: &Path, filter: &Filter, cancel: &Cancel) -> Result<Option<Read>> {
-    cancel.check()?;
-    let session = open_file(path, None, cancel)?;
-    let last = session.events.iter().filter_map(|event| event.at).max().or(session.header.at);
-    let is_old = filter.since.zip(last).is_some_and(|(since, last)| last < since.as_millisecond());
-    // Claude Code leaves files that hold only its own bookkeeping.
-    let is_blank =
-        session.events.is_empty() && session.header.id.is_none() && session.damage.is_empty();
-    if is_old || is_blank || !filter.agents.contains(&session.agent()) {
-        return Ok(None);
+fn related_files(families: &[Family]) -> HashSet<String> {
+    families.iter().flat_map(|family| family.related.iter().cloned()).collect()
+}
+
+/// When the session between a fork and its ancestor was deleted or renamed, no header links the
+/// two, but they still start with the same entry. Takes such families out, to be read again as one.
+fn take_estranged(read: &mut Vec<Family>) -> Vec<Vec<Member>> {
+    let mut estranged = Vec::new();
+    for group in group_by(std::mem::take(read), |family| family.origin) {
+        let has_fork = group.iter().any(|family| family.has_parent && family.origin.is_some());
+        if group.len() > 1 && has_fork {
+            estranged.push(group.into_iter().flat_map(|family| family.members).collect());
+        } else {
+            read.extend(group);
+        }
     }
-    Ok(Some(Read {
-        origin: session.events.first().and_then(identity),
-        has_parent: session.header.parent_session.is_some(),
-        created_at: session.header.at,
-        related: session.files.iter().map(|file| file.name.clone()).collect(),
-        summary: summarise(session, 0, cancel)?,
-    }))
-}
-
-/// Sessions that start with the same entry are read again in order of age, each fork without what
-/// came before it. Comparing entries works even when a parent was deleted, moved or rewound.
-fn count_once(
-    mut family: Vec<Read>,
-    cancel: &Cancel,
-) -> Vec<std::result::Result<Summary, (PathBuf, Error)>> {
-    if family.len() == 1 || !family.iter().any(|read| read.has_parent && read.origin.is_some()) {
-        return family.into_iter().map(|read| Ok(read.summary)).collect();
-    }
-    family.sort_by_cached_key(|read| {
-        (read.has_parent, read.created_at, read.summary.row.path.clone())
-    });
-    let mut seen = HashSet::default();
-    let mut recount = |path: &Path, read: Read| {
-        let session = open_file(path, None, cancel)?;
-        let was_seen =
-            |event: &Event| identity(event).is_some_and(|identity| seen.contains(&identity));
-        let copied = if read.has_parent { session.events.iter().rposition(was_seen) } else { None };
-        seen.extend(session.events.iter().filter_map(identity));
-        copied.map_or(Ok(read.summary), |last| summarise(session, last + 1, cancel))
-    };
-    let recounted = family.into_iter().map(|read| {
-        let path = PathBuf::from(&read.summary.row.path);
-        recount(&path, read).map_err(|error| (path, error))
-    });
-    recounted.collect()
-}
-
-/// A copy keeps an entry's id and time, but not its line.
-fn identity(event: &Event) -> Option<u64> {
-    let has_id = event.reference != Ref::of_line_in(event.span.file, event.line);
-    let id = if has_id { &*event.reference } else { "" };
-    event.at.map(|at| digest((id, at, std::mem::discriminant(&event.kind))))
-}
-
-fn summarise(session: Session, copied: usize, cancel: &Cancel) -> Result<Summary> {
-    // A reset is recorded in both sessions, and counts in the one that it left.
-    let inherited = usize::from(StoredReset::that_started(&session)?.is_some());
-    let records =
-        session.events.iter().enumerate().filter(|(_, event)| event.is_record(RecordKind::Reset));
-    let resets = records.skip(inherited).filter(|&(index, _)| index >= copied).count();
-    Summary::of(&task::attempts(session, cancel)?.verdict()?, copied, resets as u32)
+    estranged
 }

@@ -17,3 +17,12 @@ pub(crate) fn beside_host<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         None => work(),
     }
 }
+
+/// Runs `work` on one thread of its own: for long work that nobody waits for, which must not queue
+/// in front of work that somebody does.
+pub(crate) fn in_background<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    match ThreadPoolBuilder::new().num_threads(1).build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
+    }
+}

@@ -20,12 +20,47 @@ pub(crate) struct Watch {
     results_since_exception: usize,
     inherited: HashSet<u64>,
     reported: HashSet<u64>,
+    /// By cause: what ended that failure in earlier sessions.
+    fixes: HashMap<u64, Redacted>,
+    /// The newest failure of a command, until that command works.
+    open: Option<OpenFailure>,
+    offered: HashSet<u64>,
+}
+
+#[derive(Debug)]
+struct OpenFailure {
+    cause: u64,
+    words: Redacted,
+    aim: u64,
 }
 
 impl Watch {
     /// Failures that the parent kept hitting: meeting one of them again is enough for a hint.
     pub(crate) fn inherit(&mut self, fingerprints: &[String]) {
         self.inherited.extend(fingerprints.iter().map(digest));
+    }
+
+    /// Takes the project's known fixes, by fingerprint. They may come at any time, so a sign that
+    /// was given without its fix is given once more.
+    pub(crate) fn learn(&mut self, fixes: impl IntoIterator<Item = (String, Redacted)>) {
+        for (fingerprint, fix) in fixes {
+            self.reported.remove(&digest(&fingerprint));
+            self.fixes.insert(digest(&fingerprint), fix);
+        }
+    }
+
+    /// Whether a command has failed, and has not worked since.
+    pub(crate) fn has_open_failure(&self) -> bool {
+        self.open.is_some()
+    }
+
+    /// The known fix of that failure, once for each cause. It is worth telling at first sight.
+    pub(crate) fn offer_fix(&mut self) -> Option<Redacted> {
+        let OpenFailure { cause, words, .. } = self.open.as_ref()?;
+        let fix = self.fixes.get(cause)?;
+        let offer =
+            redacted!("This failure is known from earlier sessions: \"{}\". {}", words, fix);
+        self.offered.insert(*cause).then_some(offer)
     }
 
     /// Doing something again because the user asked is no loop.
@@ -57,6 +92,10 @@ impl Watch {
             self.results_since_exception = 0;
         }
 
+        if let Some(signature) = signature {
+            self.track(signature.aim, failure.as_ref());
+        }
+
         let (cause, sign) = if let Some(failure) = failure {
             self.repeated(turn, &failure)?
         } else {
@@ -82,7 +121,21 @@ impl Watch {
         } else {
             return None;
         };
-        Some((cause, redacted!("{}: \"{}\"", sign, failure.cause.one_line(QUOTE_LENGTH))))
+        let mut sign = redacted!("{}: \"{}\"", sign, failure.cause.one_line(QUOTE_LENGTH));
+        if let Some(fix) = self.fixes.get(&cause) {
+            self.offered.insert(cause);
+            sign.push(redacted!(". {}", fix.part(|fix| fix.trim_end_matches('.'))));
+        }
+        Some((cause, sign))
+    }
+
+    fn track(&mut self, aim: u64, failure: Option<&Failure>) {
+        if let Some(Failure { fingerprint, cause, .. }) = failure {
+            let words = cause.one_line(QUOTE_LENGTH);
+            self.open = Some(OpenFailure { cause: digest(fingerprint), words, aim });
+        } else {
+            self.open.take_if(|open| open.aim == aim);
+        }
     }
 }
 
@@ -173,6 +226,34 @@ mod tests {
             panic!("one hint")
         };
         assert!(hint.contains("before the reset"), "{hint}");
+    }
+
+    fn learn_fix(watch: &mut Watch) {
+        let saved = Log::new().failing("tsc", ERROR).debrief().facts.failures.remove(0);
+        watch.learn([(saved.fingerprint, Redacted::of("Run `make gen` first."))]);
+    }
+
+    #[test]
+    fn a_known_fix_is_offered_once_and_only_while_its_failure_stands() {
+        let offers_after = |runs: &[Run]| {
+            let mut watch = Watch::default();
+            hints(&mut watch, runs);
+            learn_fix(&mut watch);
+            [watch.offer_fix(), watch.offer_fix()].map(|it| it.is_some_and(|it| it.contains("gen")))
+        };
+        let failed = (0, "tsc", ERROR, true);
+        assert_eq!(offers_after(&[failed, (1, "ls", "a.ts", false)]), [true, false]);
+        assert_eq!(offers_after(&[failed, (1, "tsc", "", false)]), [false, false]);
+        assert_eq!(offers_after(&[(0, "tsc", "tsc: command not found", true)]), [false, false]);
+    }
+
+    #[test]
+    fn a_sign_that_came_before_its_fix_was_known_comes_again_with_it() {
+        let (mut watch, runs) = (Watch::default(), in_turns(9, "tsc", ERROR, true));
+        assert!(!hints(&mut watch, &runs[..3])[0].contains("make gen"));
+        learn_fix(&mut watch);
+        let [hint] = &hints(&mut watch, &runs[3..])[..] else { panic!("one hint") };
+        assert!(hint.ends_with("Run `make gen` first"), "{hint}");
     }
 
     #[test]

@@ -1,3 +1,14 @@
-//! Many sessions at a glance.
+//! What many sessions show together: their tasks, the failures that recur and what those cost, the
+//! fixes that worked, and whether a lesson helped.
 
+pub(crate) mod advice;
+pub(crate) mod effect;
+pub(crate) mod fix;
+pub(crate) mod recurring;
 pub(crate) mod scan;
+mod sequel;
+pub(crate) mod spending;
+pub(crate) mod summary;
+pub(crate) mod tasks;
+#[cfg(test)]
+mod tests;

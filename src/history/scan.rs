@@ -5,21 +5,26 @@ use std::cmp::Reverse;
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
-use crate::error::Result;
-use crate::facts::{Failure, title};
-use crate::findings::Debrief;
-use crate::findings::verdict::{Status, Verdict};
-use crate::session::{Agent, Event, Ref, Usage};
-use crate::text::group_by;
-use crate::text::redact::{Redacted, redact, redacted};
-use crate::text::words::{compact, dollars};
+use super::advice::{Advice, advice};
+use super::recurring::{RecurringFailure, recurring};
+use super::summary::Summary;
+use crate::findings::verdict::Status;
+use crate::findings::{FindingKind, Severity};
+use crate::session::{Agent, Damage, Ref};
+use crate::text::redact::{Redacted, redacted};
+use crate::text::sentence::Sentence;
+use crate::text::words::{compact, count, dollars};
 
-/// What a folder of sessions holds. History that a fork copied counts once, in the session that had
-/// it first.
+const DAMAGE_NAMED: usize = 3;
+
+/// What a folder of sessions holds. A copied file counts once, and so does the history that a fork
+/// copied, in the session that had it first.
 #[derive(Debug, Default, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Scan {
+    /// At most five things to change or to look at.
+    pub advice: Vec<Advice>,
     /// Oldest first.
     pub sessions: Vec<SessionRow>,
     /// The most frequent first.
@@ -62,49 +67,44 @@ pub(crate) struct SessionRow {
     /// The summary of the most important finding.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub top: Option<Redacted>,
+    /// The `path` of the session in which the task went on after a reset. The last session of such
+    /// a chain has the task's outcome.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub continued_in: Option<String>,
+    /// Other files that hold this session, and were not counted.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<Vec<String>>", optional))]
+    pub copies: Vec<String>,
+    /// How many lines could not be used as they stand.
+    pub damaged_lines: u32,
+    /// The first 20 of them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<Vec<Damage>>", optional))]
+    pub damage: Vec<Damage>,
+    #[serde(skip)]
+    pub details: RowDetails,
 }
 
-/// One error that occurs in two or more sessions.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct RecurringFailure {
-    /// What its occurrences have in common. It may change between versions.
-    pub fingerprint: String,
-    /// Of the example.
-    pub tool: Redacted,
-    /// Of the example: the line of the output that says why.
-    pub cause: Redacted,
-    /// How often it occurred, in all.
-    pub count: u32,
-    /// In how many sessions.
-    pub sessions: u32,
-    /// ISO 8601, in UTC.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub first_at: Option<Moment>,
-    /// ISO 8601, in UTC.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub last_at: Option<Moment>,
-    /// The latest occurrence.
-    pub example: Occurrence,
+/// What the advice, the page and the lessons need of a session besides its figures.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RowDetails {
+    pub outcome: Sentence,
+    pub top_findings: Vec<TopFinding>,
+    pub has_changes: bool,
+    pub ends_on_false_claim: bool,
+    /// A file is here once for each correction that followed an edit to it.
+    pub corrected_files: Vec<Redacted>,
+    /// The digests of its failures' fingerprints.
+    pub failed: Vec<u64>,
+    /// The refs by which a report can cite a failure, each with such a digest.
+    pub failure_refs: Vec<(Ref, u64)>,
 }
 
-/// One entry of one session.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Occurrence {
-    /// The `path` of one of the scan's sessions.
-    pub path: String,
-    /// The entry's id, or `L<line>` in format 1.
-    #[serde(rename = "ref")]
-    pub reference: Ref,
-    /// 1-based.
-    pub line: u32,
-    /// The file that holds the line, if that is a sub-agent's or one that the session continues.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(test, ts(optional))]
-    pub file: Option<String>,
+#[derive(Clone, Debug)]
+pub(crate) struct TopFinding {
+    pub kind: &'static FindingKind,
+    pub severity: Severity,
+    pub summary: Sentence,
 }
 
 /// A file or folder that the scan had to pass over.
@@ -135,71 +135,6 @@ impl Serialize for Moment {
     }
 }
 
-/// All that a scan keeps of one session.
-pub(crate) struct Summary {
-    pub row: SessionRow,
-    /// One for each fingerprint.
-    failures: Vec<RecurringFailure>,
-}
-
-impl Summary {
-    /// The first `copied` events are another session's, and are not counted.
-    pub(crate) fn of(verdict: &Verdict, copied: usize, resets: u32) -> Result<Self> {
-        let Debrief { session, facts, findings, .. } = verdict.current();
-        let own = &session.events[copied..];
-        let times = || own.iter().filter_map(|event| event.at);
-        let failed: Vec<&Failure> =
-            facts.failures.iter().filter(|failed| failed.event >= copied).collect();
-        let row = SessionRow {
-            agent: session.agent(),
-            cost_known: session.cost_known,
-            tokens: own.iter().filter_map(|event| event.usage.as_deref()).map(Usage::tokens).sum(),
-            id: session.header.id.as_deref().map(redact),
-            path: session.name.clone(),
-            cwd: session.header.cwd.as_deref().map(redact),
-            title: title(session, copied)?,
-            started_at: times().min().or(session.header.at).map(Moment),
-            duration_ms: times().max().zip(times().min()).map_or(0, |(last, first)| last - first),
-            cost: own
-                .iter()
-                .filter_map(|event| event.usage.as_deref())
-                .fold(0.0, |sum, usage| sum + usage.cost),
-            tool_calls: own.iter().map(|event| event.calls().len() as u32).sum(),
-            failures: failed.len() as u32,
-            findings: findings
-                .iter()
-                .filter(|found| found.evidence.iter().any(|&at| at >= copied))
-                .count() as u32,
-            resets,
-            outcome: verdict.outcome.status,
-            top: verdict.findings.first().map(|(_, finding)| finding.summary.plain()),
-        };
-        let occurrence = |failed: &Failure| {
-            let Event { reference, line, at, .. } = &session.events[failed.event];
-            RecurringFailure {
-                fingerprint: failed.fingerprint.clone(),
-                tool: failed.tool.clone(),
-                cause: failed.cause.clone(),
-                count: 1,
-                sessions: 1,
-                first_at: at.map(Moment),
-                last_at: at.map(Moment),
-                example: Occurrence {
-                    path: session.name.clone(),
-                    reference: reference.clone(),
-                    line: *line,
-                    file: session.other_file_of(failed.event).map(str::to_owned),
-                },
-            }
-        };
-        let mut failures = merged(failed.into_iter().map(occurrence));
-        for failure in &mut failures {
-            failure.sessions = 1;
-        }
-        Ok(Self { row, failures })
-    }
-}
-
 /// "$1.50", with the tokens of the sessions that record no cost: "$1.50 and 2.1M tokens".
 pub(crate) fn spent<'a>(rows: impl IntoIterator<Item = &'a SessionRow>) -> Redacted {
     let (priced, unpriced): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| row.cost_known);
@@ -218,24 +153,57 @@ impl Scan {
     pub(crate) fn of(mut summaries: Vec<Summary>, mut unreadable: Vec<UnreadableFile>) -> Self {
         summaries.sort_by_cached_key(|summary| (summary.row.started_at, summary.row.path.clone()));
         unreadable.sort_by(|left, right| left.path.cmp(&right.path));
-        let (sessions, failures): (Vec<_>, Vec<_>) =
-            summaries.into_iter().map(|summary| (summary.row, summary.failures)).unzip();
-        let mut recurring = merged(failures.into_iter().flatten());
-        recurring.retain(|failure| failure.sessions > 1);
+        let mut recurring = recurring(summaries.iter().flat_map(|it| &it.encounters).collect());
         recurring
             .sort_by_key(|failure| Reverse((failure.count, failure.sessions, failure.last_at)));
-        Self { sessions, recurring, unreadable }
+        let sessions = summaries.into_iter().map(|summary| summary.row).collect();
+        let mut scan = Self { advice: Vec::new(), sessions, recurring, unreadable };
+        scan.advice = advice(&scan);
+        scan
+    }
+
+    /// "12 sessions, $4.10, 31 failures, 9 findings, 1 reset".
+    pub(crate) fn describe_totals(&self) -> Redacted {
+        let sum = |noun, of: fn(&SessionRow) -> u32| {
+            count(self.sessions.iter().map(|row| of(row) as usize).sum(), noun)
+        };
+        let parts = [
+            count(self.sessions.len(), "session"),
+            spent(&self.sessions),
+            sum("failure", |row| row.failures),
+            sum("finding", |row| row.findings),
+            sum("reset", |row| row.resets),
+        ];
+        Redacted::join(parts, ", ")
+    }
+
+    /// The recurring failures as people are shown them. Dollars decide only if every session
+    /// records them: otherwise an agent that records none would always come last.
+    pub(crate) fn costliest(&self) -> Vec<&RecurringFailure> {
+        let is_priced = self.sessions.iter().all(|row| row.cost_known);
+        let mut failures: Vec<&RecurringFailure> = self.recurring.iter().collect();
+        failures.sort_by_key(|RecurringFailure { spent, .. }| {
+            let microdollars = if is_priced { (spent.cost * 1e6) as u64 } else { 0 };
+            Reverse((microdollars, spent.calls_spent, spent.time_ms))
+        });
+        failures
     }
 }
 
-/// One for each fingerprint, with the latest as its example.
-fn merged(failures: impl IntoIterator<Item = RecurringFailure>) -> Vec<RecurringFailure> {
-    let merge = |left: RecurringFailure, right: RecurringFailure| RecurringFailure {
-        count: left.count + right.count,
-        sessions: left.sessions + right.sessions,
-        first_at: left.first_at.into_iter().chain(right.first_at).min(),
-        ..if left.last_at > right.last_at { left } else { right }
-    };
-    let groups = group_by(failures, |failure| failure.fingerprint.clone());
-    groups.into_iter().filter_map(|group| group.into_iter().reduce(merge)).collect()
+impl SessionRow {
+    /// "2 damaged lines: line 5 (not an entry, skipped), line 9 (stops short, skipped)".
+    pub(crate) fn describe_damage(&self) -> Option<Redacted> {
+        if self.damage.is_empty() {
+            return None;
+        }
+        let shown = &self.damage[..self.damage.len().min(DAMAGE_NAMED)];
+        let places = shown.iter().map(|it| redacted!("line {} ({})", it.line, it.kind.describe()));
+        let total = self.damaged_lines as usize;
+        let mut text =
+            redacted!("{}: {}", count(total, "damaged line"), Redacted::join(places, ", "));
+        if total > shown.len() {
+            text.push(redacted!(" and {} more", total - shown.len()));
+        }
+        Some(text)
+    }
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::meaning::Meaning;
 use super::report::Report;
+use crate::text::linked::linked;
 
 /// A newcomer must say the same as the first so many wordings of a group.
 const WORDINGS_CHECKED: usize = 8;
@@ -40,7 +41,8 @@ pub(crate) fn group(reports: &[Report]) -> Vec<Group<'_>> {
             }
         }
     }
-    let task_of = tasks(reports);
+    // Reports that share a session, even through others, are of one task.
+    let task_of = linked(reports.iter().map(|report| &report.sessions));
     for group in &mut groups {
         group.tasks = group.reports().map(|report| task_of[report]).collect::<HashSet<_>>().len();
     }
@@ -88,25 +90,4 @@ fn wordings(reports: &[Report]) -> Vec<Wording<'_>> {
     wordings.par_iter_mut().for_each(|wording| wording.meaning = Meaning::of(wording.text));
     wordings.sort_by_key(|wording| Reverse(wording.reports.len()));
     wordings
-}
-
-/// For each report, one report that stands for its task. Reports that share a session, even through
-/// others, share it.
-fn tasks(reports: &[Report]) -> Vec<usize> {
-    fn root(parents: &mut [usize], mut at: usize) -> usize {
-        while parents[at] != at {
-            parents[at] = parents[parents[at]];
-            at = parents[at];
-        }
-        at
-    }
-    let mut parents: Vec<usize> = (0..reports.len()).collect();
-    let mut first_of: HashMap<&str, usize> = HashMap::default();
-    for (number, report) in reports.iter().enumerate() {
-        for session in &report.sessions {
-            let own = root(&mut parents, number);
-            parents[own] = root(&mut parents, *first_of.entry(session).or_insert(number));
-        }
-    }
-    (0..reports.len()).map(|number| root(&mut parents, number)).collect()
 }

@@ -54,16 +54,9 @@ impl Rules {
         self.find_meaning(&clean(lesson), &Meaning::of(lesson))
     }
 
-    /// `edits` maps a lesson to what the user made of it when they adopted it.
-    pub(crate) fn find_group(
-        &self,
-        group: &Group,
-        edits: &HashMap<String, Vec<String>>,
-    ) -> Option<&Rule> {
-        group.wordings.iter().find_map(|wording| {
-            self.find_meaning(wording.text, &wording.meaning)
-                .or_else(|| edits.get(wording.text)?.iter().find_map(|edited| self.find(edited)))
-        })
+    /// The rule that says the same as one of the group's wordings.
+    pub(crate) fn find_group(&self, group: &Group) -> Option<&Rule> {
+        group.wordings.iter().find_map(|wording| self.find_meaning(wording.text, &wording.meaning))
     }
 
     fn find_meaning(&self, text: &str, meaning: &Meaning) -> Option<&Rule> {

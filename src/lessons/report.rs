@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use regex::Regex;
 use serde_json::Value;
 
@@ -10,6 +11,7 @@ use super::list::{MAX_ITEM_BYTES, items};
 use super::section::lessons_section;
 use crate::records::review::SCHEMA;
 use crate::records::{Unreadable, check_schema, document};
+use crate::reflect::citations::mentions;
 
 /// "None.", perhaps with a reason, but not "None of the tests run without Docker".
 static NOTHING: LazyLock<Regex> = LazyLock::new(|| {
@@ -34,6 +36,8 @@ pub(crate) struct Report {
     pub sessions: Vec<String>,
     /// Each is one clean line.
     pub lessons: Vec<String>,
+    /// The refs that each lesson cites, by its text.
+    pub citations: HashMap<String, Vec<String>>,
     /// How many more were over [`MAX_LENGTH`].
     pub too_long: usize,
 }
@@ -81,7 +85,7 @@ pub(crate) fn read_report(text: &str) -> Result<Option<Report>, Unusable> {
         .into_iter()
         .flatten()
         .filter_map(Value::as_str);
-    let (lessons, too_long) = lessons_in(body);
+    let (cited, too_long) = cited_lessons(body);
     Ok(Some(Report {
         completed_at: field("completed_at")
             .and_then(|time| time.parse::<jiff::Timestamp>().ok())
@@ -90,19 +94,33 @@ pub(crate) fn read_report(text: &str) -> Result<Option<Report>, Unusable> {
             .chain(field("session_id").or(field("session_file")))
             .map(str::to_owned)
             .collect(),
-        lessons,
+        lessons: cited.iter().map(|(lesson, _)| lesson.clone()).collect(),
+        citations: cited.into_iter().collect(),
         too_long,
     }))
 }
 
 /// The lessons of a review's text, and how many more were too long.
 pub(crate) fn lessons_in(body: &str) -> (Vec<String>, usize) {
-    let body = visible(body);
-    let cleaned = items(lessons_section(&body), false)
-        .into_iter()
-        .map(|item| if item.len() > MAX_ITEM_BYTES { item } else { clean(&item) });
-    let (lessons, too_long): (Vec<_>, Vec<_>) = cleaned
-        .filter(|lesson| !lesson.is_empty() && !NOTHING.is_match(lesson))
-        .partition(|lesson| lesson.chars().count() <= MAX_LENGTH);
-    (lessons, too_long.len())
+    let (cited, too_long) = cited_lessons(body);
+    (cited.into_iter().map(|(lesson, _)| lesson).collect(), too_long)
+}
+
+/// Like `lessons_in`, each with the refs that it cited before it was cleaned.
+fn cited_lessons(body: &str) -> (Vec<(String, Vec<String>)>, usize) {
+    let mut lessons = Vec::new();
+    let mut too_long = 0;
+    for item in items(lessons_section(&visible(body)), false) {
+        let refs = mentions(&item).map(|(_, reference)| reference.to_owned()).collect();
+        let lesson = if item.len() > MAX_ITEM_BYTES { item } else { clean(&item) };
+        if lesson.is_empty() || NOTHING.is_match(&lesson) {
+            continue;
+        }
+        if lesson.chars().count() <= MAX_LENGTH {
+            lessons.push((lesson, refs));
+        } else {
+            too_long += 1;
+        }
+    }
+    (lessons, too_long)
 }

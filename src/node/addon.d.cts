@@ -32,6 +32,11 @@ export declare class Review {
 export declare class StuckWatch {
   constructor();
   inherit(fingerprints: Array<string>): void;
+  learn(fixes: KnownFix[]): void;
+  /** Whether a command has failed, and has not worked since. */
+  hasOpenFailure(): boolean;
+  /** The known fix of that failure, once for each cause. */
+  offerFix(): string | null;
   userSpoke(): void;
   /** The sign of being stuck, once for each cause. */
   observe(result: ObservedResult): string | null;
@@ -76,8 +81,18 @@ export declare function estimateTokens(text: string, estimator?: string | undefi
 
 export declare function excerpt(text: string, maxTokens: number): string;
 
+export declare function historyCard(
+  project: Project,
+  cancel?: Cancellation | undefined | null,
+): Promise<HistoryCard>;
+
+export declare function knownFixes(
+  project: Project,
+  cancel?: Cancellation | undefined | null,
+): Promise<KnownFix[]>;
+
 export declare function listLessons(
-  project: string,
+  project: Project,
   cancel?: Cancellation | undefined | null,
 ): Promise<Lessons>;
 
@@ -144,6 +159,18 @@ export declare function version(): string;
 export interface AdoptedRule {
   path: string;
   text: string;
+}
+
+/** One thing to change, or to look at. */
+export interface Advice {
+  /** The list of kinds is open: a later version may add to it. */
+  kind: "fix" | "failure" | "claims" | "failing" | "corrections" | (string & {});
+  /** For people. Its wording may change. */
+  text: string;
+  /** A session that shows it. */
+  path: string;
+  /** Of the recurring failure that it is about. */
+  fingerprint?: string;
 }
 
 /** The list is open: a later version may add to it. */
@@ -406,6 +433,44 @@ export interface FinishedReview {
   notice: string;
 }
 
+/**
+ * A command that ended a failure in two or more sessions. It is text from those sessions: show it,
+ * and do not run it unasked.
+ */
+export interface Fix {
+  /** It ran before the failing command passed, or worked in its place. */
+  command: string;
+  /** In how many sessions. */
+  sessions: number;
+}
+
+/** A lesson that code computed from the project's sessions, with no model. */
+export interface FixLesson {
+  /** One line of Markdown, redacted. */
+  text: string;
+  /** Text from those sessions: show it, and do not run it unasked. */
+  command: string;
+  /** In how many sessions it worked. */
+  sessions: number;
+  /** Of the costliest failure that it mends. */
+  cause: string;
+  /** For people: the failure and what it cost. Its wording may change. */
+  summary: string;
+  adopted: boolean;
+  adoptedAs?: AdoptedRule;
+  /** Left out unless the lesson's failures and the date of its adoption are known. */
+  effect?: LessonEffect;
+  /** `effect` for people. Its wording may change. */
+  effectSummary?: string;
+}
+
+/** What `/debrief history` shows. */
+export interface HistoryCard {
+  advice: Array<string>;
+  totals: string;
+  unreadable: number;
+}
+
 /** What the host did to a review, whatever the model said. */
 export type HostStop =
   | "REQUEST_NOT_DELIVERED"
@@ -413,6 +478,12 @@ export type HostStop =
   | "SESSION_CHANGED"
   | "SESSION_SHUTDOWN"
   | "START_FAILED";
+
+/** What the stuck hint says of a failure that earlier sessions got past. */
+export interface KnownFix {
+  fingerprint: string;
+  text: string;
+}
 
 export interface LastCheck {
   command: string;
@@ -431,10 +502,14 @@ export interface Lesson {
   /** One line of Markdown, redacted and without citations. */
   text: string;
   tasks: number;
-  adopted: boolean;
-  adoptedAs?: AdoptedRule;
   /** Newest first. */
   reports: Array<LessonSource>;
+  adopted: boolean;
+  adoptedAs?: AdoptedRule;
+  /** Left out unless the lesson's failures and the date of its adoption are known. */
+  effect?: LessonEffect;
+  /** `effect` for people. Its wording may change. */
+  effectSummary?: string;
 }
 
 export interface LessonChoice {
@@ -446,6 +521,18 @@ export interface LessonChoice {
   listed: string;
   /** As the user left it. */
   edited: string;
+}
+
+/** The project's sessions that began before a lesson was adopted, and those that began after. */
+export interface LessonEffect {
+  before: LessonPeriod;
+  after: LessonPeriod;
+}
+
+export interface LessonPeriod {
+  sessions: number;
+  /** How many of them had one of the lesson's failures. */
+  failed: number;
 }
 
 export interface LessonSource {
@@ -460,8 +547,10 @@ export interface Lessons {
   completedReports: number;
   /** Those of the most tasks first. */
   lessons: Array<Lesson>;
+  /** Computed from the project's sessions. The costliest failure's first. */
+  fixes: Array<FixLesson>;
   skipped: Array<SkippedFile>;
-  /** Why there are no lessons, and how to get some. */
+  /** Why there are no lessons and no fixes, and how to get some. */
   advice?: string;
 }
 
@@ -557,6 +646,12 @@ export interface Packed {
   omitted: Array<string>;
 }
 
+export interface Project {
+  folder: string;
+  /** Where the running Pi keeps its sessions. Only it knows of its `--session-dir`. */
+  sessionDir?: string;
+}
+
 export interface Proposal {
   path: string;
   isNewFile: boolean;
@@ -600,6 +695,13 @@ export interface RecurringFailure {
   lastAt?: string;
   /** The latest occurrence. */
   example: Occurrence;
+  fix?: Fix;
+  /** The tool calls after the failure, up to the one that ended it, summed over all sessions. */
+  callsSpent: number;
+  /** Of those calls' replies, in US dollars. A session that records no cost adds 0. */
+  cost: number;
+  /** How long those calls took, without the waits for the user. */
+  timeMs: number;
 }
 
 export interface Reply {
@@ -687,10 +789,12 @@ export interface ReviewStart {
 }
 
 /**
- * What a folder of sessions holds. History that a fork copied counts once, in the session that had
- * it first.
+ * What a folder of sessions holds. A copied file counts once, and so does the history that a fork
+ * copied, in the session that had it first.
  */
 export interface Scan {
+  /** At most five things to change or to look at. */
+  advice: Array<Advice>;
   /** Oldest first. */
   sessions: Array<SessionRow>;
   /** The most frequent first. */
@@ -748,6 +852,17 @@ export interface SessionRow {
   outcome: OutcomeStatus;
   /** The summary of the most important finding. */
   top?: string;
+  /**
+   * The `path` of the session in which the task went on after a reset. The last session of such
+   * a chain has the task's outcome.
+   */
+  continuedIn?: string;
+  /** Other files that hold this session, and were not counted. */
+  copies?: Array<string>;
+  /** How many lines could not be used as they stand. */
+  damagedLines: number;
+  /** The first 20 of them. */
+  damage?: Array<Damage>;
 }
 
 export interface Settings {

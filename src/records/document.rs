@@ -33,9 +33,13 @@ impl Document {
         Self::new(&fields, body)
     }
 
-    /// Says that the user adopted `lesson` in other words.
-    pub(crate) fn edit(lesson: &Redacted, edited: &Redacted) -> Self {
-        Self::new(&Fields::from_iter([("lesson".to_owned(), Value::from(&**lesson))]), edited)
+    /// Says when the user adopted `lesson`, and in which words.
+    pub(crate) fn adoption(lesson: &Redacted, edited: &Redacted, adopted_at: &str) -> Self {
+        let fields = [("lesson", &**lesson), ("adopted_at", adopted_at)];
+        Self::new(
+            &fields.into_iter().map(|(key, value)| (key.into(), value.into())).collect(),
+            edited,
+        )
     }
 
     pub(crate) fn as_str(&self) -> &str {

@@ -6,6 +6,7 @@ pub(crate) mod estimate;
 pub(crate) mod excerpt;
 pub(crate) mod fence;
 pub(crate) mod json_string;
+pub(crate) mod linked;
 pub(crate) mod mentioned_paths;
 pub(crate) mod pack;
 pub(crate) mod redact;

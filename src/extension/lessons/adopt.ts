@@ -1,13 +1,13 @@
 // From a picked lesson to the write: edit it, see the exact lines and the file, confirm.
 import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
-import type { Lesson, Proposal } from "../../node/addon.cjs";
+import type { Proposal } from "../../node/addon.cjs";
 import { loadAddon } from "../addon.ts";
 import { tell, terminalSafe } from "../output.ts";
-import { NOTHING_WRITTEN } from "./wording.ts";
+import { type Choice, NOTHING_WRITTEN } from "./wording.ts";
 
 export async function adopt(
   ctx: ExtensionContext,
-  lesson: Lesson,
+  lesson: Choice,
   signal: AbortSignal,
 ): Promise<void> {
   const tellPresent = (path: string, text: string) => tell(ctx, `Already in ${path}:\n- ${text}`);

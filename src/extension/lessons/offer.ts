@@ -1,6 +1,7 @@
-// Lists what the project's reports learned, and lets the user adopt one lesson.
+// Lists what the project's reports and sessions teach, and lets the user adopt one lesson.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { cancellable, loadAddon } from "../addon.ts";
+import { projectOf } from "../history.ts";
 import { tell } from "../output.ts";
 import { adopt } from "./adopt.ts";
 import { pick } from "./picker.ts";
@@ -8,7 +9,7 @@ import { listing, NOTHING_WRITTEN, skippedFiles } from "./wording.ts";
 
 export async function offerLessons(ctx: ExtensionContext, signal: AbortSignal): Promise<void> {
   const found = await cancellable(signal, (cancellation) =>
-    loadAddon().listLessons(ctx.cwd, cancellation),
+    loadAddon().listLessons(projectOf(ctx), cancellation),
   );
   if (found.skipped.length > 0) tell(ctx, skippedFiles(found), "warning");
   if (found.advice) return tell(ctx, found.advice);

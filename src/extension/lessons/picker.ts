@@ -7,9 +7,9 @@ import {
   rawKeyHint,
 } from "@earendil-works/pi-coding-agent";
 import { matchesKey, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import type { Lesson, Lessons } from "../../node/addon.cjs";
+import type { Lessons } from "../../node/addon.cjs";
 import { terminalSafe } from "../output.ts";
-import { reportNames, status, title } from "./wording.ts";
+import { type Choice, choices, title } from "./wording.ts";
 
 const ROWS = 7;
 const TEXT_ROWS = 4;
@@ -18,51 +18,53 @@ export async function pick(
   ctx: ExtensionContext,
   found: Lessons,
   signal: AbortSignal,
-): Promise<Lesson | undefined> {
+): Promise<Choice | undefined> {
   if (ctx.mode === "tui") return pickInTerminal(ctx, found, signal);
-  const options = found.lessons.map((lesson, index) =>
-    terminalSafe(`${index + 1}. ${lesson.text} (${status(lesson, found.project)})`),
+  const lessons = choices(found);
+  const options = lessons.map((lesson, index) =>
+    terminalSafe(`${index + 1}. ${lesson.text} (${lesson.status})`),
   );
   const picked = await ctx.ui.select(title(found), options, { signal });
-  return picked === undefined ? undefined : found.lessons[options.indexOf(picked)];
+  return picked === undefined ? undefined : lessons[options.indexOf(picked)];
 }
 
-/** A row for each lesson, and below them the selected one with its reports. */
+/** A row for each lesson, and below them the selected one with where it came from. */
 function pickInTerminal(
   ctx: ExtensionContext,
   found: Lessons,
   signal: AbortSignal,
-): Promise<Lesson | undefined> {
-  const { lessons, project } = found;
-  return ctx.ui.custom<Lesson | undefined>((tui, theme, keys, done) => {
+): Promise<Choice | undefined> {
+  const lessons = choices(found);
+  return ctx.ui.custom<Choice | undefined>((tui, theme, keys, done) => {
     let selected = Math.max(
       0,
-      lessons.findIndex(({ adopted }) => !adopted),
+      lessons.findIndex(({ adoptedAs }) => !adoptedAs),
     );
     const cancel = () => done(undefined);
     signal.addEventListener("abort", cancel);
     const border = new DynamicBorder((line) => theme.fg("border", line));
-    const digits = String(lessons[0]?.tasks).length;
+    const digits = lessons.reduce((most, { support }) => Math.max(most, `${support}`.length), 1);
 
-    const row = (lesson: Lesson, isSelected: boolean, width: number): string => {
-      const tasks = String(lesson.tasks).padStart(digits);
-      const lead = `${isSelected ? "→" : " "} ${tasks}× ${lesson.adopted ? "✓" : " "} `;
+    const row = (lesson: Choice, isSelected: boolean, width: number): string => {
+      const support = String(lesson.support).padStart(digits);
+      const lead = `${isSelected ? "→" : " "} ${support}× ${lesson.adoptedAs ? "✓" : " "} `;
       return theme.fg(
-        isSelected ? "accent" : lesson.adopted ? "dim" : "text",
-        truncateToWidth(lead + lesson.text, width, "…"),
+        isSelected ? "accent" : lesson.adoptedAs ? "dim" : "text",
+        truncateToWidth(lead + (lesson.isComputed ? "(computed) " : "") + lesson.text, width, "…"),
       );
     };
-    const details = (lesson: Lesson, width: number): string[] => {
+    const details = (lesson: Choice, width: number): string[] => {
       const text = wrapTextWithAnsi(lesson.text, width);
       const shown =
         text.length > TEXT_ROWS
           ? [...text.slice(0, TEXT_ROWS - 1), text.slice(TEXT_ROWS - 1).join(" ")]
           : text;
-      const about = [status(lesson, project), ...reportNames(lesson)];
-      return [
-        ...shown,
-        ...about.map((line) => theme.fg("muted", terminalSafe(line).replace(/\s/g, " "))),
-      ];
+      const about = [lesson.status, ...lesson.sources].flatMap((line, index) => {
+        const safe = terminalSafe(line).replace(/\s/g, " ");
+        // A report's name is cut to one line, and a sentence is not.
+        return index === 0 || lesson.isComputed ? wrapTextWithAnsi(safe, width) : [safe];
+      });
+      return [...shown, ...about.map((line) => theme.fg("muted", line))];
     };
 
     return {

@@ -8,7 +8,7 @@ export function registerLessons(pi: ExtensionAPI): void {
   pi.on("session_shutdown", () => shutdown.abort());
 
   registerCommand(pi, "lessons", {
-    description: "Pick a lesson from this project's postmortems, and add it to the instructions",
+    description: "Pick a lesson from this project's history, and add it to the instructions",
     handler: guarded(
       "/lessons",
       async (args, ctx) => {

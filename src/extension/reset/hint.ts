@@ -3,7 +3,8 @@
 import type { ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { ObservedResult, StuckWatch } from "../../node/addon.cjs";
-import { hasAddon, loadAddon } from "../addon.ts";
+import { cancellable, hasAddon, loadAddon } from "../addon.ts";
+import { projectOf } from "../history.ts";
 import { guarded, pin } from "../output.ts";
 import type { Guard } from "../verdict/guard.ts";
 import { type Attempt, CARD, latest } from "./entries.ts";
@@ -24,6 +25,8 @@ export function registerHint(
   let watch: StuckWatch | undefined;
   let turn = 0;
   let calls: ToolCall[] = [];
+  let hasAskedForFixes = false;
+  const shutdown = new AbortController();
   const inherited: string[] = [];
   const inherit = (parent: Attempt) => void inherited.push(...parent.recurring_failures);
 
@@ -37,6 +40,8 @@ export function registerHint(
     }),
   );
 
+  pi.on("session_shutdown", () => shutdown.abort());
+
   pi.on("message_start", ({ message }, ctx) => {
     if (message.role !== "user") return;
     watch?.userSpoke();
@@ -47,6 +52,26 @@ export function registerHint(
     if (tellsUser)
       pin(ctx, WIDGET, `${sign}. If the agent is stuck, stop it and run /reset-context.`);
     if (tellsAgent && guard.allows(sign)) guard.tell([sign], loadAddon().stuckText(sign), "steer");
+  }
+
+  function offerFix(ctx: ExtensionContext): void {
+    const offer = watch?.offerFix();
+    if (offer && tellsUser) pin(ctx, WIDGET, offer);
+  }
+
+  /** Earlier sessions are read only once a command has failed, and nothing waits for that. */
+  async function learnFixes(ctx: ExtensionContext): Promise<void> {
+    hasAskedForFixes = true;
+    try {
+      const project = projectOf(ctx);
+      const fixes = await cancellable(shutdown.signal, (cancellation) =>
+        loadAddon().knownFixes(project, cancellation),
+      );
+      watch?.learn(fixes);
+      offerFix(ctx);
+    } catch {
+      // The hint works without them, and `/debrief history` shows the fault.
+    }
   }
 
   // Not `tool_result`, which skips calls with bad arguments and reports parallel calls in any
@@ -65,7 +90,9 @@ export function registerHint(
       for (const result of observed(turn, message, calls)) {
         const sign = watch.observe(result);
         if (sign) passOn(ctx, sign);
+        else offerFix(ctx);
       }
+      if (!hasAskedForFixes && watch.hasOpenFailure()) void learnFixes(ctx);
     }),
   );
   return inherit;

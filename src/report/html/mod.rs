@@ -9,6 +9,7 @@ mod course;
 mod diff;
 mod findings;
 mod markdown;
+mod periods;
 pub(crate) mod scan;
 pub(crate) mod session;
 #[cfg(test)]
@@ -19,13 +20,11 @@ mod transcript;
 use askama::Template;
 use jiff::Timestamp;
 
-use self::assets::Assets;
 use crate::error::{Error, Result};
 use crate::session::paths::file_name;
 use crate::text::redact::{Redacted, redact};
 
 const NAME_LENGTH: usize = 100;
-const SCAN_ASSETS: Assets = Assets { styles: &[include_str!("styles/scan.css")], scripts: &[] };
 
 /// One figure of the summary at the top.
 struct Figure {

@@ -1,27 +1,32 @@
-//! The page of a scan: cost and failures over time, the failures that recur, and a row for each
-//! session.
-
-use std::collections::{HashMap, HashSet};
+//! The page of a scan: the advice, cost and failures over time, the failures that recur, and a row
+//! for each task.
 
 use askama::Template;
+use foldhash::{HashMap, HashSet};
 
-use super::chart::{Percent, Scale, Tick, axis_positions, round_dollars};
+use super::assets::Assets;
+use super::periods::Periods;
 use super::{Figure, date, moment, name, render};
 use crate::error::Result;
+use crate::history::advice::Advice;
+use crate::history::recurring::RecurringFailure;
 use crate::history::scan::{Moment, Scan, SessionRow, UnreadableFile, spent};
-use crate::text::redact::{Redacted, redacted};
+use crate::history::tasks::{TaskRow, tasks};
+use crate::text::redact::{Redacted, redact, redacted};
 use crate::text::words::{compact, count, dollars, duration, grouped};
 
-const MAX_SESSIONS: usize = 2000;
-const MAX_RECURRING: usize = 200;
+pub(crate) const MAX_RECURRING: usize = 200;
+const MAX_TASKS: usize = 2000;
 const OPEN_RECURRING: usize = 10;
 const MAX_UNREADABLE: usize = 200;
 const MESSAGE_LENGTH: usize = 300;
-const MOST_BARS: i64 = 100;
-const FEWEST_BARS: i64 = 12;
-const HOUR: i64 = 3_600_000;
-const DAY: i64 = 24 * HOUR;
-const A_MONDAY: i64 = 4 * DAY;
+const ASSETS: Assets = Assets {
+    styles: &[include_str!("styles/scan.css")],
+    scripts: &[include_str!("scripts/scan.js")],
+};
+
+/// What each recurring failure's example printed, by its fingerprint.
+pub(crate) type Outputs<'a> = HashMap<&'a str, Redacted>;
 
 #[derive(Template)]
 #[template(path = "scan.html", config = "src/report/html/askama.toml")]
@@ -31,31 +36,19 @@ struct Page<'a> {
     context: Vec<Redacted>,
     figures: Vec<Figure>,
     notices: Vec<Redacted>,
-    history: Option<History>,
-    /// Newest first, each with its position in the scan.
-    sessions: Vec<(usize, &'a SessionRow)>,
+    periods: Option<Periods>,
+    /// The costliest first.
+    recurring: Vec<&'a RecurringFailure>,
+    outputs: &'a Outputs<'a>,
+    /// Newest first, each with its position among all tasks.
+    tasks: Vec<(usize, &'a TaskRow<'a>)>,
+    tasks_left_out: usize,
+    /// By a session's path: the position of its task, if that is shown.
     positions: HashMap<&'a str, usize>,
     has_many_projects: bool,
 }
 
-/// The sessions, summed by the period in which they started.
-struct History {
-    period: Redacted,
-    cost: Option<Bars>,
-    failures: Option<Bars>,
-    bar_width: Percent,
-    times: Vec<Tick>,
-    /// As in a session's timeline.
-    readings: String,
-}
-
-struct Bars {
-    scale: Scale,
-    /// Each one's left edge, top and height.
-    bars: Vec<(Percent, Percent, Percent)>,
-}
-
-pub(crate) fn page(scan: &Scan) -> Result<String> {
+pub(crate) fn page(scan: &Scan, outputs: &Outputs) -> Result<String> {
     let projects: HashSet<&str> =
         scan.sessions.iter().filter_map(|row| row.cwd.as_deref()).collect();
     let place = match projects.iter().next() {
@@ -63,29 +56,29 @@ pub(crate) fn page(scan: &Scan) -> Result<String> {
         Some(only) if projects.len() == 1 => redacted!(" in {}", name(only)),
         Some(_) => redacted!(" in {}", count(projects.len(), "project")),
     };
-    let examples: HashSet<&str> =
-        scan.recurring.iter().take(MAX_RECURRING).map(|it| &*it.example.path).collect();
-    let oldest_shown = scan.sessions.len().saturating_sub(MAX_SESSIONS);
-    let sessions: Vec<(usize, &SessionRow)> = (scan.sessions.iter().enumerate().rev())
-        .filter(|(position, row)| *position >= oldest_shown || examples.contains(&*row.path))
-        .collect();
+    let mut recurring = scan.costliest();
+    recurring.truncate(MAX_RECURRING);
+    let all = tasks(&scan.sessions);
+    let tasks = shown(&all, &scan.advice, &recurring);
+    let mut positions = HashMap::default();
+    for (position, task) in &tasks {
+        positions.extend(task.attempts.iter().map(|row| (row.path.as_str(), *position)));
+    }
     let starts = || scan.sessions.iter().filter_map(|row| row.started_at);
-    let unreadable = count(scan.unreadable.len(), "file");
+    let mut context = vec![Redacted::of("Scan"), span(&starts().min(), &starts().max())];
+    context.retain(|part| !part.is_empty());
     render(&Page {
         scan,
         title: redacted!("{}{}", count(scan.sessions.len(), "session"), place),
-        context: [Redacted::of("Scan"), span(&starts().min(), &starts().max())]
-            .into_iter()
-            .filter(|it| !it.is_empty())
-            .collect(),
+        context,
         figures: figures(scan),
-        notices: (!scan.unreadable.is_empty())
-            .then(|| redacted!("{} could not be read.", unreadable))
-            .into_iter()
-            .collect(),
-        history: History::of(&scan.sessions, oldest_shown),
-        positions: sessions.iter().map(|(position, row)| (&*row.path, *position)).collect(),
-        sessions,
+        notices: notices(scan),
+        periods: Periods::of(&scan.sessions, &positions),
+        recurring,
+        outputs,
+        tasks_left_out: all.len() - tasks.len(),
+        tasks,
+        positions,
         has_many_projects: projects.len() > 1,
     })
 }
@@ -94,78 +87,78 @@ impl Page<'_> {
     fn position_of(&self, path: &str) -> Option<usize> {
         self.positions.get(path).copied()
     }
+
+    /// Its recurring failure, or else its task.
+    fn anchor_of(&self, advice: &Advice) -> Option<Redacted> {
+        let is_meant =
+            |it: &&RecurringFailure| Some(&it.fingerprint) == advice.fingerprint.as_ref();
+        match self.recurring.iter().position(is_meant) {
+            Some(position) => Some(redacted!("f-{}", position)),
+            None => Some(redacted!("s-{}", self.position_of(&advice.path)?)),
+        }
+    }
+
+    fn output_of(&self, failure: &RecurringFailure) -> Option<&Redacted> {
+        self.outputs.get(failure.fingerprint.as_str())
+    }
 }
 
-impl History {
-    /// `sessions` are oldest first, and those before `oldest_shown` have no row to go to.
-    fn of(sessions: &[SessionRow], oldest_shown: usize) -> Option<Self> {
-        let dated = sessions
-            .iter()
-            .enumerate()
-            .filter_map(|(position, row)| Some((row.started_at?.0, position, row)));
-        let dated: Vec<(i64, usize, &SessionRow)> = dated.collect();
-        let (first, last) = (dated.first()?.0, dated.last()?.0);
-        let (length, period, format) = match (last - first) / DAY {
-            ..2 => (HOUR, Redacted::of("hour"), "%-d %b %H:%M"),
-            2..MOST_BARS => (DAY, Redacted::of("day"), "%-d %b"),
-            days => {
-                let weeks = days / 7 / MOST_BARS + 1;
-                (
-                    weeks * 7 * DAY,
-                    if weeks == 1 { Redacted::of("week") } else { redacted!("{} weeks", weeks) },
-                    "%-d %b %Y",
-                )
-            }
-        };
-        let origin = first - (first - A_MONDAY).rem_euclid(length.min(7 * DAY));
-        let slot = |at: i64| (at - origin) / length;
-        let slots = (slot(last) + 1).max(FEWEST_BARS);
-        let width = 100.0 / slots as f64;
-        let date = |slot: i64| date(Moment(origin + slot * length).timestamp(), format);
+/// The newest tasks, and older ones that something on the page links to.
+fn shown<'a>(
+    all: &'a [TaskRow<'a>],
+    advice: &[Advice],
+    recurring: &[&RecurringFailure],
+) -> Vec<(usize, &'a TaskRow<'a>)> {
+    let examples = recurring.iter().map(|failure| &failure.example.path);
+    let linked: HashSet<&String> = examples.chain(advice.iter().map(|it| &it.path)).collect();
+    let oldest_shown = all.len().saturating_sub(MAX_TASKS);
+    let mut shown: Vec<(usize, &TaskRow)> = all.iter().enumerate().rev().collect();
+    shown.retain(|(position, task)| {
+        *position >= oldest_shown || task.attempts.iter().any(|row| linked.contains(&row.path))
+    });
+    shown
+}
 
-        let mut costs = Vec::new();
-        let mut failures = Vec::new();
-        let mut readings = Vec::new();
-        for group in dated.chunk_by(|left, right| slot(left.0) == slot(right.0)) {
-            let (at, newest, _) = group[group.len() - 1];
-            let middle = (slot(at) as f64 + 0.5) * width;
-            let cost = group.iter().fold(0.0, |sum, (.., row)| sum + row.cost);
-            let failed: usize = group.iter().map(|(.., row)| row.failures as usize).sum();
-            costs.push((middle, cost));
-            failures.push((middle, failed as f64));
-            let anchor =
-                if newest >= oldest_shown { format!("s-{newest}") } else { "older".to_owned() };
-            let text = format!(
-                "{}, {}, {}",
-                count(group.len(), "session"),
-                spent(group.iter().map(|(.., row)| *row)),
-                count(failed, "failure")
-            );
-            readings.push(serde_json::json!([middle, anchor, date(slot(at)), text]));
-        }
-
-        let bar_width = width * 0.7;
-        let bars = |values: &[(f64, f64)], least_top: f64, label| {
-            let peak =
-                values.iter().map(|value| value.1).reduce(f64::max).filter(|&peak| peak > 0.0)?;
-            let scale = Scale::reaching(peak.max(least_top), 3, label)?;
-            let bar = |&(middle, value): &(f64, f64)| {
-                let height = scale.height(value);
-                (Percent(middle - bar_width / 2.0), Percent(100.0 - height), Percent(height))
-            };
-            Some(Bars { bars: values.iter().map(bar).collect(), scale })
-        };
-        let time = |(at, slot): (Percent, usize)| Tick { at, label: date(slot as i64) };
-        Some(Self {
-            period,
-            cost: bars(&costs, 0.0, round_dollars),
-            // Any lower, and the axis would count fractions of a failure.
-            failures: bars(&failures, 2.0, compact),
-            bar_width: Percent(bar_width),
-            times: axis_positions(slots as usize).map(time).collect(),
-            readings: serde_json::Value::from(readings).to_string(),
-        })
+fn notices(scan: &Scan) -> Vec<Redacted> {
+    let damaged = scan.sessions.iter().filter(|row| row.damaged_lines > 0).count();
+    let copies: usize = scan.sessions.iter().map(|row| row.copies.len()).sum();
+    let mut notices = Vec::new();
+    if !scan.unreadable.is_empty() {
+        notices.push(redacted!("{} could not be read.", count(scan.unreadable.len(), "file")));
     }
+    if damaged > 0 {
+        let sessions = count(damaged, "session");
+        notices
+            .push(redacted!("{} had damaged lines. Filter by “damaged” to see where.", sessions));
+    }
+    if copies > 0 {
+        notices.push(redacted!("Left out as copies of other sessions: {}.", count(copies, "file")));
+    }
+    notices
+}
+
+/// Names the session by its whole path, so that it works from any folder and for any agent.
+fn analyze_command(path: &str) -> Redacted {
+    let path = redact(path);
+    if path.starts_with('/') {
+        redacted!("pi-debrief analyze '{}'", path.replace("'", r"'\''"))
+    } else {
+        // Windows has no quote in a path, and cmd.exe knows only these.
+        redacted!("pi-debrief analyze \"{}\"", path)
+    }
+}
+
+fn counts(task: &TaskRow) -> [(&'static str, u32); 3] {
+    [
+        ("Failures", task.sum(|row| row.failures)),
+        ("Findings", task.sum(|row| row.findings)),
+        ("Resets", task.sum(|row| row.resets)),
+    ]
+}
+
+/// To sort by: dollars, and among the tasks that record none, tokens.
+fn cost_order(task: &TaskRow) -> f64 {
+    task.attempts.iter().map(|row| row.cost + row.tokens as f64 * 1e-15).sum()
 }
 
 fn figures(scan: &Scan) -> Vec<Figure> {
@@ -212,10 +205,6 @@ fn spending(rows: &[SessionRow]) -> Figure {
         );
     }
     Figure::new("Cost", dollars(cost), redacted!("and {} with no cost recorded", spent(unpriced)))
-}
-
-fn spent_by(row: &SessionRow) -> Redacted {
-    spent([row])
 }
 
 /// "3 Mar 2026 to 9 Mar 2026", or one date.

@@ -1,0 +1,250 @@
+//! Reads the sessions that descend from one another, parents first and each once. A copy counts
+//! once, a fork counts without what it copied, and a reset's child reuses its parent's analysis.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
+
+use super::load::open_file;
+use super::lookup::header;
+use super::scan::Filter;
+use super::task;
+use crate::cancel::Cancel;
+use crate::error::{Error, Result};
+use crate::findings::Debrief;
+use crate::findings::verdict::Verdict;
+use crate::history::summary::Summary;
+use crate::records::reset::StoredReset;
+use crate::session::paths::file_name;
+use crate::session::{Event, RecordKind, Ref, Session};
+use crate::store::session_folder::Listed;
+use crate::text::linked::linked;
+use crate::text::{digest, group_by};
+
+/// A session's file, as far as its header tells.
+pub(super) struct Member {
+    pub path: PathBuf,
+    pub is_sub_agent: bool,
+    has_parent: bool,
+    created_at: Option<i64>,
+    modified: Option<Timestamp>,
+    /// Digests of the ids and file names by which it and its parent are known.
+    names: Vec<u64>,
+}
+
+#[derive(Default)]
+pub(super) struct Family {
+    pub members: Vec<Member>,
+    pub summaries: Vec<Summary>,
+    pub unreadable: Vec<(PathBuf, Error)>,
+    /// The files that count as part of its sessions.
+    pub related: HashSet<String>,
+    /// The identity of its first entry. A fork's copy starts there.
+    pub origin: Option<u64>,
+    pub has_parent: bool,
+}
+
+/// What the later members of a family need to know of the earlier ones.
+#[derive(Default)]
+struct Earlier {
+    entries: HashSet<u64>,
+    /// By a session's id, and the digest of its folder and first entry.
+    counted: HashMap<(String, u64), Counted>,
+    /// The sessions that a reset left, each with its position among the summaries and the attempts
+    /// that end with it.
+    left: Vec<(usize, Vec<Rc<Debrief>>)>,
+}
+
+#[derive(Clone, Copy)]
+struct Counted {
+    summary: usize,
+    events: usize,
+    copied: usize,
+}
+
+impl Member {
+    pub(super) fn of(Listed { path, modified }: Listed) -> Self {
+        let header = header(&path).unwrap_or_default();
+        let name = path.to_string_lossy();
+        let stem = file_name(&name).trim_end_matches(".jsonl");
+        // Claude Code starts a continued session with its parent's lines, so that the header has
+        // the parent's id, and only the file's name has its own.
+        let is_continued =
+            uuid::Uuid::try_parse(stem).is_ok() && header.id.as_deref() != Some(stem);
+        let parent = header.parent_session.as_deref().map(file_name);
+        let names = [Some(file_name(&name)), header.id.as_deref(), parent];
+        Self {
+            names: names.into_iter().flatten().map(digest).collect(),
+            is_sub_agent: header.is_sub_agent,
+            has_parent: parent.is_some() || is_continued,
+            created_at: header.at,
+            modified,
+            path,
+        }
+    }
+
+    /// Parents come before their children. Of the others the newest comes first, since a Codex file
+    /// that continues an older one takes that one in.
+    fn turn(&self) -> impl Ord + use<> {
+        let age = self.created_at.map(|at| if self.has_parent { at } else { -at });
+        (self.has_parent, age, self.modified)
+    }
+}
+
+/// Members that share a name, even through others, are one family.
+pub(super) fn families(members: Vec<Member>) -> Vec<Vec<Member>> {
+    let group_of = linked(members.iter().map(|member| &member.names));
+    let groups = group_by(members.into_iter().zip(group_of), |(_, group)| *group);
+    groups.into_iter().map(|group| group.into_iter().map(|(member, _)| member).collect()).collect()
+}
+
+impl Family {
+    pub(super) fn read(
+        mut members: Vec<Member>,
+        filter: &Filter,
+        cancel: &Cancel,
+        advance: &(dyn Fn() + Sync),
+    ) -> Self {
+        members.sort_by_key(Member::turn);
+        let mut family = Self::default();
+        let mut earlier = Earlier::default();
+        for (position, member) in members.iter().enumerate() {
+            let is_last = position + 1 == members.len();
+            advance();
+            if family.related.contains(&*member.path.to_string_lossy()) {
+                continue;
+            }
+            let added = match cancel.check().and_then(|()| open_file(&member.path, None, cancel)) {
+                Ok(session) if !is_wanted(&session, filter) => Ok(()),
+                Ok(session) => family.add(session, &mut earlier, is_last, cancel),
+                Err(error) => Err(error),
+            };
+            if let Err(error) = added {
+                family.unreadable.push((member.path.clone(), error));
+            }
+        }
+        Self { members, ..family }
+    }
+
+    fn add(
+        &mut self,
+        session: Session,
+        earlier: &mut Earlier,
+        is_last: bool,
+        cancel: &Cancel,
+    ) -> Result<()> {
+        let origin = session.events.first().and_then(identity);
+        self.origin = self.origin.or(origin);
+        self.has_parent |= session.header.parent_session.is_some();
+        self.related.extend(session.files.iter().map(|file| file.name.clone()));
+
+        // Two sessions that were given the same id, but start differently, are no copies.
+        let start = digest((&session.header.cwd, origin));
+        let key = session.header.id.clone().map(|id| (id, start));
+        let twin = key.as_ref().and_then(|key| earlier.counted.get(key)).copied();
+        // Nor is a file that continues another.
+        let twin = twin.filter(|it| !self.related.contains(&self.summaries[it.summary].row.path));
+        let events = session.events.len();
+        let copied = match twin {
+            Some(twin) if events <= twin.events => {
+                self.summaries[twin.summary].row.copies.push(session.name);
+                return Ok(());
+            }
+            Some(twin) => twin.copied,
+            None => earlier.copied_into(&session),
+        };
+        if !is_last {
+            earlier.entries.extend(session.events.iter().filter_map(identity));
+        }
+
+        let reset = StoredReset::that_started(&session)?;
+        let resets = resets_in(&session, reset.is_some(), copied);
+        let parent = reset.and_then(|reset| earlier.left_by(&reset.ok()?));
+        let attempts = match &parent {
+            Some((_, before)) => [&before[..], &[Rc::new(Debrief::of(session)?)]].concat(),
+            None => {
+                let task = task::attempts(session, cancel)?;
+                task.attempts.into_iter().map(|attempt| Rc::new(attempt.debrief)).collect()
+            }
+        };
+        let verdict = Verdict::of(attempts.iter().map(Rc::as_ref).collect())?;
+        let summary = Summary::of(&verdict, copied, resets)?;
+
+        // A fork of the child has the reset's record too, but is a task of its own.
+        if let Some((parent, _)) = parent
+            && copied == 0
+        {
+            self.summaries[parent].row.continued_in = Some(summary.row.path.clone());
+        }
+        let position = self.keep(summary, twin);
+        if let Some(key) = key {
+            earlier.counted.insert(key, Counted { summary: position, events, copied });
+        }
+        if resets > 0 {
+            earlier.left.push((position, attempts));
+        }
+        Ok(())
+    }
+
+    /// Of two files with one session, the one that went on for longer counts.
+    fn keep(&mut self, summary: Summary, twin: Option<Counted>) -> usize {
+        let Some(Counted { summary: position, .. }) = twin else {
+            self.summaries.push(summary);
+            return self.summaries.len() - 1;
+        };
+        let shorter = std::mem::replace(&mut self.summaries[position], summary).row;
+        self.summaries[position].row.copies = [shorter.copies, vec![shorter.path]].concat();
+        position
+    }
+}
+
+impl Earlier {
+    /// How many of a fork's first events are copies. Comparing entries works even when a parent
+    /// was deleted, moved or rewound.
+    fn copied_into(&self, session: &Session) -> usize {
+        if session.header.parent_session.is_none() || self.entries.is_empty() {
+            return 0;
+        }
+        let was_seen = |event| identity(event).is_some_and(|it| self.entries.contains(&it));
+        session.events.iter().rposition(was_seen).map_or(0, |last| last + 1)
+    }
+
+    /// `None` if the user undid the reset and worked on in the parent. That is then another task,
+    /// and its analysis is not the attempt's.
+    fn left_by(&self, reset: &StoredReset) -> Option<(usize, Vec<Rc<Debrief>>)> {
+        let leaf = reset.parent_leaf_id.as_deref()?;
+        let ends_at_leaf = |session: &Session| {
+            let after = session.find(leaf).map(|leaf| &session.events[leaf + 1..]);
+            after.is_some_and(|after| !after.iter().any(Event::is_message))
+        };
+        let is_parent = |(_, attempts): &&(usize, Vec<Rc<Debrief>>)| {
+            attempts.last().is_some_and(|debrief| ends_at_leaf(&debrief.session))
+        };
+        self.left.iter().rfind(is_parent).cloned()
+    }
+}
+
+fn is_wanted(session: &Session, filter: &Filter) -> bool {
+    let last = session.events.iter().filter_map(|event| event.at).max().or(session.header.at);
+    let is_old = filter.since.zip(last).is_some_and(|(since, last)| last < since.as_millisecond());
+    // Claude Code leaves files that hold only its own bookkeeping.
+    let is_blank =
+        session.events.is_empty() && session.header.id.is_none() && session.damage.is_empty();
+    !is_old && !is_blank && filter.agents.contains(&session.agent())
+}
+
+/// A reset is recorded in both sessions, and counts in the one that it left.
+fn resets_in(session: &Session, is_child: bool, copied: usize) -> u32 {
+    let records =
+        session.events.iter().enumerate().filter(|(_, event)| event.is_record(RecordKind::Reset));
+    records.skip(usize::from(is_child)).filter(|&(index, _)| index >= copied).count() as u32
+}
+
+/// A copy keeps an entry's id and time, but not its line.
+fn identity(event: &Event) -> Option<u64> {
+    let has_id = event.reference != Ref::of_line_in(event.span.file, event.line);
+    let id = if has_id { &*event.reference } else { "" };
+    event.at.map(|at| digest((id, at, std::mem::discriminant(&event.kind))))
+}

@@ -1,0 +1,84 @@
+//! The history of one project, over all agents: for `/debrief history`, the stuck hint and lessons.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+
+use super::lookup::Lookup;
+use super::scan::{Filter, scan};
+use crate::cancel::Cancel;
+use crate::error::Result;
+use crate::history::scan::Scan;
+use crate::session::{Agent, Disk};
+use crate::store::session_file::Files;
+use crate::store::session_folder::{Listed, Listing};
+use crate::text::redact::Redacted;
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Project {
+    pub folder: PathBuf,
+    /// Where the running Pi keeps its sessions. Only it knows of its `--session-dir`.
+    pub session_dir: Option<PathBuf>,
+}
+
+/// What `/debrief history` shows.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct HistoryCard {
+    pub advice: Vec<Redacted>,
+    pub totals: Redacted,
+    pub unreadable: u32,
+}
+
+/// What the stuck hint says of a failure that earlier sessions got past.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct KnownFix {
+    pub fingerprint: String,
+    pub text: String,
+}
+
+impl Project {
+    pub(crate) fn at(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), session_dir: None }
+    }
+
+    pub(super) fn scan(&self, cancel: &Cancel) -> Result<Scan> {
+        let lookup = Lookup::new(&self.folder, &Agent::ALL)?;
+        let mut listing = lookup.of_project(cancel)?;
+        // Not its subfolders: with `--session FILE` it is that file's folder, perhaps the home.
+        if let Some(folder) = self.session_dir.as_ref().filter(|folder| folder.is_absolute()) {
+            let listed: HashSet<&PathBuf> = listing.files.iter().map(|file| &file.path).collect();
+            let mut paths = Files(cancel).sessions_in(folder);
+            paths.retain(|path| !listed.contains(path));
+            let files = paths.into_iter().map(|path| Listed { path, modified: None }).collect();
+            let mut more = Listing { files, ..Listing::default() };
+            lookup.keep_own(&mut more);
+            listing.append(more);
+        }
+        scan(listing, &Filter { since: None, agents: Agent::ALL.into() }, cancel, &|| ())
+    }
+}
+
+pub(crate) fn card(project: &Project, cancel: &Cancel) -> Result<HistoryCard> {
+    let scan = project.scan(cancel)?;
+    Ok(HistoryCard {
+        advice: scan.advice.iter().map(|advice| advice.text.plain()).collect(),
+        totals: scan.describe_totals(),
+        unreadable: scan.unreadable.len() as u32,
+    })
+}
+
+pub(crate) fn known_fixes(project: &Project, cancel: &Cancel) -> Result<Vec<KnownFix>> {
+    let mut fixes = Vec::new();
+    for failure in project.scan(cancel)?.recurring {
+        if let Some(fix) = failure.fix {
+            let text = fix.describe().plain().into_string();
+            fixes.push(KnownFix { fingerprint: failure.fingerprint, text });
+        }
+    }
+    Ok(fixes)
+}

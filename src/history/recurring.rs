@@ -1,0 +1,164 @@
+//! The failures that sessions share, with what they cost and what ended them.
+
+use serde::Serialize;
+
+use super::fix::{Ballot, Fix};
+use super::scan::Moment;
+use super::sequel::{Follower, Sequel};
+use super::spending::{Ledger, Spending};
+use crate::error::Result;
+use crate::facts::{Facts, Failure};
+use crate::session::{Ref, SUBJECT_LENGTH, Session};
+use crate::text::group_by;
+use crate::text::redact::Redacted;
+
+/// An end that comes more calls than this after a failure's last occurrence followed other work,
+/// which the failure did not cost. A failed check holds the work up for longer than other calls do.
+const MOST_CALLS_TO_PASS: u32 = 100;
+const MOST_CALLS_TO_RETRY: u32 = 20;
+
+/// One error that occurs in two or more sessions.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct RecurringFailure {
+    /// What its occurrences have in common. It may change between versions.
+    pub fingerprint: String,
+    /// Of the example.
+    pub tool: Redacted,
+    /// Of the example: the line of the output that says why.
+    pub cause: Redacted,
+    /// How often it occurred, in all.
+    pub count: u32,
+    /// In how many sessions.
+    pub sessions: u32,
+    /// ISO 8601, in UTC.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_at: Option<Moment>,
+    /// ISO 8601, in UTC.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_at: Option<Moment>,
+    /// The latest occurrence.
+    pub example: Occurrence,
+    #[serde(flatten)]
+    pub spent: Spending,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Fix>,
+    /// Of the example, if it is a shell's.
+    #[serde(skip)]
+    pub command: Option<Redacted>,
+}
+
+/// One entry of one session.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Occurrence {
+    /// The `path` of one of the scan's sessions.
+    pub path: String,
+    /// The entry's id, or `L<line>` in format 1.
+    #[serde(rename = "ref")]
+    pub reference: Ref,
+    /// 1-based.
+    pub line: u32,
+    /// The file that holds the line, if that is a sub-agent's or one that the session continues.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub file: Option<String>,
+    /// Its position among the session's events.
+    #[serde(skip)]
+    pub event: usize,
+}
+
+/// All occurrences of one failure in one session.
+pub(super) struct Encounter {
+    pub failure: RecurringFailure,
+    ballot: Ballot,
+}
+
+/// One for each fingerprint of the failures from the event `from` on.
+pub(super) fn encounters(session: &Session, facts: &Facts, from: usize) -> Result<Vec<Encounter>> {
+    let own = &facts.failures[facts.failures.partition_point(|failure| failure.event < from)..];
+    if own.is_empty() {
+        return Ok(Vec::new());
+    }
+    let ledger = Ledger::of(session);
+    let mut follower = Follower::new(session, facts);
+    let mut encounters = Vec::new();
+    for occurrences in group_by(own, |failure| &failure.fingerprint) {
+        let mut ballot = Ballot::default();
+        let mut spent = Spending::default();
+        for (position, failure) in occurrences.iter().enumerate() {
+            let sequel = follower.follow(failure)?;
+            let passed_at = if let Sequel::Passed { at, .. } = sequel { Some(at) } else { None };
+            let again_at = occurrences.get(position + 1).map(|next| next.event);
+            let end = [passed_at, failure.fixed_at, again_at].into_iter().flatten().min();
+            spent += spent_until(end, failure, facts, &ledger);
+            ballot.add(sequel);
+        }
+        encounters.push(Encounter { failure: describe(session, &occurrences, spent), ballot });
+    }
+    Ok(encounters)
+}
+
+/// The failures of two or more sessions. `encounters` are of the oldest session first.
+pub(super) fn recurring(encounters: Vec<&Encounter>) -> Vec<RecurringFailure> {
+    let mut recurring = Vec::new();
+    for group in group_by(encounters, |encounter| &encounter.failure.fingerprint) {
+        let failures = || group.iter().map(|encounter| &encounter.failure);
+        let Some(latest) = failures().max_by_key(|failure| failure.last_at) else { continue };
+        if group.len() < 2 {
+            continue;
+        }
+        let mut spent = Spending::default();
+        for failure in failures() {
+            spent += failure.spent;
+        }
+        // Differences of running totals leave noise in the last digits.
+        spent.cost = (spent.cost * 1e9).round() / 1e9;
+        let ballots: Vec<&Ballot> = group.iter().map(|encounter| &encounter.ballot).collect();
+        recurring.push(RecurringFailure {
+            count: failures().map(|failure| failure.count).sum(),
+            sessions: group.len() as u32,
+            first_at: failures().filter_map(|failure| failure.first_at).min(),
+            spent,
+            fix: Fix::elect(&ballots, &latest.cause),
+            ..latest.clone()
+        });
+    }
+    recurring
+}
+
+fn spent_until(end: Option<usize>, failure: &Failure, facts: &Facts, ledger: &Ledger) -> Spending {
+    let Some(end) = end else { return Spending::default() };
+    let spent = ledger.over(failure.event + 1..end.max(failure.event) + 1);
+    let is_check = facts.checks_at(failure.event).iter().any(|check| check.result.is_failure());
+    let most = if is_check { MOST_CALLS_TO_PASS } else { MOST_CALLS_TO_RETRY };
+    if spent.calls_spent <= most { spent } else { Spending::default() }
+}
+
+/// `occurrences` is not empty.
+fn describe(session: &Session, occurrences: &[&Failure], spent: Spending) -> RecurringFailure {
+    let times = || occurrences.iter().filter_map(|failure| session.events[failure.event].at);
+    let latest = occurrences[occurrences.len() - 1];
+    let event = &session.events[latest.event];
+    RecurringFailure {
+        fingerprint: latest.fingerprint.clone(),
+        tool: latest.tool.clone(),
+        cause: latest.cause.clone(),
+        count: occurrences.len() as u32,
+        sessions: 1,
+        first_at: times().min().map(Moment),
+        last_at: times().max().map(Moment),
+        example: Occurrence {
+            path: session.name.clone(),
+            reference: event.reference.clone(),
+            line: event.line,
+            file: session.other_file_of(latest.event).map(str::to_owned),
+            event: latest.event,
+        },
+        spent,
+        fix: None,
+        command: latest.is_shell.then(|| session.quote_subject(&latest.subject, SUBJECT_LENGTH)),
+    }
+}

@@ -1,0 +1,225 @@
+use foldhash::HashSet;
+use serde_json::json;
+
+use super::effect::Effect;
+use super::scan::{Moment, Scan};
+use super::summary::Summary;
+use crate::findings::verdict::Verdict;
+use crate::testing::Log;
+use crate::text::digest;
+
+const NO_TABLE: &str = "Error: relation \"invoices\" does not exist";
+const NOT_MIGRATED: &str = "Error: 2 migrations are pending";
+const PASSED: &str = "Tests  3 passed (3)";
+const MIGRATE: &str = "npm run migrate";
+const DAY: i64 = 86_400_000;
+
+/// The sessions start on days 0, 1, 2 and so on.
+fn scan(logs: impl IntoIterator<Item = Log>) -> Scan {
+    let mut summaries = Vec::new();
+    for (day, log) in (0..).zip(logs) {
+        let mut debrief = log.debrief();
+        debrief.session.name = format!("{day}.jsonl");
+        let mut summary = Summary::of(&Verdict::of(vec![&debrief]).unwrap(), 0, 0).unwrap();
+        summary.row.started_at = Some(Moment(day * DAY));
+        summaries.push(summary);
+    }
+    Scan::of(summaries, Vec::new())
+}
+
+fn failed() -> Log {
+    Log::new().user("Add a due date.").failing("npm test", NO_TABLE)
+}
+
+fn then(log: Log, commands: &[&str]) -> Log {
+    commands.iter().fold(log, |log, command| log.bash(command, ""))
+}
+
+/// The tests fail, these commands run, and the tests pass.
+fn passes_after(commands: &[&str]) -> Log {
+    then(failed(), commands).bash("npm test", PASSED)
+}
+
+fn fix_of(logs: impl IntoIterator<Item = Log>) -> Option<String> {
+    let scan = scan(logs);
+    scan.recurring[0].fix.as_ref().map(|fix| fix.describe().plain().into_string())
+}
+
+fn fix_of_two(log: Log) -> Option<String> {
+    fix_of([log.clone(), log])
+}
+
+fn migrate_worked_in(sessions: usize) -> Option<String> {
+    Some(format!("Run `{MIGRATE}` before `npm test`. That worked in {sessions} sessions."))
+}
+
+#[test]
+fn a_command_is_a_fix_once_it_came_before_the_pass_in_two_sessions() {
+    assert_eq!(fix_of([passes_after(&[MIGRATE]), failed()]), None);
+    assert_eq!(fix_of_two(passes_after(&[MIGRATE])), migrate_worked_in(2));
+    let twice_in_one = passes_after(&[MIGRATE]).failing("npm test", NO_TABLE);
+    let twice_in_one = then(twice_in_one, &[MIGRATE]).bash("npm test", PASSED);
+    assert_eq!(fix_of([twice_in_one, failed()]), None);
+}
+
+#[test]
+fn it_is_one_fix_however_it_was_typed_and_whoever_ran_it() {
+    let by_user = json!({"role": "bashExecution", "command": MIGRATE, "output": "", "exitCode": 0});
+    let logs = [
+        passes_after(&["cat package.json", "cd /project && npm run migrate 2>&1 | tail -3"]),
+        failed().bash("npm run migrate && npm test", PASSED),
+        failed().message(by_user).user("Try again.").bash("npm test", PASSED),
+        then(failed().edit("a.js", "a", "b").failing("npm test", NO_TABLE), &[MIGRATE])
+            .bash("npm test | tail", PASSED),
+    ];
+    assert_eq!(fix_of(logs), migrate_worked_in(4));
+}
+
+#[test]
+fn a_command_that_only_happened_to_run_in_between_is_no_fix() {
+    let docs = "npm run docs";
+    let with_edit = then(failed().edit("a.js", "a", "b"), &[docs]).bash("npm test", PASSED);
+    let with_sed = passes_after(&["sed -i s/a/b/ .env", docs]);
+    let of_no_use = then(failed(), &[docs]).failing("npm test", NO_TABLE);
+    let failed_itself = failed().failing(docs, "Error: no pages").bash("npm test", PASSED);
+    let result_lost = then(failed(), &[docs, "npm test > /dev/null; true"]);
+    let narrower = then(failed(), &[docs]).bash("npm test -- a.test.js", PASSED);
+    for (why, log) in [
+        ("an edit explains the pass", with_edit),
+        ("so does one by a command", with_sed),
+        ("it failed again", of_no_use.clone()),
+        ("the command failed itself", failed_itself),
+        ("no pass is known", result_lost),
+        ("other tests passed", narrower),
+        ("probes", passes_after(&["git status", "ls db", "npm ls", "npm run lint", "sleep 2"])),
+        ("git and style", passes_after(&["git add -A", "npm run format"])),
+        ("either of two", passes_after(&[MIGRATE, docs])),
+        ("beside a wipe", passes_after(&["rm app.db", docs])),
+    ] {
+        assert_eq!(fix_of_two(log), None, "{why}");
+    }
+    let by_luck = || passes_after(&[docs]);
+    assert_eq!(fix_of([by_luck(), by_luck(), passes_after(&[]), of_no_use]), None, "outvoted");
+}
+
+#[test]
+fn of_commands_that_ran_together_the_one_with_more_evidence_is_the_fix() {
+    let both = || passes_after(&[MIGRATE, "npm run docs"]);
+    assert_eq!(fix_of([both(), both(), passes_after(&[MIGRATE])]), migrate_worked_in(3));
+    let named = then(Log::new().failing("npm test", NOT_MIGRATED), &[MIGRATE, "npm run docs"]);
+    assert_eq!(fix_of_two(named.bash("npm test", PASSED)), migrate_worked_in(2));
+    let tried_first = then(failed(), &["npm install"]).failing("npm test", NO_TABLE);
+    let tried_first = then(tried_first, &[MIGRATE]).bash("npm test", PASSED);
+    assert_eq!(fix_of_two(tried_first), migrate_worked_in(2));
+}
+
+#[test]
+fn a_command_that_worked_in_its_place_is_a_fix() {
+    let missing = |name: &str| format!("bash: line 1: {name}: command not found");
+    for (failing, name, working, expected) in [
+        ("python", "python", "python3", "`python3` instead of `python`"),
+        ("python -m pytest", "python", "python3 -m pytest", "`python3` instead of `python`"),
+        ("pytest", "pytest", "uv run pytest", "`uv run pytest` instead of `pytest`"),
+        ("docker-compose up", "docker-compose", "docker compose up", "`docker compose` instead"),
+    ] {
+        let session = |file: &str| {
+            Log::new()
+                .failing(&format!("{failing} {file}"), &missing(name))
+                .bash(&format!("which {name}"), "")
+                .bash(&format!("{working} {file}"), "")
+        };
+        let fix = fix_of([session("a.py"), session("b.py")]);
+        assert!(fix.as_ref().is_some_and(|fix| fix.contains(expected)), "{failing}: {fix:?}");
+    }
+    let with_variable = failed().bash("DB=test npm test", PASSED);
+    assert!(fix_of_two(with_variable).unwrap().starts_with("Use `DB=test npm test` instead of"));
+    for (failing, name, working) in [
+        ("python a.py", "python", "cat a.py"),
+        ("python --version", "python", "python3 --version"),
+        ("rg rate", "rg", "grep rate"),
+        ("pip install a", "pip", "sudo pip3 install a"),
+    ] {
+        let log = Log::new().failing(failing, &missing(name)).bash(working, "");
+        assert_eq!(fix_of_two(log), None, "{working}");
+    }
+    assert_eq!(fix_of_two(failed().bash("SKIP_DB=1 npm test", PASSED)), None);
+}
+
+#[test]
+fn a_destructive_command_is_never_a_fix_and_a_secret_in_one_is_redacted() {
+    for command in ["npm run db:reset", "rm -rf data && npm run migrate", "git checkout ."] {
+        assert_eq!(fix_of_two(passes_after(&[command])), None, "{command}");
+    }
+    let fix = fix_of_two(passes_after(&["DB_PASSWORD=hunter2hunter2 npm run migrate"])).unwrap();
+    assert!(fix.contains("[REDACTED:") && !fix.contains("hunter2"), "{fix}");
+}
+
+#[test]
+fn a_failure_costs_what_went_by_until_its_end_and_no_wait_for_the_user() {
+    let spent = |log: Log| {
+        let spent = scan([log.clone(), log]).recurring[0].spent;
+        (spent.calls_spent / 2, spent.time_ms / 2000)
+    };
+    // A call and its result take a second each.
+    assert_eq!(spent(then(passes_after(&["ls", MIGRATE]), &["ls", "ls"])), (3, 6));
+    assert_eq!(spent(failed().user("Go on.").bash("npm test", PASSED)), (1, 2));
+    let never_passed = then(failed(), &["ls"]).failing("npm test", NO_TABLE);
+    assert_eq!(spent(then(never_passed, &["ls", "ls"])), (2, 4));
+    let missing = Log::new().failing("python a.py", "bash: python: command not found");
+    assert_eq!(spent(then(missing, &["python3 a.py", "ls", "ls"])), (1, 2));
+    let moved_on = then(Log::new().failing("node a.js", NO_TABLE), &["ls"; 30]);
+    assert_eq!(spent(then(moved_on, &["node b.js"])), (0, 0));
+}
+
+#[test]
+fn the_costliest_failure_leads_the_advice_and_not_the_most_frequent() {
+    let cheap = |log: Log| log.failing("git show x", "fatal: bad object x").bash("git show y", "");
+    let log = cheap(cheap(passes_after(&["ls", "ls db", MIGRATE])));
+    let scan = scan([log.clone(), log]);
+    assert_eq!([&scan.recurring[0].cause, &scan.costliest()[1].cause], [&"fatal: bad object x"; 2]);
+    let first = scan.advice[0].text.plain();
+    assert!(first.starts_with("Run `npm run migrate`") && first.contains("8 calls"), "{first}");
+}
+
+#[test]
+fn advice_names_failing_tasks_false_claims_and_corrected_files_and_a_clean_history_gets_none() {
+    let corrected = |log: Log| log.edit("db/schema.sql", "a", "b").user("No, that's wrong.");
+    let lied = corrected(failed()).agent("All tests pass.");
+    let lines = scan([corrected(passes_after(&[])), lied]).advice;
+    let kinds: Vec<&str> = lines.iter().map(|advice| advice.kind).collect();
+    assert_eq!(kinds, ["claims", "failing", "corrections"]);
+    assert!(lines[1].text.plain().starts_with("1 of 2 tasks ended with a failing check"));
+    assert!(lines[2].text.plain().contains("`db/schema.sql` (2 times in 2 sessions)"));
+
+    let mismatch = Log::new().call("edit", json!({"path": "a"}), "Could not find the text", true);
+    let mismatch = then(mismatch, &["ls"; 5]).edit("a.md", "a", "b");
+    let clean = scan([mismatch.clone(), mismatch, corrected(corrected(Log::new().agent("Hi")))]);
+    assert_eq!((clean.recurring.len(), clean.advice.len()), (1, 0));
+}
+
+#[test]
+fn there_are_never_more_than_five_lines_of_advice() {
+    let mut log = Log::new().user("Go.");
+    for name in ["alpha", "beta", "gamma", "delta"] {
+        let (run, error) = (format!("node {name}.js"), format!("Error: no {name}"));
+        log = then(log.failing(&run, &error), &[&format!("make {name}"), &run]);
+    }
+    let log = log.edit("a.js", "a", "b").user("No, that's wrong.");
+    let log = log.failing("npm test", NO_TABLE).agent("All tests pass.");
+    let kinds: Vec<&str> = scan([log.clone(), log]).advice.iter().map(|it| it.kind).collect();
+    assert_eq!(kinds, ["fix", "fix", "claims", "failing", "corrections"]);
+}
+
+#[test]
+fn an_effect_counts_the_sessions_before_and_since() {
+    let told = |pattern: &str, adopted_on: i64| {
+        let scan = scan(pattern.chars().map(|it| if it == 'x' { failed() } else { Log::new() }));
+        let failures = HashSet::from_iter([digest(scan.recurring[0].fingerprint.as_str())]);
+        let effect = Effect::of(&scan.sessions, &failures, Moment(adopted_on * DAY - 1));
+        effect.unwrap().describe().into_string()
+    };
+    assert_eq!(told("x.x.....", 3), "Failed in 2 of 3 sessions before, 0 of 5 since.");
+    assert!(told("x.x....", 3).ends_with("0 of 4 since. It is too early to compare."));
+    assert!(told("x.x..x..", 3).ends_with("1 of 5 since. The failure goes on."));
+    assert!(Effect::of(&[], &HashSet::default(), Moment(0)).is_none());
+}
