@@ -120,7 +120,9 @@ describe.skipIf(process.platform === "win32")("a revert", () => {
     await pi.prompt("And here?");
     expect(model.requests.at(-1).text).toMatch(/taken out of these files.*"a.js", "b c.js"/);
     const { changes } = await analyze(sandbox.sessions()[1].file);
-    expect(changes.map(({ path }) => path)).toEqual(["d.js"]);
+    expect(changes.map(({ path }) => path)).toEqual(["d.js", "a.js"]);
+    await pi.command("/debrief diff");
+    expect(pi.notices().at(-1)).toMatch(/^The agent changed 2 files\n {2}a.js {2}\+1 -0\n/);
   });
 
   test.each(PI_VERSIONS)(
@@ -160,6 +162,38 @@ describe.skipIf(process.platform === "win32")("a revert", () => {
       );
     },
   );
+
+  test("what the user saves in a file while its edit waits for consent stays", async () => {
+    const script = [edit("a.js", "1", "agent"), resetCall()];
+    const { rpc, sandbox, sh, read } = await gitScenario({ script, files: "seq 6 > a.js" });
+    const asking = `pi.on("tool_call", async ({ toolName }, ctx) => {
+      if (toolName === "edit") await ctx.ui.confirm("Edit?", "");
+    });`;
+    const stored = () => sh("find ../agent/debrief -path '*/objects/*' -type f");
+    const onDialog = async ({ title }) => {
+      if (title !== "Edit?") return { confirmed: true };
+      const before = stored();
+      sh("echo user >> a.js");
+      await expect.poll(stored).not.toBe(before);
+      return { confirmed: true };
+    };
+    const pi = await rpc([], { ...withExtension(sandbox, asking), onDialog });
+    await resetBy(pi, "go");
+    await pi.command("/reset-revert");
+    expect(read("a.js")).toBe("1\n2\n3\n4\n5\n6\nuser\n");
+  });
+
+  test("snapshots start again after the user has deleted them", async () => {
+    const script = [bash("echo x > a.js"), { text: "ok" }, bash("echo y > a.js"), resetCall()];
+    const { rpc, sh, read } = await gitScenario({ script });
+    const pi = await rpc([], confirming);
+    await pi.prompt("go");
+    sh("rm -r ../agent/debrief");
+    await resetBy(pi, "again");
+    await pi.command("/reset-revert");
+    expect(pi.notices().at(-1)).toContain("1 snapshot expired or cannot be read");
+    expect(read("a.js")).toBe("x\n");
+  });
 
   test("a tool does not wait for a snapshot that hangs, and its changes are left and named", async () => {
     const script = [bash("echo unseen > a.js; touch ../go"), bash("echo seen > b.js"), resetCall()];

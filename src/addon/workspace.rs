@@ -61,7 +61,7 @@ impl WorkspaceRecorder {
         let run = move || {
             let mut slot = shared.lock().unwrap_or_else(PoisonError::into_inner);
             // Taken out meanwhile, so that a panic leaves no half-updated snapshot behind.
-            let mut recorder = match slot.take() {
+            let mut recorder = match slot.take().filter(Recorder::has_store) {
                 Some(recorder) => recorder,
                 None => Recorder::open(&options, &cancel)?,
             };

@@ -38,6 +38,8 @@ pub(crate) struct Facts {
     /// What those commands did.
     pub acts: Vec<Act>,
     pub edits: Vec<AppliedEdit>,
+    /// Those of a child, from which the user came back.
+    pub child_edits: Vec<AppliedEdit>,
     pub reverts: Vec<snapshots::Revert>,
 }
 

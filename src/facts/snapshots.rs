@@ -1,5 +1,7 @@
 //! Adds what our snapshots saw to the edits: files that only a command changed, and exact counts.
 
+use std::ops::RangeInclusive;
+
 use super::Facts;
 use super::edits::AppliedEdit;
 use super::files::{is_code, is_source};
@@ -34,6 +36,12 @@ pub(super) fn add(session: &Session, facts: &mut Facts) -> Result<()> {
         let Ok(record) = crate::records::read::<StoredChanges>(&session.record(event)?) else {
             continue;
         };
+        if record.by == ChangedBy::Child {
+            for file in &record.files {
+                facts.child_edits.push(side_effect(event, paths::resolve(cwd, &file.path), file));
+            }
+            continue;
+        }
         if record.by != ChangedBy::Agent {
             let paths = record.paths.iter().map(|path| paths::resolve(cwd, path)).collect();
             facts.reverts.push(Revert { event, by: record.by, paths });
@@ -63,7 +71,13 @@ pub(super) fn add(session: &Session, facts: &mut Facts) -> Result<()> {
             }
         }
         if side_effects[earlier..].iter().any(|edit| edit.is_code) {
-            doubt_passes(session, facts, blamed)?;
+            let commands = results.iter().filter(|&&at| facts.signature_at(at).is_some());
+            let ran_side_by_side = record.calls.len() > 1 && commands.count() > 1;
+            if ran_side_by_side {
+                doubt_passes(facts, first..=last);
+            } else if goes_on_after_checks(session, blamed)? {
+                doubt_passes(facts, blamed..=blamed);
+            }
         }
     }
     if !side_effects.is_empty() {
@@ -105,19 +119,20 @@ fn blamed(session: &Session, facts: &Facts, results: &[usize]) -> Option<usize> 
     no_check.or(commands.next_back())
 }
 
-/// In `npm test && ./fix.sh`, the change may have come after the check.
-fn doubt_passes(session: &Session, facts: &mut Facts, event: usize) -> Result<()> {
+/// As in `npm test && ./fix.sh`.
+fn goes_on_after_checks(session: &Session, event: usize) -> Result<bool> {
     let call = session.call_text(event)?;
-    if !call.command().is_some_and(|text| CommandLine::parse(text).goes_on_after_checks()) {
-        return Ok(());
-    }
-    let start = facts.checks.partition_point(|check| check.event < event);
-    for check in facts.checks[start..].iter_mut().take_while(|check| check.event == event) {
+    Ok(call.command().is_some_and(|text| CommandLine::parse(text).goes_on_after_checks()))
+}
+
+/// For checks that may have run before a change.
+fn doubt_passes(facts: &mut Facts, events: RangeInclusive<usize>) {
+    let start = facts.checks.partition_point(|check| check.event < *events.start());
+    for check in facts.checks[start..].iter_mut().take_while(|it| events.contains(&it.event)) {
         if check.result == CheckResult::Passed {
             check.result = CheckResult::Unknown;
         }
     }
-    Ok(())
 }
 
 fn side_effect(event: usize, path: String, file: &StoredFile) -> AppliedEdit {

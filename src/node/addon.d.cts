@@ -372,7 +372,7 @@ export interface FileLine {
   /** As seen from Pi's folder. */
   path: string;
   status: "created" | "changed" | "deleted";
-  /** Added and removed. Absent for a file that is binary or has no snapshot. */
+  /** Added and removed. Absent for a file that is binary, very long or has no snapshot. */
   lines?: [number, number];
 }
 

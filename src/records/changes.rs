@@ -27,6 +27,8 @@ pub(crate) enum ChangedBy {
     Restore,
     /// The reset was undone, but not its revert, so this session's own edits are gone too.
     KeptRevert,
+    /// The reset was undone, and what its child's agent changed is still in the files.
+    Child,
 }
 
 #[derive(Debug, Deserialize)]

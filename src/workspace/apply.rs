@@ -7,6 +7,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path};
 
+use foldhash::HashSet;
+
 use super::disk::{self, FileKind, PARTIAL_NAME, Stamp};
 use super::folders_above;
 use super::step::{Change, State, blob_of};
@@ -22,12 +24,52 @@ pub(super) fn apply<'a>(
     store: &Store,
     proceed: Proceed,
 ) -> io::Result<Vec<(&'a Change, String)>> {
-    let mut left = Vec::new();
-    // What goes is removed first, children before their folder, to make way for what comes back.
+    let writes: Vec<&Change> = changes.iter().filter(|change| change.after.is_some()).collect();
+    // On some file systems `A.js` is in the way of `a.js`.
+    let written: HashSet<String> = writes.iter().map(|change| change.path.to_lowercase()).collect();
+    let is_in_the_way = |change: &&Change| {
+        let path = change.path.to_lowercase();
+        folders_above(&path).chain([path.as_str()]).any(|place| written.contains(place))
+    };
+    // Children go before their folder.
     let removals = changes.iter().rev().filter(|change| change.after.is_none());
-    let ordered: Vec<&Change> =
-        removals.chain(changes.iter().filter(|change| change.after.is_some())).collect();
-    for batch in ordered.chunks(16) {
+    let (in_the_way, others): (Vec<&Change>, Vec<&Change>) = removals.partition(is_in_the_way);
+
+    let mut left = make_each(&in_the_way, root, store, proceed)?;
+    let unwritten = make_each(&writes, root, store, proceed)?;
+    if unwritten.is_empty() {
+        left.extend(make_each(&others, root, store, proceed)?);
+    } else {
+        // One of them may be a moved file whose old place is still empty.
+        let why = "nothing is deleted until the other files are back";
+        left.extend(unwritten);
+        left.extend(others.into_iter().map(|change| (change, why.to_owned())));
+    }
+    for change in writes.iter().rev() {
+        lock_folder(change, root);
+    }
+    Ok(left)
+}
+
+/// A folder that its owner may not write to gets that mode last.
+fn lock_folder(change: &Change, root: &Path) {
+    let path = root.join(&change.path);
+    if let Some(State::Folder { mode }) = change.after
+        && check_folders(&change.path, root, false).is_ok()
+        && matches!(Stamp::at(&path), Ok(Some(Stamp { kind: FileKind::Folder, .. })))
+    {
+        let _ = set_mode(&path, mode);
+    }
+}
+
+fn make_each<'a>(
+    changes: &[&'a Change],
+    root: &Path,
+    store: &Store,
+    proceed: Proceed,
+) -> io::Result<Vec<(&'a Change, String)>> {
+    let mut left = Vec::new();
+    for batch in changes.chunks(16) {
         let states = batch.iter().flat_map(|change| [&change.before, &change.after]);
         let blobs: Vec<&str> = states.filter_map(blob_of).collect();
         let mut contents = foldhash::HashMap::default();

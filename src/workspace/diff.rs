@@ -12,6 +12,8 @@ use crate::facts::changed_lines;
 
 /// Git takes a file for binary if it finds a NUL this early.
 const SNIFFED_BYTES: usize = 8000;
+/// A tool waits for the count, and comparing longer files can take many seconds.
+const MOST_LINES_COMPARED: usize = 20_000;
 
 /// One file in a list of changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -21,7 +23,7 @@ pub(crate) struct FileLine {
     pub path: String,
     #[cfg_attr(test, ts(type = r#""created" | "changed" | "deleted""#))]
     pub status: &'static str,
-    /// Added and removed. Absent for a file that is binary or has no snapshot.
+    /// Added and removed. Absent for a file that is binary, very long or has no snapshot.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lines: Option<(u32, u32)>,
 }
@@ -66,6 +68,10 @@ pub(super) fn lines(
 fn count(before: &[u8], after: &[u8]) -> Option<(u32, u32)> {
     let is_binary = |bytes: &[u8]| bytes.iter().take(SNIFFED_BYTES).any(|&byte| byte == 0);
     if is_binary(before) || is_binary(after) {
+        return None;
+    }
+    let lines_in = |bytes| memchr::memchr_iter(b'\n', bytes).count();
+    if lines_in(before).min(lines_in(after)) > MOST_LINES_COMPARED {
         return None;
     }
     Some(changed_lines(&String::from_utf8_lossy(before), &String::from_utf8_lossy(after)))

@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::is_within;
-use super::step::{By, Change, Step, blob_of};
+use super::step::{By, Change, Step, Unkept, blob_of};
+
+/// With more deleted files in one step, a created file is paired only with one of its own name.
+const MOST_PAIRED_BLINDLY: usize = 20;
 
 #[derive(Default)]
 pub(super) struct History {
@@ -51,8 +54,13 @@ impl History {
         self.by_path.retain(|path, _| kept.contains(path));
     }
 
-    fn add(&mut self, change: Change) {
+    fn add(&mut self, mut change: Change) {
         let changes = self.by_path.entry(change.path.clone()).or_default();
+        // The agent deleted the user's file here. That one comes back, whatever has replaced it.
+        let was_deleted = changes.last().is_some_and(|last| last.after.is_none());
+        if was_deleted && change.unkept() == Some(Unkept::MovedIn) {
+            change.before = None;
+        }
         let is_kept = change.unkept().is_none();
         match changes.last_mut() {
             Some(last) if is_kept && last.unkept().is_none() && last.after == change.before => {
@@ -75,21 +83,53 @@ impl History {
     }
 
     fn note_moves(&mut self, changes: &[Change]) {
-        let mut sources: HashMap<&str, &String> = HashMap::default();
-        for change in changes {
-            sources.extend(blob_of(&change.before).map(|blob| (blob, &change.path)));
+        let mut moved = Vec::new();
+        for (source, path) in moves(changes) {
+            let origins: Vec<String> = self.origins_of(source).chain([source]).cloned().collect();
+            moved.push((path.clone(), origins));
         }
-        let mut moves = Vec::new();
-        for change in changes {
-            let source = blob_of(&change.after).and_then(|blob| sources.get(blob));
-            if let Some(&source) = source.filter(|source| ***source != change.path) {
-                let origins: Vec<String> =
-                    self.origins_of(source).chain([source]).cloned().collect();
-                moves.push((change.path.clone(), origins));
-            }
-        }
-        for (path, origins) in moves {
+        for (path, origins) in moved {
             self.origins.entry(path).or_default().extend(origins);
         }
     }
+}
+
+/// The pairs of paths between which one step may have moved a file.
+fn moves(changes: &[Change]) -> Vec<(&String, &String)> {
+    let mut sources: HashMap<&str, &String> = HashMap::default();
+    for change in changes {
+        sources.extend(blob_of(&change.before).map(|blob| (blob, &change.path)));
+    }
+    let (mut moves, mut created) = (Vec::new(), Vec::new());
+    for change in changes {
+        let Some(blob) = blob_of(&change.after) else { continue };
+        match sources.get(blob) {
+            Some(&source) if *source != change.path => moves.push((source, &change.path)),
+            None if change.before.is_none() => created.push(&change.path),
+            _ => {}
+        }
+    }
+    // A file that was moved and edited in one call looks like one deleted and one created.
+    let kept: HashSet<&str> = changes.iter().filter_map(|change| blob_of(&change.after)).collect();
+    let mut deleted = Vec::new();
+    for change in changes.iter().filter(|change| change.after.is_none()) {
+        if blob_of(&change.before).is_some_and(|blob| !kept.contains(blob)) {
+            deleted.push(&change.path);
+        }
+    }
+    if deleted.len() <= MOST_PAIRED_BLINDLY {
+        for path in created {
+            moves.extend(deleted.iter().map(|source| (*source, path)));
+        }
+        return moves;
+    }
+    let by_name: HashMap<&str, &String> = deleted.into_iter().map(|it| (name_of(it), it)).collect();
+    for path in created {
+        moves.extend(by_name.get(name_of(path)).map(|source| (*source, path)));
+    }
+    moves
+}
+
+fn name_of(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }

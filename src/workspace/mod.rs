@@ -5,6 +5,7 @@
 //! `apply` writes it. A revert is itself a step, so it can be finished or undone in the same way.
 
 mod apply;
+mod attribution;
 mod diff;
 mod disk;
 mod git;

@@ -186,7 +186,7 @@ fn keep_last_copies(plan: &mut Plan, history: &History, project: &Project) {
         checked += 1;
         let got_it = |change: &mut Change| history.origins_of(&change.path).any(|it| *it == origin);
         for copy in plan.changes.extract_if(.., got_it) {
-            let why = format!("it holds what was in {}", project.shown(&origin));
+            let why = format!("it may hold what was in {}", project.shown(&origin));
             plan.left.push((copy.path, why));
         }
     }

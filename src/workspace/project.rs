@@ -16,8 +16,12 @@ pub(super) struct Project {
 impl Project {
     pub(super) fn find(cwd: &Path) -> Result<Self> {
         let refuse = |why: &str| Problem::new(ProblemKind::NoProject, why);
-        let cwd = cwd.canonicalize()?;
-        let printed = match git::run(git::in_project(&cwd).args(["rev-parse", "--show-toplevel"])) {
+        // The agent may have moved or deleted the folder.
+        let existing = cwd.ancestors().find(|folder| folder.is_dir()).unwrap_or(cwd);
+        let real = existing.canonicalize()?;
+        let cwd = real.join(cwd.strip_prefix(existing).unwrap_or(Path::new("")));
+        let printed = match git::run(git::in_project(&real).args(["rev-parse", "--show-toplevel"]))
+        {
             Ok(printed) => String::from_utf8_lossy(&printed).into_owned(),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 return Err(refuse("git is not installed"));

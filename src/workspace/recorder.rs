@@ -4,17 +4,17 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::attribution::{self, is_of_calls};
 use super::diff::{self, FileLine};
-use super::disk::{FileKind, is_surely_before};
 use super::project::Project;
-use super::snapshot::{Difference, Entry, Snapshot};
-use super::step::{By, Change, State, Step, Unkept};
+use super::snapshot::Snapshot;
+use super::step::{By, Change, Step, Unkept};
 use super::store::Store;
-use super::{Folders, Problem, Result, is_within, retention};
+use super::{Folders, Problem, Result, retention};
 use crate::cancel::Cancel;
 use crate::facts::is_source;
 
@@ -90,9 +90,15 @@ impl Recorder {
 
         let mut recorder = Self { project, store, snapshot, left_out_list, begun: None };
         recorder.snapshot.update(&recorder.project, &mut recorder.store, cancel)?;
+        recorder.snapshot.watch(&recorder.project.root, recorder.snapshot.left_out.clone());
         let left_out: Vec<&str> = recorder.snapshot.left_out.iter().map(String::as_str).collect();
         fs::write(&recorder.left_out_list, left_out.join("\0"))?;
         Ok(recorder)
+    }
+
+    /// False once the user has deleted the snapshots.
+    pub(crate) fn has_store(&self) -> bool {
+        self.left_out_list.exists()
     }
 
     pub(crate) fn begin(&mut self, cancel: &Cancel) -> Result<()> {
@@ -101,7 +107,7 @@ impl Recorder {
         let Self { project, store, snapshot, .. } = self;
         let (update, head) =
             rayon::join(|| snapshot.update(project, store, cancel), || project.head());
-        update?;
+        snapshot.watch(&project.root, update?.left_out);
         self.begun = Some(Begun { at, head });
         Ok(())
     }
@@ -117,11 +123,14 @@ impl Recorder {
 
         let (edited, uncovered) = self.split_by_cover(&calls.edited);
         update.differences.retain(|difference| is_of_calls(difference, calls, &edited, begun.at));
-        let mut step = Step::of(By::Agent, changes(update.differences, begun.at));
-        step.changes.extend(uncovered.into_iter().map(|path| unkept(path, Unkept::Uncovered)));
+        let took_ignored_file =
+            calls.may_change_any && update.vanished.iter().any(|(_, is_folder)| !is_folder);
+        let changes = attribution::changes(update.differences, begun.at, took_ignored_file);
+        let mut step = Step::of(By::Agent, changes);
+        step.add_unkept(uncovered, Unkept::Uncovered);
         if calls.may_change_any {
-            let repositories = update.new_repositories.into_iter();
-            step.changes.extend(repositories.map(|path| unkept(path, Unkept::Repository)));
+            step.add_unkept(update.new_repositories, Unkept::Repository);
+            step.add_unkept(update.vanished.into_iter().map(|(path, _)| path), Unkept::Vanished);
             step.moved_head = head != begun.head;
         }
         if step.changes.is_empty() && !step.moved_head {
@@ -148,8 +157,10 @@ impl Recorder {
         let id = self.store.add_step(step)?;
         let mut listed: Vec<&Change> = Vec::new();
         for change in &step.changes {
-            let is_no_file =
-                matches!(change.unkept(), Some(Unkept::Uncovered | Unkept::Repository));
+            let is_no_file = matches!(
+                change.unkept(),
+                Some(Unkept::Uncovered | Unkept::Repository | Unkept::Vanished)
+            );
             if !change.is_of_folder() && !is_no_file {
                 listed.push(change);
             }
@@ -159,54 +170,4 @@ impl Recorder {
         listed.truncate(MOST_LISTED);
         Ok(Recorded { step: id, files: diff::lines(&listed, &self.project, &self.store)?, more })
     }
-}
-
-/// An edit changes only its own file, and a call changes nothing before it runs.
-fn is_of_calls(
-    difference: &Difference,
-    calls: &Calls,
-    edited: &[String],
-    begun_at: SystemTime,
-) -> bool {
-    if edited.iter().any(|path| is_within(path, &difference.path)) {
-        return true;
-    }
-    let (Some(started_at), Some(after)) = (calls.started_at, &difference.after) else {
-        return calls.may_change_any;
-    };
-    let started_at = SystemTime::UNIX_EPOCH + Duration::from_millis(started_at as u64);
-    let changed = after.stamp.changed;
-    // A file that moved with its folder keeps an even older time.
-    let is_from_the_wait =
-        is_surely_before(changed, started_at) && !is_surely_before(changed, begun_at);
-    calls.may_change_any && !is_from_the_wait
-}
-
-fn changes(differences: Vec<Difference>, begun_at: SystemTime) -> Vec<Change> {
-    let mut known_inodes = foldhash::HashSet::default();
-    let mut known_blobs = foldhash::HashSet::default();
-    for before in differences.iter().filter_map(|difference| difference.before.as_ref()) {
-        if let State::File { blob, .. } = &before.state {
-            known_inodes.insert(before.stamp.inode);
-            known_blobs.insert(blob.clone());
-        }
-    }
-    let is_moved_in = |Entry { state, stamp, .. }: &Entry| {
-        let State::File { blob, .. } = state else { return false };
-        let is_known = known_inodes.contains(&stamp.inode) || known_blobs.contains(blob);
-        stamp.kind == FileKind::File && !is_known && is_surely_before(stamp.created, begun_at)
-    };
-    let mut changes = Vec::new();
-    for Difference { path, before, after } in differences {
-        let before = match &after {
-            Some(after) if is_moved_in(after) => Some(State::Unkept { why: Unkept::MovedIn }),
-            _ => before.map(|entry| entry.state),
-        };
-        changes.push(Change { path, before, after: after.map(|entry| entry.state) });
-    }
-    changes
-}
-
-fn unkept(path: String, why: Unkept) -> Change {
-    Change { path, before: Some(State::Unkept { why }), after: Some(State::Unkept { why }) }
 }

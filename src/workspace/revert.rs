@@ -142,7 +142,7 @@ pub(super) fn make_while(order: &Order, cancel: &Cancel, proceed: Proceed) -> Re
     let mut step = store.step(&order.step).ok_or_else(|| Problem::failed("its list is gone"))?;
     let earlier: Vec<Step> = order.earlier.iter().filter_map(|id| store.step(id)).collect();
     let unfinished = finished_by_earlier(&earlier, &step, &project, &mut store, cancel)?;
-    let mut patch = keep_patch(order, &earlier, &step, &store)?;
+    let mut patch = keep_patch(order, &earlier, &step, &project, &store)?;
 
     let only_revert = store.lock_all()?;
     for change in earlier.iter().flat_map(|step| &step.changes) {
@@ -155,10 +155,9 @@ pub(super) fn make_while(order: &Order, cancel: &Cancel, proceed: Proceed) -> Re
     let mut left = Vec::new();
     let mut unchanged = foldhash::HashSet::default();
     for (change, why) in failed {
-        // A folder stays if it holds something that is not the agent's.
-        if !change.is_of_folder() {
-            left.push(left_file(&project, &change.path, &why));
-        }
+        let is_full_folder = change.is_of_folder() && change.after.is_none();
+        let why = if is_full_folder { "the folder still holds other files" } else { &why };
+        left.push(left_file(&project, &change.path, why));
         unchanged.insert(change.path.clone());
     }
     step.changes.retain(|change| !unchanged.contains(&change.path));
@@ -166,7 +165,7 @@ pub(super) fn make_while(order: &Order, cancel: &Cancel, proceed: Proceed) -> Re
     // Both only tidy up: on a full disk, what was written before the files changed still holds.
     let _ = store.write_step(&order.step, &step);
     if !left.is_empty() {
-        patch = keep_patch(order, &earlier, &step, &store).unwrap_or(patch);
+        patch = keep_patch(order, &earlier, &step, &project, &store).unwrap_or(patch);
     }
     let files = unfinished.iter().chain(&step.changes).filter(|change| !change.is_of_folder());
     Ok(Made { changed: files.map(|change| project.shown(&change.path)).collect(), left, patch })
@@ -246,6 +245,7 @@ fn keep_patch(
     order: &Order,
     earlier: &[Step],
     step: &Step,
+    project: &Project,
     store: &Store,
 ) -> Result<Option<String>> {
     let Some(reset_id) = order.reset_id else { return Ok(None) };
@@ -260,8 +260,11 @@ fn keep_patch(
     }
     let patch = diff::patch(&by_path.values().collect::<Vec<_>>(), store, &["--binary"])?;
     let name = format!("{reset_id}.patch");
-    save(&order.folders.cwd, &name, &patch)?;
-    Ok(Some(artifacts::folder(Path::new(""), ATTEMPTS).join(name).display().to_string()))
+    // The agent may have moved the folder that Pi runs in.
+    let has_cwd = order.folders.cwd.is_dir();
+    save(if has_cwd { &order.folders.cwd } else { &project.root }, &name, &patch)?;
+    let shown_from = if has_cwd { Path::new("") } else { &project.root };
+    Ok(Some(artifacts::folder(shown_from, ATTEMPTS).join(name).display().to_string()))
 }
 
 const ATTEMPTS: &str = "attempts";

@@ -27,6 +27,8 @@ pub(super) struct Snapshot {
     entries: BTreeMap<String, Entry>,
     /// Paths that are not covered, with all that lies under them.
     pub left_out: BTreeSet<String>,
+    /// Those of them that are the user's and still exist, and whether each is a folder.
+    watched: BTreeMap<String, bool>,
     tracked_despite_rules: HashSet<String>,
     /// Pi writes session files there while a call runs.
     session_folder: Option<String>,
@@ -49,6 +51,10 @@ pub(super) struct Difference {
 pub(super) struct Update {
     pub differences: Vec<Difference>,
     pub new_repositories: Vec<String>,
+    /// The paths that are left out from now on.
+    pub left_out: BTreeSet<String>,
+    /// The watched paths that are gone, and whether each was a folder.
+    pub vanished: Vec<(String, bool)>,
 }
 
 /// What a look at the disk found. It reaches the snapshot only once all of it is stored.
@@ -68,11 +74,26 @@ impl Snapshot {
         session_folder: Option<String>,
     ) -> Result<Self> {
         let tracked_despite_rules = project.tracked_despite_rules()?;
-        Ok(Self { entries: BTreeMap::new(), left_out, tracked_despite_rules, session_folder })
+        Ok(Self {
+            entries: BTreeMap::new(),
+            left_out,
+            watched: BTreeMap::new(),
+            tracked_despite_rules,
+            session_folder,
+        })
     }
 
     pub(super) fn covers(&self, path: &str) -> bool {
         self.entries.contains_key(path)
+    }
+
+    /// Makes later updates tell when one of these paths, which are left out, goes.
+    pub(super) fn watch(&mut self, root: &Path, paths: BTreeSet<String>) {
+        for path in paths {
+            if let Ok(Some(stamp)) = Stamp::at(&root.join(&path)) {
+                self.watched.insert(path, stamp.kind == FileKind::Folder);
+            }
+        }
     }
 
     /// If this fails, the snapshot is as it was.
@@ -95,6 +116,7 @@ impl Snapshot {
         }
         let mut states = store.keep(&files, cancel)?.into_iter();
 
+        let vanished = self.take_vanished(&project.root, &found);
         let mut differences = Vec::new();
         for (path, stamp) in found.stamps {
             let after = stamp.and_then(|stamp| {
@@ -111,9 +133,25 @@ impl Snapshot {
         }
         if !found.left_out.is_empty() {
             self.entries.retain(|path, _| !is_under_any(path, &found.left_out));
-            self.left_out.append(&mut found.left_out);
+            self.left_out.extend(found.left_out.iter().cloned());
         }
-        Ok(Update { differences, new_repositories: found.repositories })
+        let Found { repositories, left_out, .. } = found;
+        Ok(Update { differences, new_repositories: repositories, left_out, vanished })
+    }
+
+    /// A path can only have gone if its folder has changed.
+    fn take_vanished(&mut self, root: &Path, found: &Found) -> Vec<(String, bool)> {
+        let mut vanished = Vec::new();
+        self.watched.retain(|path, is_folder| {
+            let folder = folders_above(path).last().unwrap_or_default();
+            let is_gone = found.stamps.contains_key(folder)
+                && matches!(Stamp::at(&root.join(path)), Ok(None));
+            if is_gone {
+                vanished.push((path.clone(), *is_folder));
+            }
+            !is_gone
+        });
+        vanished
     }
 
     fn look_at_known_paths(&self, root: &Path) -> Result<Found> {
@@ -206,9 +244,7 @@ impl Snapshot {
                 return Ok(Vec::new());
             }
         };
-        let was_folder =
-            self.entries.get(&folder).is_some_and(|entry| entry.stamp.kind == FileKind::Folder);
-        if !was_folder && !folder.is_empty() && names.contains(".git") {
+        if !folder.is_empty() && names.contains(".git") {
             found.repositories.push(folder.clone());
             found.left_out.insert(folder);
             return Ok(Vec::new());

@@ -59,16 +59,25 @@ pub(super) enum Unkept {
     Unreadable,
     /// It changed while it was being read.
     Busy,
-    /// It is older than the call that brought it here, so this may be its only copy.
+    /// This may be the only copy of a file from a place that no snapshot covers.
     MovedIn,
     Repository,
     Uncovered,
+    /// It was not covered, and is gone.
+    Vanished,
 }
 
 impl Step {
     pub(super) fn of(by: By, changes: Vec<Change>) -> Self {
         let is_finished = by == By::Agent;
         Self { schema_version: SCHEMA.to_owned(), changes, moved_head: false, by, is_finished }
+    }
+
+    pub(super) fn add_unkept(&mut self, paths: impl IntoIterator<Item = String>, why: Unkept) {
+        let state = Some(State::Unkept { why });
+        for path in paths {
+            self.changes.push(Change { path, before: state.clone(), after: state.clone() });
+        }
     }
 
     pub(super) fn is_unfinished(&self, by: By) -> bool {
@@ -104,7 +113,8 @@ impl Unkept {
             Self::TooLarge => "it is over 8 MiB, so it has no snapshot",
             Self::Unreadable => "it could not be read",
             Self::Busy => "it changed while its snapshot was taken",
-            Self::MovedIn => "it was moved here from a place that has no snapshot",
+            Self::MovedIn => "it may have been moved here from a place that has no snapshot",
+            Self::Vanished => "the agent deleted or moved it, and what git ignores has no snapshot",
             Self::Repository => "it is a git repository of its own",
             Self::Uncovered => "it is ignored, in another repository or outside the work tree",
         }

@@ -53,8 +53,10 @@ impl Store {
         Ok(Self { stores, project_key, name, in_use, earlier: Vec::new(), room: 0 })
     }
 
-    /// Also reads what the project's stores of other days hold.
+    /// For a revert. It also reads what the project's stores of other days hold.
     pub(super) fn with_earlier_days(mut self) -> Result<Self> {
+        // A full folder must not stop a revert, which adds little to it.
+        self.room = u64::MAX;
         let _all = self.lock_all()?;
         for store in retention::all_stores(&self.stores)? {
             let name = store.file_name().unwrap_or_default().to_string_lossy();

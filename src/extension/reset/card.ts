@@ -122,7 +122,7 @@ async function readSnapshots(
     for (const { path } of files) uncounted.delete(path);
   }
   const lines = files.map(fileLine);
-  for (const path of uncounted) lines.push(`${shownPath(path)}  changed, with no snapshot`);
+  for (const path of uncounted) lines.push(`${shownPath(path)}  no snapshot`);
   return {
     lines: lines.slice(0, FILES_STORED),
     more: more + Math.max(0, lines.length - FILES_STORED),

@@ -1,16 +1,25 @@
 // The reset's side of a revert: the command, and telling each agent which files were put back.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { tell } from "../output.ts";
-import { appendChanges, changesIn, revertedPaths, revertSteps } from "../workspace/entries.ts";
+import {
+  appendChanges,
+  type Changes,
+  changesIn,
+  ownChanges,
+  revertedPaths,
+  revertSteps,
+} from "../workspace/entries.ts";
 import type { Workspace } from "../workspace/register.ts";
 import { revert } from "../workspace/revert.ts";
 import { FRESH_START, originOf, unsentStart, whyNewer } from "./entries.ts";
 import { OPENING, paragraphs, revertedFilesLine, withRevertedFiles } from "./message.ts";
 
-/** What a child's reverts have left in the files, for its parent to learn after an undo. */
+/** What a child has left in the files, for its parent to learn after an undo. */
 export interface LeftByChild {
+  /** Of its reverts and restores. */
   steps: string[];
   reverted: string[];
+  changes: Changes[];
 }
 
 const REVERTED_MESSAGE = "debrief-reverted";
@@ -50,23 +59,31 @@ export function rewriteUnsent(pi: ExtensionAPI, ctx: ExtensionContext): void {
 
 export function leftByChild(ctx: ExtensionContext): LeftByChild {
   const entries = ctx.sessionManager.getEntries();
-  return { steps: revertSteps(entries), reverted: revertedPaths(entries) };
+  return {
+    steps: revertSteps(entries),
+    reverted: revertedPaths(entries),
+    changes: ownChanges(entries),
+  };
 }
 
 /** In the parent, after an undo. */
 export function noteLeftByChild(
   pi: ExtensionAPI,
   ctx: ExtensionContext,
-  { steps, reverted }: LeftByChild,
+  { steps, reverted, changes }: LeftByChild,
 ): void {
   // The user may have come back from this child before, and left the files reverted that time.
-  const kept = changesIn(ctx.sessionManager.getEntries()).filter(
-    (changes) => changes.by === "kept-revert" && changes.steps[0] === steps[0],
-  );
+  const known = changesIn(ctx.sessionManager.getEntries());
+  const kept = known.filter((it) => it.by === "kept-revert" && it.steps[0] === steps[0]);
   const keptPaths = kept.flatMap(({ paths = [] }) => paths);
   if (kept.length > 0) appendChanges(pi, { by: "restore", steps: [], paths: keptPaths });
   if (kept.length > 0 || reverted.length > 0) {
     appendChanges(pi, { by: "kept-revert", steps, paths: reverted });
+  }
+  const keyOf = (it: Changes) => JSON.stringify([it.steps, it.calls]);
+  const noted = new Set(known.filter(({ by }) => by === "child").map(keyOf));
+  for (const made of changes) {
+    if (!noted.has(keyOf(made))) appendChanges(pi, { ...made, by: "child" });
   }
   if (reverted.length > 0) tellAgent(pi, reverted);
 }

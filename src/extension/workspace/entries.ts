@@ -5,8 +5,11 @@ import type { FileLine } from "../../node/addon.cjs";
 import { isEditTool, mayChangeFiles } from "./tools.ts";
 
 export interface Changes {
-  /** A restore undoes a revert. A kept revert is a child's that outlived the undo of its reset. */
-  by: "agent" | "revert" | "restore" | "kept-revert";
+  /**
+   * A restore undoes a revert. The last two are a child's revert and its agent's changes, which
+   * are still in the files after the reset was undone.
+   */
+  by: "agent" | "revert" | "restore" | "kept-revert" | "child";
   steps: string[];
   calls?: string[];
   files?: FileLine[];
@@ -30,6 +33,7 @@ export interface Trail {
 export const INHERITED = "debrief-inherited-steps";
 const CHANGES = "debrief-changes";
 const SCHEMA = "debrief-changes-v1";
+const WERE_OFF = "snapshots were off";
 
 export function appendChanges(pi: ExtensionAPI, changes: Changes): void {
   pi.appendEntry(CHANGES, { schema_version: SCHEMA, ...changes });
@@ -79,6 +83,28 @@ export function wholeTrail(entries: SessionEntry[]): Trail {
   };
 }
 
+/** What was changed in this session, with the edits that have no snapshot. */
+export function ownChanges(entries: SessionEntry[]): Changes[] {
+  const own = changesIn(entries).filter(({ by }) => by === "agent" || by === "child");
+  const recorded = new Set(own.flatMap(({ calls = [], gap }) => (gap ? [] : calls)));
+  const paths = new Map<string, unknown>();
+  for (const entry of entries) {
+    if (entry.type !== "message") continue;
+    const { message } = entry;
+    if (message.role === "assistant") {
+      for (const part of message.content) {
+        if (part.type === "toolCall") paths.set(part.id, part.arguments.path);
+      }
+    } else if (message.role === "toolResult" && isEditTool(message.toolName) && !message.isError) {
+      const path = paths.get(message.toolCallId);
+      if (typeof path !== "string" || recorded.has(message.toolCallId)) continue;
+      const files = [{ path, status: "changed" as const }];
+      own.push({ by: "agent", steps: [], calls: [message.toolCallId], files, gap: WERE_OFF });
+    }
+  }
+  return own;
+}
+
 function isRevertOrRestore({ by }: Changes): boolean {
   return by === "revert" || by === "restore";
 }
@@ -95,7 +121,7 @@ function gapsIn(entries: SessionEntry[]): string[] {
       }
     } else if (message.role === "toolResult") {
       const hasEdited = isEditTool(message.toolName) && !message.isError;
-      gapOfCall.set(message.toolCallId, hasEdited ? "snapshots were off" : undefined);
+      gapOfCall.set(message.toolCallId, hasEdited ? WERE_OFF : undefined);
     }
   }
   for (const { calls = [], gap } of changesIn(entries)) {

@@ -10,6 +10,7 @@ import { hasAddon, loadAddon } from "../addon.ts";
 import { warnOnce } from "../options.ts";
 import { guarded, messageOf } from "../output.ts";
 import { takesSnapshots } from "../reset/options.ts";
+import { watchUntilEdited } from "./consent.ts";
 import { appendChanges } from "./entries.ts";
 import { type Answer, foldersOf } from "./store.ts";
 import { editedFile, isEditTool, mayChangeFiles } from "./tools.ts";
@@ -32,6 +33,7 @@ interface Batch {
   ended: EndedCalls;
   /** Why there is no snapshot from before the calls. */
   gap: string | undefined;
+  stopWatching: (() => void)[];
 }
 
 export function registerTracker(pi: ExtensionAPI): Tracker {
@@ -82,6 +84,19 @@ export function registerTracker(pi: ExtensionAPI): Tracker {
     appendChanges(pi, { by: "agent", steps: step ? [step] : [], calls: ran, ...listed });
   }
 
+  /** A new first snapshot makes the user's save a part of what was there before. */
+  function watchConsent(ctx: ExtensionContext, waiting: Batch, file: string, edits: unknown): void {
+    const beginAgain = () => {
+      if (waiting.ran.length === 0) void snapshot(ctx, (recorder) => recorder.begin());
+    };
+    waiting.stopWatching.push(watchUntilEdited(file, edits, beginAgain));
+  }
+
+  function closeBatch(): void {
+    for (const stop of batch?.stopWatching ?? []) stop();
+    batch = undefined;
+  }
+
   function noteGap(calls: string[], gap: string): void {
     appendChanges(pi, { by: "agent", steps: [], calls, gap });
   }
@@ -91,22 +106,31 @@ export function registerTracker(pi: ExtensionAPI): Tracker {
   pi.on(
     "agent_start",
     guarded("The snapshot", (_event, ctx) => {
-      batch = undefined;
+      closeBatch();
       if (isOn(ctx)) void snapshot(ctx, (recorder) => recorder.begin());
     }),
   );
 
   pi.on(
     "tool_call",
-    guarded("The snapshot", async ({ toolCallId, toolName, parentToolCallId }, ctx) => {
+    guarded("The snapshot", async ({ toolCallId, toolName, parentToolCallId, input }, ctx) => {
       if (parentToolCallId || !mayChangeFiles(toolName) || !isOn(ctx)) return undefined;
       if (!batch) {
         const begun = await patiently(snapshot(ctx, (recorder) => recorder.begin()));
         if (whyOff) return undefined;
         const gap = typeof begun === "string" ? begun : undefined;
-        batch = { open: new Map(), ran: [], ended: { edited: [], mayChangeAny: false }, gap };
+        batch = {
+          open: new Map(),
+          ran: [],
+          ended: { edited: [], mayChangeAny: false },
+          gap,
+          stopWatching: [],
+        };
       }
       batch.open.set(toolCallId, Date.now());
+      if (toolName === "edit" && "path" in input && "edits" in input) {
+        watchConsent(ctx, batch, editedFile(String(input.path), ctx.cwd), input.edits);
+      }
       return undefined;
     }),
   );
@@ -141,7 +165,7 @@ export function registerTracker(pi: ExtensionAPI): Tracker {
     guarded("The snapshot", async ({ toolCallId }, ctx) => {
       if (!batch?.open.delete(toolCallId) || batch.open.size > 0) return;
       const done = batch;
-      batch = undefined;
+      closeBatch();
       if (done.ran.length === 0) return;
       if (done.gap) return noteGap(done.ran, done.gap);
       // If it comes late, its entry overrules the gap.
@@ -152,6 +176,7 @@ export function registerTracker(pi: ExtensionAPI): Tracker {
 
   pi.on("session_shutdown", () => {
     isClosed = true;
+    closeBatch();
     recorder?.close();
   });
 

@@ -30,7 +30,7 @@ pub(crate) struct FileChange<'a> {
 /// The edits that are still in the files, oldest first.
 pub(super) struct StandingEdits<'a> {
     edits: Vec<(Place, &'a AppliedEdit)>,
-    /// Where a revert last took code out. A check from before then ran on other code.
+    /// Where a revert or a restore last changed code. A check from before then ran on other code.
     pub code_reverted_at: Option<Place>,
 }
 
@@ -44,22 +44,30 @@ impl<'a> StandingEdits<'a> {
     pub(super) fn of(attempts: &[&'a Debrief]) -> Self {
         // By path: the place before which its edits are gone, and the revert's own place.
         let mut reverted: HashMap<&str, (Place, Place)> = HashMap::default();
+        let mut restored: HashMap<&str, Place> = HashMap::default();
         for (attempt, debrief) in attempts.iter().enumerate() {
             for revert in &debrief.facts.reverts {
                 let at = Place { attempt, event: revert.event };
                 for path in &revert.paths {
-                    match revert.by {
-                        ChangedBy::Revert => reverted.insert(path, (Place { event: 0, ..at }, at)),
-                        ChangedBy::KeptRevert => reverted.insert(path, (at, at)),
-                        ChangedBy::Restore | ChangedBy::Agent => reverted.remove(path.as_str()),
-                    };
+                    if revert.by == ChangedBy::Restore {
+                        reverted.remove(path.as_str());
+                        restored.insert(path, at);
+                    } else if revert.by == ChangedBy::KeptRevert {
+                        reverted.insert(path, (at, at));
+                    } else {
+                        reverted.insert(path, (Place { event: 0, ..at }, at));
+                    }
                 }
             }
         }
         let mut standing = Self { edits: Vec::new(), code_reverted_at: None };
         for (attempt, debrief) in attempts.iter().enumerate() {
-            for edit in &debrief.facts.edits {
+            for edit in debrief.facts.edits.iter().chain(&debrief.facts.child_edits) {
                 let place = Place { attempt, event: edit.event };
+                if edit.is_code {
+                    let restored_at = restored.get(edit.path.as_str()).copied();
+                    standing.code_reverted_at = standing.code_reverted_at.max(restored_at);
+                }
                 match reverted.get(edit.path.as_str()) {
                     Some(&(until, at)) if place < until && edit.is_code => {
                         standing.code_reverted_at = standing.code_reverted_at.max(Some(at));
@@ -69,6 +77,7 @@ impl<'a> StandingEdits<'a> {
                 }
             }
         }
+        standing.edits.sort_by_key(|(place, _)| *place);
         standing
     }
 

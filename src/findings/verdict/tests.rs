@@ -222,3 +222,25 @@ fn reverted_edits_leave_the_list_and_an_earlier_pass_no_longer_counts() {
     let back = wholly.changes(json!({"by": "restore", "paths": ["src/a.ts", "src/b.ts"]}));
     assert_eq!(changes_of(&[parent, back]).len(), 2);
 }
+
+#[test]
+fn a_check_does_not_cover_what_a_command_beside_it_changed() {
+    let bash = |command| ("bash", json!({"command": command}), "ok", false);
+    let log = Log::new().batch(&[bash("./generate.sh"), bash("npm test")]);
+    assert_eq!(status_of(&[log.seen(&[("src/b.ts", "changed", (1, 1))])]), Unchecked);
+}
+
+#[test]
+fn a_pass_does_not_cover_code_that_was_restored_after_it() {
+    let changes = |by: &str| json!({"by": by, "paths": ["src/a.ts"]});
+    let child = Log::new().changes(changes("revert")).bash("npm test", "ok");
+    assert_eq!(status_of(&[edited(), child.changes(changes("restore"))]), Unchecked);
+}
+
+#[test]
+fn a_pass_does_not_cover_what_a_child_changed_before_the_undo() {
+    let files = json!([{"path": "src/b.ts", "status": "changed"}]);
+    let log = edited().bash("npm test", "ok").changes(json!({"by": "child", "files": files}));
+    assert_eq!(status_of(std::slice::from_ref(&log)), Unchecked);
+    assert_eq!(status_of(&[log.bash("npm test", "ok")]), Passing);
+}

@@ -82,7 +82,7 @@ fn a_moved_file_stays_if_its_old_place_is_taken() {
     scene.agent("mv b.txt c.txt");
     scene.user("echo other > a.txt");
     let before = scene.files();
-    assert_eq!(scene.revert()[1], "c.txt: it holds what was in a.txt");
+    assert_eq!(scene.revert()[1], "c.txt: it may hold what was in a.txt");
     assert_eq!(scene.files(), before);
 }
 
@@ -170,9 +170,72 @@ fn what_has_no_snapshot_is_never_touched() {
     let before = scene.files();
     assert!(recorded.unwrap().files.iter().any(|file| file.path == "big"));
     let too_large = |path| format!("{path}: it is over 8 MiB, so it has no snapshot");
-    let moved = "only: it was moved here from a place that has no snapshot".to_owned();
+    let moved = "only: it may have been moved here from a place that has no snapshot".to_owned();
     assert_eq!(scene.revert(), [too_large("big"), too_large("grows"), moved]);
     assert!(scene.files() == before);
+}
+
+#[test]
+fn a_file_that_the_agent_replaced_with_one_from_elsewhere_comes_back() {
+    let mut scene = Scene::committed("echo mine | tee a b; echo other | tee ../a ../b");
+    let before = scene.files();
+    scene.agent("rm b; sleep 0.03");
+    scene.agent("mv ../a ../b .");
+    assert_eq!(scene.revert(), NONE);
+    assert_eq!(scene.files(), before);
+}
+
+#[test]
+fn a_file_that_was_moved_and_edited_in_one_call_is_never_lost() {
+    let mut scene = Scene::committed("echo .env > .gitignore; echo key > .env; echo mine > a");
+    scene.agent("(cat a; echo x) > b; rm a");
+    scene.agent("(cat .env; echo x) > config; rm .env");
+    make(&scene.prepare(&["b"]).1);
+    assert_eq!(scene.read("a"), "mine\n");
+    let left = scene.revert();
+    assert!(left[0].starts_with(".env: the agent deleted or moved it") && left.len() == 2);
+    assert_eq!(scene.read("config"), "key\nx\n");
+}
+
+#[test]
+fn ignored_files_that_moved_with_their_folder_stay_and_are_named() {
+    let mut scene = Scene::committed(
+        "mkdir app; printf '.env\\n/app/link\\n*.o' > .gitignore; echo a | tee app/a app/.env",
+    );
+    scene.user("ln -s a app/link");
+    scene.agent("echo built > app/a.o");
+    scene.agent("rm app/a.o; mv app server");
+    let left = scene.revert();
+    let named: Vec<&str> = left.iter().filter_map(|line| line.split(':').next()).collect();
+    assert_eq!(named, ["app/.env", "app/link", "server/link", "server"]);
+    assert!(scene.has("app/a") && scene.has("server/.env") && scene.has("server/link"));
+}
+
+#[test]
+fn nothing_is_deleted_while_a_file_cannot_be_put_back() {
+    let mut scene = Scene::committed("echo mine > a");
+    scene.agent("mv a b");
+    let (_, order) = scene.prepare(&[]);
+    scene.user("mkdir a");
+    assert_eq!(make(&order).left.len(), 2);
+    assert_eq!(scene.read("b"), "mine\n");
+}
+
+#[test]
+fn the_folder_that_pi_runs_in_comes_back_after_the_agent_moved_it() {
+    let mut scene = Scene::committed("mkdir app; echo a > app/a; chmod 555 app");
+    scene.cwd.push("app");
+    let before = scene.files();
+    scene.agent("chmod 755 .; mv ../app ../moved");
+    assert_eq!(scene.revert(), NONE);
+    assert_eq!(scene.files(), before);
+    scene.user("chmod 755 .");
+}
+
+#[test]
+fn a_very_long_file_is_recorded_without_a_count_of_lines() {
+    let mut scene = Scene::committed("seq 30000 > a");
+    assert_eq!(scene.agent("sort -r a -o a").unwrap().files[0].lines, None);
 }
 
 #[test]

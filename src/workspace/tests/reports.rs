@@ -39,12 +39,20 @@ fn a_change_to_gitignore_exposes_no_file_to_the_revert() {
 #[test]
 fn a_nested_repository_is_never_touched() {
     let mut scene = Scene::committed("echo a > a");
-    scene.user("git init -q vendor; echo v > vendor/v");
-    scene.agent("echo x >> a; echo x >> vendor/v; git init -q cloned; echo c > cloned/c");
-    let nested = ["project/vendor", "project/cloned"].map(|path| tree(&scene.at(path)));
-    assert_eq!(scene.revert(), ["cloned: it is a git repository of its own"]);
+    // A submodule is an empty folder until it is checked out.
+    scene.user("git init -q vendor; echo v > vendor/v; mkdir module");
+    scene
+        .agent("git init -q cloned; git init -q module; echo x | tee a vendor/v cloned/v module/v");
+    let names = ["vendor", "cloned", "module"];
+    let nested = names.map(|name| tree(&scene.cwd.join(name)));
+    let mut left = scene.revert();
+    left.sort();
+    assert_eq!(
+        left,
+        ["cloned", "module"].map(|it| format!("{it}: it is a git repository of its own"))
+    );
     assert_eq!(scene.read("a"), "a\n");
-    assert_eq!(["project/vendor", "project/cloned"].map(|path| tree(&scene.at(path))), nested);
+    assert_eq!(names.map(|name| tree(&scene.cwd.join(name))), nested);
 }
 
 /// opencode, issues 8577, 9290 and 14811. The home folder is tested in Pi.

@@ -1,0 +1,45 @@
+// Notices that the user saves a file while an edit of it waits for their consent. Another extension
+// asks after our snapshot, and Pi has no hook between the answer and the edit.
+import { readFileSync, statSync } from "node:fs";
+
+const INTERVAL_MS = 200;
+
+interface Replacement {
+  oldText: string;
+  newText: string;
+}
+
+/** Calls `onSave` after each such save, until the function that it returns is called. */
+export function watchUntilEdited(file: string, edits: unknown, onSave: () => void): () => void {
+  let changedAt = changeTime(file);
+  const timer = setInterval(() => {
+    const now = changeTime(file);
+    if (now === changedAt) return;
+    changedAt = now;
+    if (isStillToMake(file, edits)) onSave();
+    else clearInterval(timer);
+  }, INTERVAL_MS);
+  timer.unref();
+  return () => clearInterval(timer);
+}
+
+function changeTime(file: string): number | undefined {
+  try {
+    const stats = statSync(file);
+    return stats.isFile() ? stats.ctimeMs : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** If in doubt, the change is taken for the edit itself. */
+function isStillToMake(file: string, edits: unknown): boolean {
+  try {
+    const text = readFileSync(file, "utf8").replaceAll("\r\n", "\n");
+    const isMissing = ({ oldText, newText }: Replacement) =>
+      text.includes(oldText) && (oldText.includes(newText) || !text.includes(newText));
+    return (edits as Replacement[]).some(isMissing);
+  } catch {
+    return false;
+  }
+}
