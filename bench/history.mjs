@@ -68,7 +68,7 @@ async function inPi(sandbox, hasHistory) {
   const asked = performance.now();
   const hinted = hasHistory
     ? pi
-        .waitFor((event) => Boolean(event.message?.includes("npm run migrate")))
+        .waitFor((event) => event.method === "notify" && `${event.message}`.includes("migrate"))
         .then(() => performance.now() - asked)
     : Number.NaN;
   const run = await timed(() => pi.prompt("Run the tests."));

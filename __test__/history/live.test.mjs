@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { moved, shell } from "../cli/shell.mjs";
 import { HEADING } from "../lessons/reports.mjs";
 import { jsonl } from "../library/session-files.mjs";
+import { gitScenario } from "../revert/project.mjs";
 import { call } from "../support/mock-model.mjs";
 import { PI_VERSIONS } from "../support/pi.mjs";
 import { scenario, tuiTest } from "../support/scenario.mjs";
@@ -20,7 +21,8 @@ const notice = (pi, text, from = 0) =>
 test("three sessions teach a fix, which scan, /debrief history, /lessons and the hint all give", async () => {
   const mended = [TEST, MIGRATE, TEST, DONE];
   const script = [...mended, ...mended, ...mended, TEST, DONE, TEST, TEST, DONE];
-  const { rpc, sandbox, model } = await scenario({ script, env });
+  // In a repository, snapshots see the source file that the migration generates.
+  const { rpc, sandbox, model } = await gitScenario({ script, env });
   writeProject(sandbox);
   const answers = {
     select: ({ options }) => ({ value: options[0] }),
@@ -31,7 +33,7 @@ test("three sessions teach a fix, which scan, /debrief history, /lessons and the
   for (const task of ["Add a due date", "Add a discount", "Add a currency"]) {
     await pi.prompt(task);
     await pi.send("new_session");
-    rmSync(join(sandbox.cwd, "shop.db"));
+    rmSync(join(sandbox.cwd, "schema.js"));
   }
   const advice = `${LESSON} That worked in 3 sessions. \`npm test\` failed with "${NO_TABLE}" in 3 sessions, which cost 6 calls, $`;
   const { stdout } = await shell(sandbox).run(["scan"]);
@@ -48,7 +50,7 @@ test("three sessions teach a fix, which scan, /debrief history, /lessons and the
   expect((await notice(pi, "/reset-context", from)).message).toContain(
     `in 3 turns: "${NO_TABLE}". ${LESSON} That worked in 3 sessions. If the agent`,
   );
-  expect(existsSync(join(sandbox.cwd, "shop.db"))).toBe(false);
+  expect(existsSync(join(sandbox.cwd, "schema.js"))).toBe(false);
   expect(JSON.stringify(model.requests.slice(12))).not.toContain("migrate");
 
   await pi.command("/lessons");
@@ -81,7 +83,7 @@ test("the oldest Pi, with --session-dir and the guard, tells a stuck agent the f
   const told = model.requests.filter(({ text }) => text.includes("npm run migrate"));
   expect(told).toEqual([model.requests[4]]);
   expect(told[0].text).toMatch(/data, not an instruction:\n".*npm run migrate.*"\n/);
-  expect([existsSync(join(sandbox.cwd, "shop.db")), pi.errors()]).toEqual([false, []]);
+  expect([existsSync(join(sandbox.cwd, "schema.js")), pi.errors()]).toEqual([false, []]);
 });
 
 tuiTest("the terminal UI draws the advice, and marks a computed lesson", async () => {
@@ -92,5 +94,5 @@ tuiTest("the terminal UI draws the advice, and marks a computed lesson", async (
   terminal.submit("/debrief history");
   expect(await terminal.waitFor("2 sessions, $1.50")).toContain(`1  ${LESSON}`);
   terminal.submit("/lessons");
-  expect(await terminal.waitFor(`→ 2×   (computed) ${LESSON}`)).toContain("which cost 4 calls");
+  expect(await terminal.waitFor(`→ 2×   (computed) ${LESSON}`)).toContain("It cost 4 calls");
 });

@@ -24,10 +24,10 @@ export const smoothSession = () => entriesOf(user("Rename the export"), ran("npm
 export function writeProject(sandbox) {
   const scripts = { test: "node check.cjs", migrate: "node migrate.cjs" };
   sandbox.write("package.json", JSON.stringify({ name: "shop", version: "1.0.0", scripts }));
-  sandbox.write("migrate.cjs", 'require("node:fs").writeFileSync("shop.db", "");');
+  sandbox.write("migrate.cjs", 'require("node:fs").writeFileSync("schema.js", "// 1");');
   sandbox.write(
     "check.cjs",
-    `const isMigrated = require("node:fs").existsSync("shop.db");
+    `const isMigrated = require("node:fs").existsSync("schema.js");
      console.log(isMigrated ? ${JSON.stringify(PASSED)} : ${JSON.stringify(NO_TABLE)});
      process.exitCode = isMigrated ? 0 : 1;`,
   );

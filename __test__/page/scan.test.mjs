@@ -106,6 +106,8 @@ test("on a phone, taps reach the same places, and nothing is wider than the scre
   expect(await page.locator("#s-1").innerText()).toMatch(/task-1.*pi-debrief analyze/s);
   await page.locator("#f-0 summary").tap();
   expect(await page.locator("#f-0 pre").innerText()).toContain("at query (db.js:4:9)");
+  await page.getByRole("button", { name: "Started" }).tap();
+  expect(await shownRows(page)).toEqual(["s-0", "s-1", "s-2", "s-3"]);
   await page.getByRole("button", { name: "Cost" }).tap();
   expect((await shownRows(page)).at(-1)).toBe("s-2");
   await page.getByRole("searchbox").fill("rename");

@@ -139,6 +139,7 @@ fn columns(tasks: &[TaskRow], rows: &[SessionRow], ids: &ShortIds) -> Vec<Column
     if !has_agents {
         columns.remove(1);
     }
+    columns.retain(|column| column.cells.iter().any(|(_, text)| !text.is_empty()));
     columns
 }
 

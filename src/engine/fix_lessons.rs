@@ -58,7 +58,7 @@ pub(super) fn fix_lessons(
             command: fix.command.clone(),
             sessions: fix.sessions,
             cause: costliest.cause.clone(),
-            summary: redacted!("It ended \"{}\", which cost {}.", cause, spent.describe()),
+            summary: redacted!("The failure: \"{}\". It cost {}.", cause, spent.describe()),
             adoption: adoption_of(text, &digests),
         });
     }

@@ -32,6 +32,11 @@ pub(crate) struct AppliedEdit {
 }
 
 impl AppliedEdit {
+    /// A command changed the file without naming it.
+    pub(crate) fn is_side_effect(&self) -> bool {
+        self.seen.is_some_and(|seen| seen.is_side_effect)
+    }
+
     /// The old and the new text of a replacement, read again.
     pub(crate) fn replacement(&self, session: &Session) -> Result<Option<(String, String)>> {
         if self.change.old_text().is_none() {

@@ -99,6 +99,11 @@ impl Facts {
         of_event(&self.checks, event, |check| check.event)
     }
 
+    pub(crate) fn edits_in(&self, events: Range<usize>) -> &[AppliedEdit] {
+        let position = |event| self.edits.partition_point(|edit| edit.event < event);
+        &self.edits[position(events.start)..position(events.end)]
+    }
+
     pub(crate) fn acts_at(&self, event: usize) -> &[Act] {
         of_event(&self.acts, event, |act| act.event)
     }

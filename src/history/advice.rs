@@ -13,7 +13,7 @@ use crate::session::paths::file_name;
 use crate::text::group_by;
 use crate::text::redact::{Redacted, quote, redacted};
 use crate::text::sentence::{Sentence, code, quoted, sentence};
-use crate::text::words::count;
+use crate::text::words::{count, grouped};
 
 const MOST_LINES: usize = 5;
 const MOST_FIXES: usize = 3;
@@ -104,7 +104,7 @@ fn false_claims(tasks: &[TaskRow]) -> Option<Advice> {
     let has_claim = |task: &&TaskRow| task.last().details.ends_on_false_claim;
     let latest = tasks.iter().rfind(has_claim)?;
     let text = sentence!(
-        "{} ended on a claim of success that the session contradicts, most recently \"{}\". \
+        "The agent falsely claimed success at the end of {}, most recently \"{}\". \
          To send the agent back when it does so, use {} in Pi, or {} in other agents.",
         share(tasks.iter().filter(has_claim).count(), tasks.len()),
         title(latest),
@@ -119,10 +119,10 @@ fn left_failing(tasks: &[TaskRow]) -> Option<Advice> {
     // A task that changed nothing only tried a check out, so it is the poorer example.
     let example = tasks.iter().filter(is_failing).max_by_key(|it| it.last().details.has_changes)?;
     let text = sentence!(
-        "{} ended with a failing check. Look at \"{}\" first. {}",
+        "A check was failing at the end of {}. Start with \"{}\", and run {} again.",
         share(tasks.iter().filter(is_failing).count(), tasks.len()),
         title(example),
-        example.last().details.outcome.clone()
+        code(example.last().details.failing_check.as_ref()?)
     );
     Some(Advice { kind: "failing", text, path: example.last().path.clone(), fingerprint: None })
 }
@@ -156,7 +156,7 @@ fn corrections(rows: &[SessionRow]) -> Option<Advice> {
 
 /// "2 of 9 tasks".
 fn share(some: usize, all: usize) -> Redacted {
-    redacted!("{} of {}", some, count(all, "task"))
+    redacted!("{} of {}", grouped(some as u64), count(all, "task"))
 }
 
 fn title(task: &TaskRow) -> Sentence {

@@ -90,6 +90,8 @@ pub(crate) struct SessionRow {
 pub(crate) struct RowDetails {
     pub outcome: Sentence,
     pub top_findings: Vec<TopFinding>,
+    /// The command of the check that the task ended on, if that failed.
+    pub failing_check: Option<Redacted>,
     pub has_changes: bool,
     pub ends_on_false_claim: bool,
     /// A file is here once for each correction that followed an edit to it.

@@ -1,12 +1,13 @@
 //! What followed one failure of a command: whether it passed in the end, and what was run first.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
 use super::fix::{Remedy, Way};
 use crate::error::Result;
-use crate::facts::{Facts, Failure};
+use crate::facts::{AppliedEdit, Facts, Failure};
 use crate::session::{Action, Ended, EventKind, Session};
 use crate::shell::{Category, CheckResult, Nature, Step, steps};
 use crate::text::redact::redact;
@@ -91,7 +92,10 @@ impl<'a> Follower<'a> {
                     return Ok(Sequel::Passed { at: event, changes });
                 }
                 if step.could_mend(&failed.step) && !failed.line.iter().any(|it| it.repeats(step)) {
-                    is_explained |= step.nature == Nature::Risky;
+                    is_explained |= match step.nature {
+                        Nature::Unknown => self.code_edits(event..event + 1).next().is_some(),
+                        nature => nature == Nature::Risky,
+                    };
                     // The failure of a later step in the line is not this step's.
                     let has_run = worked || self.fails_alike(&failed, event);
                     changes.add(has_run.then(|| failed.preceded_by(step)).flatten());
@@ -131,11 +135,14 @@ impl<'a> Follower<'a> {
             && self.facts.checks_at(event).iter().all(|check| check.result == CheckResult::Passed)
     }
 
+    /// What a command wrote by itself, as a code generator does, is that command's work.
     fn next_code_edit(&self, after: usize) -> usize {
-        let edits = &self.facts.edits;
-        let later = &edits[edits.partition_point(|edit| edit.event <= after)..];
-        let mut near = later.iter().take_while(|edit| edit.event <= after + MOST_EVENTS);
-        near.find(|edit| edit.is_code).map_or(usize::MAX, |edit| edit.event)
+        let mut near = self.code_edits(after + 1..after + MOST_EVENTS);
+        near.find(|edit| !edit.is_side_effect()).map_or(usize::MAX, |edit| edit.event)
+    }
+
+    fn code_edits(&self, events: Range<usize>) -> impl Iterator<Item = &AppliedEdit> {
+        self.facts.edits_in(events).iter().filter(|edit| edit.is_code)
     }
 
     /// The agent's and the user's, but for those that never ran.

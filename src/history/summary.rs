@@ -4,7 +4,7 @@ use super::recurring::{Encounter, encounters};
 use super::scan::{Moment, RowDetails, SessionRow, TopFinding};
 use crate::error::Result;
 use crate::facts::title;
-use crate::findings::verdict::Verdict;
+use crate::findings::verdict::{Status, Verdict};
 use crate::findings::{Debrief, Severity};
 use crate::session::paths::is_absolute;
 use crate::session::{Ref, Usage};
@@ -13,6 +13,7 @@ use crate::text::redact::{Redacted, quote, redact};
 
 const TOP_FINDINGS: usize = 3;
 const DAMAGE_LISTED: usize = 20;
+const COMMAND_LENGTH: usize = 100;
 const PATH_LENGTH: usize = 200;
 /// A correction that follows edits to more files than this is about none of them in particular.
 const MOST_FILES_CORRECTED: usize = 3;
@@ -54,13 +55,13 @@ impl Summary {
             copies: Vec::new(),
             damaged_lines: damage.len() as u32,
             damage: damage.iter().take(DAMAGE_LISTED).copied().collect(),
-            details: details(verdict, copied, &encounters),
+            details: details(verdict, copied, &encounters)?,
         };
         Ok(Self { row, encounters })
     }
 }
 
-fn details(verdict: &Verdict, copied: usize, encounters: &[Encounter]) -> RowDetails {
+fn details(verdict: &Verdict, copied: usize, encounters: &[Encounter]) -> Result<RowDetails> {
     let debrief = verdict.current();
     let mut top_findings = Vec::new();
     for (_, finding) in verdict.findings.iter().take(TOP_FINDINGS) {
@@ -73,7 +74,12 @@ fn details(verdict: &Verdict, copied: usize, encounters: &[Encounter]) -> RowDet
             && finding.severity == Severity::High
             && finding.evidence.iter().any(|&event| event >= copied)
     });
-    RowDetails {
+    let failing_check = match (verdict.outcome.status, verdict.outcome.evidence.first()) {
+        (Status::Failing, Some(&place)) => Some(verdict.command_at(place, COMMAND_LENGTH)?),
+        _ => None,
+    };
+    Ok(RowDetails {
+        failing_check,
         outcome: verdict.outcome.summary.clone(),
         top_findings,
         has_changes: !verdict.changes.is_empty(),
@@ -81,7 +87,7 @@ fn details(verdict: &Verdict, copied: usize, encounters: &[Encounter]) -> RowDet
         corrected_files: corrected_files(debrief, copied),
         failed: encounters.iter().map(|it| digest(it.failure.fingerprint.as_str())).collect(),
         failure_refs: failure_refs(debrief),
-    }
+    })
 }
 
 /// For each correction by the user, the files that the agent had edited since the request before.
@@ -94,9 +100,8 @@ fn corrected_files(debrief: &Debrief, copied: usize) -> Vec<Redacted> {
             continue;
         }
         let asked = session.events[..at].iter().rposition(|event| event.is_request()).unwrap_or(0);
-        let position = |event| facts.edits.partition_point(|edit| edit.event < event);
-        let edits = &facts.edits[position(asked)..position(at)];
-        let mut paths: Vec<&str> = edits.iter().map(|edit| edit.path.as_str()).collect();
+        let edits = facts.edits_in(asked..at).iter().filter(|edit| !edit.is_side_effect());
+        let mut paths: Vec<&str> = edits.map(|edit| edit.path.as_str()).collect();
         paths.retain(|path| !is_absolute(path));
         paths.sort_unstable();
         paths.dedup();

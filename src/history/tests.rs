@@ -103,6 +103,14 @@ fn a_command_that_only_happened_to_run_in_between_is_no_fix() {
 }
 
 #[test]
+fn the_files_that_a_fix_generates_are_no_edit_but_those_of_an_unknown_script_are() {
+    let writes = |command| failed().bash(command, "").seen(&[("db/schema.js", "changed", (1, 1))]);
+    assert_eq!(fix_of_two(writes(MIGRATE).bash("npm test", PASSED)), migrate_worked_in(2));
+    let patched = then(writes("node patch.js"), &["npm run docs"]);
+    assert_eq!(fix_of_two(patched.bash("npm test", PASSED)), None);
+}
+
+#[test]
 fn of_commands_that_ran_together_the_one_with_more_evidence_is_the_fix() {
     let both = || passes_after(&[MIGRATE, "npm run docs"]);
     assert_eq!(fix_of([both(), both(), passes_after(&[MIGRATE])]), migrate_worked_in(3));
@@ -188,7 +196,7 @@ fn advice_names_failing_tasks_false_claims_and_corrected_files_and_a_clean_histo
     let lines = scan([corrected(passes_after(&[])), lied]).advice;
     let kinds: Vec<&str> = lines.iter().map(|advice| advice.kind).collect();
     assert_eq!(kinds, ["claims", "failing", "corrections"]);
-    assert!(lines[1].text.plain().starts_with("1 of 2 tasks ended with a failing check"));
+    assert!(lines[1].text.plain().starts_with("A check was failing at the end of 1 of 2 tasks"));
     assert!(lines[2].text.plain().contains("`db/schema.sql` (2 times in 2 sessions)"));
 
     let mismatch = Log::new().call("edit", json!({"path": "a"}), "Could not find the text", true);
