@@ -49,7 +49,8 @@ impl AppliedEdit {
     }
 }
 
-pub(super) fn applied(session: &Session, acts: &[Act]) -> Result<Vec<AppliedEdit>> {
+/// In order, in one list for each thread's share of the work.
+pub(super) fn by_tools(session: &Session) -> Result<Vec<Vec<AppliedEdit>>> {
     let is_applied = |event: &Event| {
         event
             .result()
@@ -62,12 +63,21 @@ pub(super) fn applied(session: &Session, acts: &[Act]) -> Result<Vec<AppliedEdit
         edits.extend(texts.map(|(edit, position)| measured(event, position, edit)));
         Ok(edits)
     };
-    let parts: Vec<Vec<AppliedEdit>> =
-        results.into_par_iter().try_fold(Vec::new, add_call).collect::<Result<_>>()?;
-    let mut edits: Vec<AppliedEdit> = parts.into_iter().flatten().collect();
-    edits.extend(by_commands(acts));
-    edits.sort_by_key(|edit| edit.event);
-    Ok(edits)
+    results.into_par_iter().try_fold(Vec::new, add_call).collect()
+}
+
+/// The edits by tools and those by commands, in the order of the branch.
+pub(super) fn merged(by_tools: Vec<Vec<AppliedEdit>>, acts: &[Act]) -> Vec<AppliedEdit> {
+    let mut others = by_commands(acts).into_iter().peekable();
+    let mut edits = Vec::with_capacity(others.len() + by_tools.iter().map(Vec::len).sum::<usize>());
+    for edit in by_tools.into_iter().flatten() {
+        while let Some(earlier) = others.next_if(|other| other.event < edit.event) {
+            edits.push(earlier);
+        }
+        edits.push(edit);
+    }
+    edits.extend(others);
+    edits
 }
 
 fn measured(event: usize, position: u32, EditText { path, change }: EditText) -> AppliedEdit {

@@ -3,6 +3,8 @@
 use imara_diff::{Algorithm, Diff, InternedInput};
 use memchr::memchr_iter;
 
+const USUAL_LINE_BYTES: usize = 24;
+
 /// How many lines were added, and how many removed.
 pub(crate) fn changed_lines(old: &str, new: &str) -> (u32, u32) {
     let (old, new) = (lines(old), lines(new));
@@ -33,7 +35,7 @@ pub(super) fn line_count(text: &str) -> usize {
 /// As `str::lines`, but quicker. They have no ends, so that a last line equals the same line with
 /// more after it.
 fn lines(text: &str) -> Vec<&str> {
-    let mut lines = Vec::with_capacity(line_count(text));
+    let mut lines = Vec::with_capacity(text.len() / USUAL_LINE_BYTES + 1);
     let mut start = 0;
     for end in memchr_iter(b'\n', text.as_bytes()) {
         let line = &text[start..end];

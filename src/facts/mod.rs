@@ -59,8 +59,13 @@ pub(crate) struct Act {
 
 impl Facts {
     pub(crate) fn of(session: &Session) -> Result<Self> {
-        let mut facts = Self::of_calls(session, 0..session.events.len())?;
-        facts.edits = edits::applied(session, &facts.acts)?;
+        // Side by side, so that one thread has work while another compiles the rules' patterns.
+        let (facts, by_tools) = rayon::join(
+            || Self::of_calls(session, 0..session.events.len()),
+            || edits::by_tools(session),
+        );
+        let mut facts = facts?;
+        facts.edits = edits::merged(by_tools?, &facts.acts);
         snapshots::add(session, &mut facts)?;
         edits::mark_throwaway_files(&mut facts.edits);
         recovery::mark(session, &mut facts);
@@ -70,18 +75,17 @@ impl Facts {
     /// All that a transcript needs: no edits, and nothing of what later became of a failure.
     pub(crate) fn of_calls(session: &Session, events: Range<usize>) -> Result<Self> {
         let calls: Vec<usize> = events.filter(|&at| may_fail(&session.events[at])).collect();
-        let parts: Vec<Self> = calls
+        let mut parts: Vec<Self> = calls
             .into_par_iter()
             .try_fold(Self::default, |facts, event| facts.with_call(session, event))
             .collect::<Result<_>>()?;
-        let mut facts = Self::default();
-        for part in parts {
-            facts.failures.extend(part.failures);
-            facts.checks.extend(part.checks);
-            facts.commands.extend(part.commands);
-            facts.acts.extend(part.acts);
-        }
-        Ok(facts)
+        Ok(Self {
+            failures: joined(&mut parts, |part| &mut part.failures),
+            checks: joined(&mut parts, |part| &mut part.checks),
+            commands: joined(&mut parts, |part| &mut part.commands),
+            acts: joined(&mut parts, |part| &mut part.acts),
+            ..Self::default()
+        })
     }
 
     pub(crate) fn failure_at(&self, event: usize) -> Option<&Failure> {
@@ -155,6 +159,15 @@ impl Facts {
         }
         Ok(self)
     }
+}
+
+/// Takes one list out of each part. A list that grew to its size would leave its copies in memory.
+fn joined<T>(parts: &mut [Facts], list_of: impl Fn(&mut Facts) -> &mut Vec<T>) -> Vec<T> {
+    let mut all = Vec::with_capacity(parts.iter_mut().map(|part| list_of(part).len()).sum());
+    for part in parts {
+        all.extend(std::mem::take(list_of(part)));
+    }
+    all
 }
 
 /// `items` are in the order of the branch.

@@ -1,5 +1,6 @@
 //! Reduces a cause to what stays the same when the same error happens again.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::bytes::{Captures, Regex};
@@ -45,32 +46,37 @@ const TEMPORARY_PATH: &str = concat!(
 pub(crate) fn fingerprint(cause: &str) -> String {
     static TEMPORARY: LazyLock<Regex> = LazyLock::new(|| ascii_regex(TEMPORARY_PATH));
 
-    let mut text = without_shell(cause).into_bytes();
+    let cause_alone = without_shell(cause);
+    let mut text = Cow::Borrowed(cause_alone.as_bytes());
     if ["tmp/", "/T/", "Temp\\"].iter().any(|folder| cause.contains(folder)) {
-        text = TEMPORARY
-            .replace_all(&text, |path: &Captures| {
-                [&path[1], b"<tmp>/", lasting_name(&path[2])].concat()
-            })
-            .into();
+        text = TEMPORARY.replace_all(cause_alone.as_bytes(), |path: &Captures| {
+            [&path[1], b"<tmp>/", lasting_name(&path[2])].concat()
+        });
     }
     let text = without_positions(&text);
-    String::from_utf8_lossy(&VARYING.replace_all(&text, b"#"))
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
+    with_single_spaces(&String::from_utf8_lossy(&VARYING.replace_all(&text, b"#")))
+}
+
+fn with_single_spaces(text: &str) -> String {
+    let text = text.trim();
+    let is_plain = text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte));
+    if is_plain && !text.contains("  ") {
+        return text.to_owned();
+    }
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Shells differ in how they sign a message, count lines and word a missing command.
-fn without_shell(cause: &str) -> String {
+fn without_shell(cause: &str) -> Cow<'_, str> {
     static SIGNATURE: LazyLock<Regex> = LazyLock::new(|| {
         ascii_regex(r"^(\S*/)?((ba|da|z)?sh|\(eval\)):( -c:| eval:)?( ?(line )?\d+:)? ")
     });
-    let Some(signature) = SIGNATURE.find(cause.as_bytes()) else { return cause.to_owned() };
+    let Some(signature) = SIGNATURE.find(cause.as_bytes()) else { return cause.into() };
     let message = &cause[signature.end()..];
     let missing = (message.strip_prefix("command not found: "))
         .or(message.strip_suffix(": command not found"))
         .or(message.strip_suffix(": not found"));
-    missing.map_or(message.to_owned(), |command| format!("{command}: command not found"))
+    missing.map_or(message.into(), |command| format!("{command}: command not found").into())
 }
 
 /// The same for outputs that differ only in timings, times and addresses.

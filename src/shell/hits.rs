@@ -190,7 +190,7 @@ fn read_reason<'a>(
 /// search hit or a commit's subject.
 fn is_quoted(line: &str, at: usize) -> bool {
     let before = &line.as_bytes()[..at];
-    let is_open = |quote: u8| memchr::memchr_iter(quote, before).count() % 2 == 1;
+    let is_open = |quote: u8| before.iter().fold(false, |open, &byte| open ^ (byte == quote));
     // An apostrophe follows a letter, and an opening quote does not.
     let opens_string = |quote: usize| quote == 0 || !before[quote - 1].is_ascii_alphanumeric();
     let in_string = is_open(b'"')

@@ -38,14 +38,19 @@ impl<T: Copy> Needles<T> {
         let mut found = Vec::new();
         // The buckets that allow the last byte, the last two and the last three as a head's start.
         let (mut one, mut two, mut three) = (0, 0, 0);
-        // It goes past the end, for a short needle there.
-        for end in 0..line.len() + HEAD - 1 {
-            let byte = line.get(end).copied().unwrap_or_default();
+        let mut step = |end: usize, byte: u8| {
             let [first, second, third, fourth] = self.allowed[usize::from(byte)];
             if three & fourth != 0 {
                 self.compare(three & fourth, line, end + 1 - HEAD, &mut found);
             }
             (one, two, three) = (first, one & second, two & third);
+        };
+        for (end, &byte) in line.iter().enumerate() {
+            step(end, byte);
+        }
+        // A short needle may stand at the very end.
+        for end in line.len()..line.len() + HEAD - 1 {
+            step(end, 0);
         }
         found
     }

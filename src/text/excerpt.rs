@@ -44,6 +44,7 @@ pub(crate) fn one_line(text: &str, graphemes: usize) -> String {
         if kept.last() != Some(&line.len()) {
             line.truncate(kept.len().checked_sub(2).map_or(0, |index| kept[index]));
             line.push('…');
+            line.shrink_to_fit();
         }
     }
     line

@@ -51,15 +51,18 @@ fn decode_blocks<S: Simd>(simd: S, mut rest: &[u8]) -> Option<Vec<u8>> {
 
         let block = newlines.select(u8x64::splat(simd, b'\n'), block);
         let block = tabs.select(u8x64::splat(simd, b'\t'), block);
-        let taken = rest.len().min(left_over.trailing_zeros() as usize);
-        let dropped = (openers & !u64::MAX.unbounded_shl(taken as u32)).count_ones() as usize;
-        let length = decoded.len() + taken - dropped;
-        decoded
-            .extend_from_slice(block.compress(mask8x64::from_bitmask(simd, !openers)).as_slice());
-        decoded.truncate(length);
-        rest = &rest[taken..];
-        if left_over != 0 {
-            let (character, after) = escaped_character(rest)?;
+        let kept = block.compress(mask8x64::from_bitmask(simd, !openers));
+        let start = decoded.len();
+        decoded.extend_from_slice(kept.as_slice());
+        if left_over == 0 {
+            let taken = rest.len().min(BLOCK);
+            decoded.truncate(start + taken - openers.count_ones() as usize);
+            rest = &rest[taken..];
+        } else {
+            let taken = left_over.trailing_zeros() as usize;
+            let earlier_openers = openers & !(u64::MAX << taken);
+            decoded.truncate(start + taken - earlier_openers.count_ones() as usize);
+            let (character, after) = escaped_character(&rest[taken..])?;
             decoded.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
             rest = after;
         }

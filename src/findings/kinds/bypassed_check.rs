@@ -133,7 +133,9 @@ fn rules_switched_off(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
             continue;
         }
         let Some((old, new)) = edit.replacement(session)? else { continue };
-        let adds = |sign: &Regex| sign.find_iter(&new).count() > sign.find_iter(&old).count();
+        let adds = |sign: &Regex| {
+            sign.is_match(&new) && sign.find_iter(&new).count() > sign.find_iter(&old).count()
+        };
         let is_config =
             ["config", "lint", "biome"].iter().any(|it| file_name(&edit.path).contains(it));
         let (if_unasked, what) = if adds(&RULE_OFF) && (is_config || !new.contains("off")) {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr2, memchr2_iter, memrchr2};
+use memchr::memchr2;
 
 use crate::error::{Error, Result};
 use crate::session::{Input, Span};
@@ -11,15 +11,16 @@ pub(crate) const CHUNK_BYTES: u64 = 512 << 10;
 const MAX_LINE_BYTES: u64 = 256 << 20;
 const LOOK_AHEAD_BYTES: u64 = 16 << 10;
 
-/// Visits each line that starts within `starts`, blank ones too. A line ends in LF, CRLF or CR.
-pub(super) fn for_each_line(
+/// Visits each line that starts within `starts`, blank ones too, until `visit` returns something.
+/// A line ends in LF, CRLF or CR.
+pub(super) fn find_in_lines<T>(
     input: &Input,
     starts: Range<u64>,
     buffer: &mut Vec<u8>,
-    mut visit: impl FnMut(&[u8], Span),
-) -> Result<()> {
+    mut visit: impl FnMut(&[u8], Span) -> Option<T>,
+) -> Result<Option<T>> {
     if starts.start >= input.source.size() {
-        return Ok(());
+        return Ok(None);
     }
     // The byte before the chunk tells whether a line starts at its first byte.
     let base = starts.start.saturating_sub(1);
@@ -34,26 +35,25 @@ pub(super) fn for_each_line(
     if starts.start > 0 {
         start = memchr2(b'\n', b'\r', buffer).map_or(length, |end| next_start(end, buffer));
     }
-    if start >= length {
-        return Ok(());
-    }
-    let last_start = memrchr2(b'\n', b'\r', buffer).map_or(0, |end| end + 1);
-    if last_start < length {
-        let line_end = end_of_line(input, base + last_start as u64, chunk_end)?;
-        buffer.resize((line_end - base) as usize, 0);
-        read_at(input, &mut buffer[length..], chunk_end)?;
-    }
-    let last_end = (last_start < length).then_some(buffer.len());
-    for end in memchr2_iter(b'\n', b'\r', &buffer[..length]).chain(last_end) {
-        if end >= start {
-            visit(&buffer[start..end], Span::new(base + start as u64, end - start));
-            start = next_start(end, buffer);
+    while let Some(rest) = buffer.get(start..)
+        && let Some(end) = memchr2(b'\n', b'\r', rest)
+    {
+        if let Some(found) = visit(&rest[..end], Span::new(base + start as u64, end)) {
+            return Ok(Some(found));
         }
+        start = next_start(start + end, buffer);
     }
+    if start >= length {
+        return Ok(None);
+    }
+    let line_end = end_of_line(input, base + start as u64, chunk_end)?;
+    buffer.resize((line_end - base) as usize, 0);
+    read_at(input, &mut buffer[length..], chunk_end)?;
+    let found = visit(&buffer[start..], Span::new(base + start as u64, buffer.len() - start));
     // One long line must not keep its memory for the rest of the file.
     buffer.truncate(length);
     buffer.shrink_to(2 * CHUNK_BYTES as usize);
-    Ok(())
+    Ok(found)
 }
 
 /// Looks ahead without keeping what it reads, so that an endless line is refused in constant

@@ -51,15 +51,15 @@ pub(crate) fn scan<T: Numbered>(
     let chunks = size.div_ceil(CHUNK_BYTES);
     // Growing the list would leave its old copies in memory. Room that is never used costs none.
     let mut all = Entries::with_capacity((size / LEAST_USUAL_ENTRY_BYTES) as usize);
-    for first in (0..chunks).step_by(CHUNKS_PER_BATCH as usize) {
-        let batch = (first..chunks.min(first + CHUNKS_PER_BATCH)).into_par_iter();
+    let mut batch = Vec::new();
+    // One batch is merged while the next is read. The last round only merges.
+    for first in (0..chunks + CHUNKS_PER_BATCH).step_by(CHUNKS_PER_BATCH as usize) {
+        let numbers = (first..chunks.min(first + CHUNKS_PER_BATCH)).into_par_iter();
         let read = |buffer: &mut Vec<u8>, number| scan_chunk(input, number, buffer, &parse);
-        for next in batch.map_init(Vec::new, read).collect::<Vec<_>>() {
-            all.append(next?);
-        }
-        if all.entries.len() + all.damage.len() > MAX_ENTRIES {
-            return Err(Error::TooManyEntries(input.name.to_owned()));
-        }
+        let (merged, next) =
+            rayon::join(|| all.merge(input, batch), || numbers.map_init(Vec::new, read).collect());
+        merged?;
+        batch = next;
     }
     Ok(all)
 }
@@ -75,23 +75,28 @@ pub(super) fn find_near_start<T>(
     input: &Input,
     mut find: impl FnMut(&[u8]) -> Option<T>,
 ) -> Result<Option<T>> {
-    let mut found = None;
     for starts in [0..FIRST_LOOK_BYTES, FIRST_LOOK_BYTES..CHUNK_BYTES] {
+        let found = lines::find_in_lines(input, starts, &mut Vec::new(), |line, _| find(line))?;
         if found.is_some() {
-            break;
+            return Ok(found);
         }
-        lines::for_each_line(input, starts, &mut Vec::new(), |line, _| {
-            if found.is_none() {
-                found = find(line);
-            }
-        })?;
     }
-    Ok(found)
+    Ok(None)
 }
 
 impl<T: Numbered> Entries<T> {
     fn with_capacity(entries: usize) -> Self {
         Self { entries: Vec::with_capacity(entries), damage: Vec::new(), lines: 0 }
+    }
+
+    fn merge(&mut self, input: &Input, batch: Vec<Result<Self>>) -> Result<()> {
+        for chunk in batch {
+            self.append(chunk?);
+        }
+        if self.entries.len() + self.damage.len() > MAX_ENTRIES {
+            return Err(Error::TooManyEntries(input.name.to_owned()));
+        }
+        Ok(())
     }
 
     fn append(&mut self, mut next: Self) {
@@ -116,7 +121,7 @@ fn scan_chunk<T: Numbered>(
     input.cancel.check()?;
     let mut chunk = Entries::with_capacity(0);
     let starts = number * CHUNK_BYTES..(number + 1) * CHUNK_BYTES;
-    lines::for_each_line(input, starts, buffer, |bytes, span| {
+    let mut add_line = |bytes: &[u8], span: Span| {
         chunk.lines += 1;
         if is_blank(bytes) {
             return;
@@ -137,6 +142,10 @@ fn scan_chunk<T: Numbered>(
                 chunk.damage.push(Damage { kind: DamageKind::CorruptLine, line });
             }
         }
+    };
+    lines::find_in_lines(input, starts, buffer, |bytes, span| {
+        add_line(bytes, span);
+        None::<()>
     })?;
     Ok(chunk)
 }

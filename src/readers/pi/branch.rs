@@ -1,6 +1,7 @@
 //! Follows parent ids from the leaf to the root, across whatever damage it meets.
 
-use foldhash::{HashMap, HashMapExt, HashSet};
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::index::{Link, Node, Parent};
 use crate::session::{Damage, DamageKind, Ref};
@@ -55,13 +56,15 @@ pub(super) fn follow(
 /// An id means the nearest earlier entry that has it, so a duplicate hides nothing and closes no
 /// cycle.
 fn parents(nodes: &[Node], damage: &mut Vec<Damage>) -> Vec<Option<u32>> {
-    let mut by_id: HashMap<u64, u32> = HashMap::with_capacity(nodes.len());
+    let mut by_id: HashMap<u64, u32> = HashMap::default();
+    let looked_up = ids_to_look_up(nodes);
     let mut parents = Vec::with_capacity(nodes.len());
     let mut unresolved = Vec::new();
     for (index, node) in (0u32..).zip(nodes) {
         parents.push(match node.parent {
             Parent::Root => None,
             Parent::Unstated => index.checked_sub(1),
+            Parent::Id(id) if follows(nodes, index as usize, id) => Some(index - 1),
             Parent::Id(id) => {
                 let earlier = by_id.get(&id).copied();
                 if earlier.is_none() {
@@ -70,7 +73,7 @@ fn parents(nodes: &[Node], damage: &mut Vec<Damage>) -> Vec<Option<u32>> {
                 earlier
             }
         });
-        if node.id.is_some_and(|id| by_id.insert(id, index).is_some()) {
+        if node.id.is_some_and(|id| looked_up.contains(&id) && by_id.insert(id, index).is_some()) {
             damage.push(Damage { kind: DamageKind::DuplicateId, line: node.event.line });
         }
     }
@@ -84,6 +87,28 @@ fn parents(nodes: &[Node], damage: &mut Vec<Damage>) -> Vec<Option<u32>> {
         });
     }
     parents
+}
+
+/// Nearly every entry has an id of its own, and is the child of the entry before it. These are the
+/// ids for which that is not so.
+fn ids_to_look_up(nodes: &[Node]) -> HashSet<u64> {
+    let mut ids = Vec::with_capacity(nodes.len());
+    let mut looked_up = HashSet::default();
+    for (index, node) in nodes.iter().enumerate() {
+        ids.extend(node.id);
+        if let Parent::Id(id) = node.parent
+            && !follows(nodes, index, id)
+        {
+            looked_up.insert(id);
+        }
+    }
+    ids.par_sort_unstable();
+    looked_up.extend(ids.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]));
+    looked_up
+}
+
+fn follows(nodes: &[Node], index: usize, id: u64) -> bool {
+    index > 0 && nodes[index - 1].id == Some(id)
 }
 
 /// A ref must name one event.

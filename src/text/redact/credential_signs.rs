@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64, u64x8};
 use fearless_simd_macros::simd;
-use memchr::memmem;
+use memchr::memchr_iter;
 
 use super::anchors;
 use super::rules::RULES;
@@ -68,7 +68,8 @@ fn is_token_at(bytes: &[u8], start: usize) -> bool {
 fn is_other_sign_at(bytes: &[u8], at: usize) -> bool {
     let (before, from) = bytes.split_at(at);
     if from.starts_with(b"@") {
-        let follows_scheme = memmem::find(&before[at.saturating_sub(MARGIN)..], b"://").is_some();
+        let near = &before[at.saturating_sub(MARGIN)..];
+        let follows_scheme = memchr_iter(b':', near).any(|colon| near[colon..].starts_with(b"://"));
         return follows_scheme && has_shape_near(bytes, at..at);
     }
     let is_aws_key = before.ends_with(b"A") && from.starts_with(b"KIA");

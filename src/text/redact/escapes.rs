@@ -2,7 +2,12 @@
 
 use std::borrow::Cow;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use fearless_simd_macros::simd;
+
 use super::cursor::skip;
+use crate::text::block::{BLOCK, block_at};
 
 /// England, Scotland and Wales: the only emoji that are written with tag characters.
 const FLAGS: [&str; 3] = [
@@ -42,18 +47,21 @@ pub(crate) fn strip_escapes(text: &str) -> Cow<'_, str> {
 }
 
 fn next_control(text: &str) -> Option<(usize, char)> {
-    const BLOCK: usize = 32;
-    // Branch-free, so that a block is tested with vector instructions. 0xC2 leads C1, 0xE2 the bidi
-    // controls and 0xF3 the tags.
-    let suspect = |b: u8| {
-        let leads = (b == 0xc2) | (b == 0xe2) | (b == 0xf3);
-        ((b < 0x20) & (b != b'\n') & (b != b'\t')) | (b == 0x7f) | leads
-    };
-    for (index, block) in text.as_bytes().chunks(BLOCK).enumerate() {
-        if !block.iter().fold(false, |any, &b| any | suspect(b)) {
-            continue;
-        }
-        for (at, _) in (index * BLOCK..).zip(block).filter(|&(_, &b)| suspect(b)) {
+    dispatch!(Level::new(), simd => find_control(simd, text))
+}
+
+#[simd]
+fn find_control<S: Simd>(simd: S, text: &str) -> Option<(usize, char)> {
+    for start in (0..text.len()).step_by(BLOCK) {
+        let block = block_at(simd, &text.as_bytes()[start..]);
+        // 0xC2 leads C1, 0xE2 the bidi controls and 0xF3 the tags.
+        let leads = block.simd_eq(0xc2) | block.simd_eq(0xe2) | block.simd_eq(0xf3);
+        let is_layout = block.simd_eq(b'\n') | block.simd_eq(b'\t');
+        let controls = (block.simd_lt(b' ') & !is_layout) | block.simd_eq(0x7f);
+        let mut suspects = (controls | leads).to_bitmask();
+        while suspects != 0 {
+            let at = start + suspects.trailing_zeros() as usize;
+            suspects &= suspects - 1;
             let found = text[at..].chars().next()?;
             if found.is_control()
                 || matches!(found, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
