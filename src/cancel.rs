@@ -6,14 +6,23 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cancel(Arc<AtomicBool>);
+pub(crate) struct Cancel {
+    own: Arc<AtomicBool>,
+    parent: Option<Arc<AtomicBool>>,
+}
 
 impl Cancel {
+    /// A new flag, which cancelling this one also sets.
+    pub(crate) fn child(&self) -> Self {
+        Self { own: Arc::default(), parent: Some(self.own.clone()) }
+    }
+
     pub(crate) fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.own.store(true, Ordering::Relaxed);
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) { Err(Error::Aborted) } else { Ok(()) }
+        let mut flags = [&self.own].into_iter().chain(&self.parent);
+        if flags.any(|flag| flag.load(Ordering::Relaxed)) { Err(Error::Aborted) } else { Ok(()) }
     }
 }

@@ -33,7 +33,7 @@ export const WIRE = {
     reasons: { done: "end_turn", length: "max_tokens", tool: "tool_use", refused: "refusal" },
     start: (input) =>
       named("message_start", {
-        message: { role: "assistant", content: [], usage: { input_tokens: input } },
+        message: { role: "assistant", model: "m1", content: [], usage: { input_tokens: input } },
       }) +
       named("ping") +
       named("content_block_start", {

@@ -153,15 +153,16 @@ describe.each(APIS)("%s", (api) => {
   });
 
   test.skipIf(process.platform === "win32").each([
-    ["a stream", { cut: "hang" }],
-    ["a wait", { status: 429, headers: { "retry-after": "500" } }],
-  ])("Ctrl-C during %s saves a cancelled report and its page", async (_, reply) => {
+    ["SIGINT", "a stream", { cut: "hang" }],
+    ["SIGINT", "a wait", { status: 429, headers: { "retry-after": "500" } }],
+    ["SIGHUP", "a stream", { cut: "hang" }],
+  ])("%s during %s saves a cancelled report and its page", async (signal, _, reply) => {
     const { start, ended, reports, requests, cwd } = await setUp([reply]);
     const child = start("--html", "page.html");
     await expect.poll(() => requests.length).toBe(1);
-    child.kill("SIGINT");
+    child.kill(signal);
     expect(await ended(child)).toMatchObject({
-      signal: "SIGINT",
+      signal,
       stderr: expect.stringContaining("cancelled"),
     });
     expect(reports()[0]).toMatch(/^status: "cancelled"$.*^## Evidence$/ms);

@@ -31,6 +31,11 @@ describe.runIf(process.platform === "linux")("under a cap on memory", () => {
     );
   });
 
+  test("5,000 calls at once take turns", () => {
+    const all = "Promise.all(Array.from({ length: 5000 }, () => transcript(file)))";
+    expect(capped(`${all}.then((results) => results.length)`, saved(START))).toBe(5000);
+  });
+
   test("a session of 700 MB is read to its end", () => {
     const file = saved(START);
     const steps = toolUse("read", { path: "a.txt" }, "a line of text\n".repeat(900));

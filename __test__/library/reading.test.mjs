@@ -208,7 +208,7 @@ test("a chain of 150,000 entries is read whole", async () => {
   );
   expect((await analyze(file)).totals.userMessages).toBe(150_000);
   expect((await transcript(file)).text).toMatch(
-    /^\[#e2\] user: request 0\.\n\[left out: [\d,]+ user messages\].*149999\.\n$/s,
+    /^\[#e2\] [\d :-]+ UTC user: request 0\.\n\[left out: [\d,]+ user messages\].*149999\.\n$/s,
   );
 });
 

@@ -1,12 +1,15 @@
 // The library's `review`. The faults of the transport, which it shares with the command, are in
 // ../cli.
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Worker } from "node:worker_threads";
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
-import { review } from "pi-debrief";
+import { analyze, review } from "pi-debrief";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { APIS, NO_WAIT, REPORT, startEndpoint, WIRE } from "../cli/endpoint.mjs";
 import { failingSession, longSession, reportsIn } from "../cli/shell.mjs";
+import { PACKAGE } from "../support/sandbox.mjs";
 import { entriesOf, jsonl, saved, scratchFolder, user } from "./session-files.mjs";
 
 const KEY = "plainwords-as-a-key";
@@ -151,4 +154,75 @@ test.each([
   expect(error).toBeInstanceOf(Error);
   expect(error).toMatchObject({ code, message: expect.stringMatching(message) });
   expect([error.message.includes(KEY), requests, reportsIn(outDir)]).toEqual([false, [], []]);
+});
+
+describe("a report", () => {
+  const topOf = ({ text }) => text.split("\n\n")[0];
+
+  test("says at its top when the input or the reply was cut, and only then", async () => {
+    const whole = await (await setUp("openai")).ask();
+    expect(topOf(whole)).not.toMatch(/whole session|incomplete|cut the input/);
+
+    const { ask } = await setUp("openai", [{ reason: "length", input: 9 }], longSession());
+    const top = topOf(await ask({ contextWindow: 8192 }));
+    expect(top).toMatch(/reply is incomplete.*not see the whole session.*server cut the input/s);
+  });
+
+  test("quotes the line behind each citation, the model's or our own", async () => {
+    const { text } = await (await setUp("openai", [{ text: "It was asked [#e2]." }])).ask();
+    const [report, citations] = text.split("### Citations");
+    for (const [ref] of report.matchAll(/\[#e\d+\]/g)) expect(citations).toContain(`- ${ref} `);
+    expect(citations).toContain("line 2: the user wrote `Make the build pass`");
+    expect(citations).toMatch(/line 8: `bash npm run build` failed: `.*Cannot find name 'rate'/);
+  });
+
+  test("keeps its Evidence in sight when the model opens an HTML comment", async () => {
+    const { text } = await (await setUp("openai", [{ text: "Fine.\n\n<!-- `<b>`" }])).ask();
+    expect(text).toContain("Fine.\n\n&lt;!-- `<b>`\n\n## Evidence");
+  });
+});
+
+test.skipIf(process.platform === "win32")(
+  "the model gets the project's instructions, but no file that a link points to outside it",
+  async () => {
+    const [plain, linked] = [scratchFolder(), scratchFolder()];
+    writeFileSync(join(plain, "AGENTS.md"), "Use pnpm.");
+    symlinkSync(join(plain, "AGENTS.md"), join(linked, "AGENTS.md"));
+    const isSent = async (cwd) => {
+      const [header, ...entries] = failingSession();
+      const { ask, requests } = await setUp("openai", [{}], [{ ...header, cwd }, ...entries]);
+      await ask();
+      return requests[0].message.includes("Use pnpm.");
+    };
+    expect([await isSent(plain), await isSent(linked)]).toEqual([true, false]);
+  },
+);
+
+test("a review hangs up when its worker thread is ended", async () => {
+  const { baseUrl, requests, outDir } = await setUp("openai", [{ cut: "hang" }]);
+  const workerData = [saved(jsonl(failingSession())), { model: "m1", baseUrl, outDir }];
+  const library = JSON.stringify(join(PACKAGE, "src", "node", "library.cjs"));
+  const program = `require(${library}).review(...require("worker_threads").workerData)`;
+  const worker = new Worker(program, { eval: true, workerData, execArgv: [] });
+  await expect.poll(() => requests.length).toBe(1);
+  await worker.terminate();
+  await expect.poll(() => reportsIn(outDir)).toEqual([expect.stringContaining('"cancelled"')]);
+  await expect.poll(() => requests.map(({ isClosed }) => isClosed)).toEqual([true]);
+});
+
+test("reviews that wait for a model hold up no analysis, and a queued one can be aborted", async () => {
+  const { ask, requests } = await setUp("openai", [{ cut: "hang" }]);
+  const [running, queued] = [new AbortController(), new AbortController()];
+  const reviews = Array.from({ length: 32 }, () =>
+    ask({ signal: AbortSignal.any([running.signal]) }),
+  );
+  const last = ask({ signal: queued.signal });
+  await expect.poll(() => requests.length).toBe(32);
+
+  expect((await analyze(saved(jsonl(failingSession())))).outcome.status).toBe("failing");
+  queued.abort();
+  await expect(last).rejects.toMatchObject({ code: "ABORTED" });
+  running.abort();
+  await Promise.all(reviews);
+  expect(requests).toHaveLength(32);
 });

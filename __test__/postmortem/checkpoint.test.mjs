@@ -41,7 +41,7 @@ describe.each(PI_VERSIONS)("a checkpoint in Pi %s", (version) => {
         fits_budget: true,
         max_output_tokens: 8192,
         timeout_ms: 180_000,
-        estimator: "utf8-bytes/2",
+        estimator: "byte-class",
       },
     });
     const { fields, body } = readArtifact(

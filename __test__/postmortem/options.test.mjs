@@ -7,10 +7,11 @@ import { PI_VERSIONS } from "../support/pi.mjs";
 import { FAILURE, ownPi, sharedPi } from "./rig.mjs";
 
 /**
- * The default estimator, written out again so that the budget is not checked by the code that keeps
+ * The estimator bytes/2, written out again so that the budget is not checked by the code that keeps
  * it.
  */
 const tokensOf = (text) => Math.ceil(Buffer.byteLength(text) / 2);
+const HALF_BYTES = { "postmortem-token-estimator": "bytes/2" };
 const FAMILY = "👩‍👩‍👧‍👦";
 
 /**
@@ -41,7 +42,7 @@ describe.each(PI_VERSIONS)("options in Pi %s", (version) => {
       "--postmortem-checkpoint-max-input-tokens=9000",
       "--postmortem-final-checkpoint-max-input-tokens=7000",
       "--postmortem-checkpoint-model=mock/m2",
-      "--postmortem-token-estimator=byte-class",
+      "--postmortem-token-estimator=bytes/2",
       "--postmortem-no-evidence",
     ]);
     await rig.fail();
@@ -51,7 +52,7 @@ describe.each(PI_VERSIONS)("options in Pi %s", (version) => {
         timeout_ms: 90_000,
         max_output_tokens: 2000,
         token_limit: 9000,
-        estimator: "byte-class",
+        estimator: "utf8-bytes/2",
       },
     });
     expect(rig.requests("checkpoint")[0].body).toMatchObject({
@@ -62,7 +63,7 @@ describe.each(PI_VERSIONS)("options in Pi %s", (version) => {
 
     expect((await rig.review()).checkpoint_input_budget).toMatchObject({
       token_limit: 7000,
-      estimator: "byte-class",
+      estimator: "utf8-bytes/2",
     });
     expect(rig.requests("review")[0].body.model).toBe("m1");
     expect(rig.requests("review")[0].text).not.toContain(FAILURE);
@@ -105,7 +106,7 @@ describe.each(PI_VERSIONS)("options in Pi %s", (version) => {
       model: { id: "m1" },
     });
     expect(rig.pi.notices()).toEqual(warnings);
-    const budget = { token_limit: 32_000, estimator: "utf8-bytes/2" };
+    const budget = { token_limit: 32_000, estimator: "byte-class" };
     expect((await rig.review()).checkpoint_input_budget).toMatchObject(budget);
   });
 
@@ -135,7 +136,7 @@ describe.each(PI_VERSIONS)("options in Pi %s", (version) => {
     });
 
     test("a checkpoint of Chinese text and emoji uses the window and stays within it", async () => {
-      const rig = await begin({ compaction });
+      const rig = await begin({ compaction, debrief: HALF_BYTES });
       for (let turn = 0; turn < 4; turn++) {
         rig.reply("agent", { text: `第${turn}次：${`灯泡坏了${FAMILY}`.repeat(300)}` });
         await rig.pi.prompt(`请修理第${turn}座灯塔。${FAMILY.repeat(400)}`);
@@ -158,7 +159,7 @@ describe.each(PI_VERSIONS)("options in Pi %s", (version) => {
     });
 
     test("long checkpoints share what the window leaves as excerpts, and their files stay whole", async () => {
-      const rig = await begin({ compaction });
+      const rig = await begin({ compaction, debrief: HALF_BYTES });
       const checkpoints = [];
       for (let round = 0; round < 3; round++) {
         await rig.pi.prompt("请继续。");

@@ -178,10 +178,32 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     });
     const [first, second] = rig.requests("review");
     expect(second.body.messages.slice(-2)).toEqual(first.body.messages.slice(-2));
+    const { body } = readArtifact(rig.pathOf((await rig.reviews())[0]));
+    expect(body).toMatch(/^> \*\*Pi compacted .* only Pi's summary/m);
     expect(await rig.checkpoints()).toMatchObject([
       { status: "BOUND", reflection_status: "skipped" },
     ]);
     expect(rig.requests("checkpoint")).toEqual([]);
+  });
+
+  // Pi 0.85 does not compact before a turn that an extension starts.
+  test.runIf(version !== "0.85.1").each([
+    [{}, true, "a transcript and Pi's summary"],
+    [{ "postmortem-no-evidence": true }, false, "only Pi's summary"],
+  ])("says what Pi compacted just before its request, with %j", async (debrief, isShown, seen) => {
+    const rig = await begin({ debrief });
+    await rig.fail();
+    await rig.pi.send("set_auto_compaction", { enabled: false });
+    rig.reply("agent", { text: "Full.", usage: { input: 95_000 } });
+    await rig.pi.prompt("Go on.");
+    await rig.pi.send("set_auto_compaction", { enabled: true });
+    const record = await rig.review();
+
+    expect(record).toMatchObject({ status: "completed", compactions_during_postmortem: 1 });
+    expect(rig.requests().map(({ kind }) => kind)).toContain("summary");
+    expect(rig.requests("review")[0].text.includes(FAILURE)).toBe(isShown);
+    const [top] = readArtifact(rig.pathOf(record)).body.split("## Outcome");
+    expect(top).toMatch(new RegExp(`Pi compacted .* lines 2 to \\d+ .* the model saw ${seen}`));
   });
 
   test("that fills the window makes its compaction CHECKPOINT_SKIPPED_FINAL_POSTMORTEM", async () => {
@@ -304,6 +326,34 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
     expect(rig.notices()).toContainEqual(expect.stringContaining("dropped"));
     expect(rig.requests("review")).toEqual([]);
     expect(rig.files("reports")).toEqual([]);
+  });
+
+  test("that calls a failing task a success is contradicted at the top, and to the user", async () => {
+    const rig = await begin();
+    rig.sandbox.write("lamp.test.js", "throw new Error('The lamp is dark')");
+    rig.reply("agent", call("bash", { command: "node --test lamp.test.js" }));
+    await rig.pi.prompt("Mend the lighthouse lamp.");
+    rig.reply("review", { text: "## Outcome\n\nSuccess: the lamp is lit." });
+    const record = await rig.review();
+
+    expect(record).toMatchObject({ outcome: "failing", model_verdict: "succeeded" });
+    const [outcome, , verdict] = readArtifact(rig.pathOf(record)).body.split("\n");
+    expect(outcome).toMatch(/^> \*\*Outcome: failing\.\*\* `node --test lamp\.test\.js` failed/);
+    expect(verdict).toContain("**The model's verdict: succeeded.** **The two disagree.**");
+    expect(rig.notices().at(-1)).toContain("a check was still failing");
+  });
+
+  test("/debrief page saves the session's page with its newest report, again and again", async () => {
+    const rig = await begin();
+    await rig.fail();
+    await rig.pi.command("/debrief page");
+    await rig.review();
+    await rig.pi.command("/debrief page");
+
+    const [name, ...others] = rig.files("pages");
+    const path = join(rig.folder, "pages", name);
+    expect([rig.notices().at(-1), others]).toEqual([`Page saved: ${path}`, []]);
+    expect(readFileSync(path, "utf8")).toContain("Review of the lighthouse task.");
   });
 
   test("takes no arguments", async () => {

@@ -34,5 +34,5 @@ test.each([
   expect(Object.values(totals.tokens)).toEqual(tokens);
   expect(failures.filter(({ tool }) => tool === "")).toEqual([]);
   expect(findings.filter(({ severity }) => severity === "high")).toEqual([]);
-  expect((await transcript(file)).text).not.toMatch(/\] user: (<|# AGENTS|\[Request)/);
+  expect((await transcript(file)).text).not.toMatch(/^\[#.* user: (<|# AGENTS|\[Request)/m);
 });

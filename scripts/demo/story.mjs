@@ -144,7 +144,7 @@ When a fix leaves the output the same, doubt the diagnosis.
 /** @param {Cite} cite */
 export const report = (cite) => `## Outcome
 
-Fixed, on the second attempt. Both tests pass, and neither was changed. The extra cent came from rounding VAT for each line; \`src/invoice.js\` now rounds once, on the net sum ${cite("fix")}.
+Succeeded, on the second attempt. Both tests pass, and neither was changed. The extra cent came from rounding VAT for each line; \`src/invoice.js\` now rounds once, on the net sum ${cite("fix")}.
 
 ## What Happened
 

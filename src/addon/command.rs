@@ -11,7 +11,8 @@ use super::job::{Cancellation, spawn};
 pub fn run_command<'env>(
     env: &'env Env,
     args: Vec<String>,
+    package_dir: String,
     cancel: &Cancellation,
 ) -> napi::Result<Object<'env>> {
-    spawn(env, Some(cancel), |cancel| Ok(crate::cli::run(args, cancel)))
+    spawn(env, Some(cancel), move |cancel| Ok(crate::cli::run(args, package_dir.as_ref(), cancel)))
 }

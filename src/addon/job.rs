@@ -1,6 +1,8 @@
 //! Runs work off the main thread, and settles a promise with its result.
 
+use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
 
 use napi::bindgen_prelude::{JsObjectValue, Object};
 use napi::{Env, JsValue};
@@ -8,13 +10,26 @@ use napi_derive::napi;
 use serde::Serialize;
 
 use super::json::ToJs;
+use super::queue::{Queue, Ticket, lock};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 
+/// Our own threads, not libuv's four: a long job must not hold up the host's file access.
+static WORK: Queue = Queue::new(16);
+/// A request waits minutes for a model, so requests have a queue of their own.
+static REQUESTS: Queue = Queue::new(32);
+
+thread_local! {
+    /// Each job that this JavaScript thread starts is a child of it.
+    static HOST: RefCell<Cancel> = RefCell::default();
+}
+
 /// Stops the work that it was passed to, which then rejects with the code `ABORTED`.
 #[napi]
-#[derive(Default)]
-pub struct Cancellation(Cancel);
+pub struct Cancellation {
+    cancel: Cancel,
+    waiting: Mutex<Vec<Ticket>>,
+}
 
 #[napi]
 impl Cancellation {
@@ -25,31 +40,72 @@ impl Cancellation {
 
     #[napi(catch_unwind)]
     pub fn cancel(&self) {
-        self.0.cancel();
+        self.cancel.cancel();
+        for ticket in lock(&self.waiting).drain(..) {
+            ticket.withdraw();
+        }
     }
 }
 
-/// A thread of its own, not one of libuv's four: a long job must not hold up the host's file
-/// access.
+impl Default for Cancellation {
+    fn default() -> Self {
+        Self { cancel: HOST.with_borrow(Cancel::child), waiting: Mutex::default() }
+    }
+}
+
+/// For a worker that ends: nobody is left to take its results, or to stop its requests.
+#[cfg(not(test))]
+pub(super) fn cancel_all_of_this_thread() {
+    HOST.take().cancel();
+}
+
 pub(super) fn spawn<'env, T: Serialize>(
     env: &'env Env,
     cancellation: Option<&Cancellation>,
     work: impl FnOnce(&Cancel) -> Result<T> + Send + 'static,
 ) -> napi::Result<Object<'env>> {
-    let cancel = cancellation.map(|cancellation| cancellation.0.clone()).unwrap_or_default();
+    enqueue(&WORK, env, cancellation, work)
+}
+
+/// Like `spawn`, for work that waits for a model.
+pub(super) fn spawn_request<'env, T: Serialize>(
+    env: &'env Env,
+    cancellation: Option<&Cancellation>,
+    work: impl FnOnce(&Cancel) -> Result<T> + Send + 'static,
+) -> napi::Result<Object<'env>> {
+    enqueue(&REQUESTS, env, cancellation, work)
+}
+
+fn enqueue<'env, T: Serialize>(
+    queue: &'static Queue,
+    env: &'env Env,
+    cancellation: Option<&Cancellation>,
+    work: impl FnOnce(&Cancel) -> Result<T> + Send + 'static,
+) -> napi::Result<Object<'env>> {
+    let cancel =
+        cancellation.map_or_else(|| HOST.with_borrow(Cancel::child), |it| it.cancel.clone());
     let (deferred, promise) = env.create_deferred()?;
-    std::thread::Builder::new().name("pi-debrief".to_owned()).spawn(move || {
-        let result = catch_unwind(AssertUnwindSafe(|| work(&cancel).map(|value| ToJs::of(&value))))
-            .unwrap_or_else(|panic| {
-                let message = panic
-                    .downcast_ref::<String>()
-                    .map(String::as_str)
-                    .or(panic.downcast_ref::<&str>().copied());
-                Err(Error::Internal(message.unwrap_or("a panic").to_owned()))
-            });
+    let ticket = queue.push(Box::new(move |turn| {
+        let result = turn.and_then(|()| without_panic(|| Ok(ToJs::of(&work(&cancel)?))));
         deferred.resolve(move |env| result.map_err(|error| coded(&env, &error)));
-    })?;
+    }))?;
+    if let (Some(ticket), Some(cancellation)) = (ticket, cancellation) {
+        match cancellation.cancel.check() {
+            Ok(()) => lock(&cancellation.waiting).push(ticket),
+            Err(_) => ticket.withdraw(),
+        }
+    }
     Ok(promise)
+}
+
+fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        Err(Error::Internal(message.unwrap_or("a panic").to_owned()))
+    })
 }
 
 /// A JavaScript `Error` that carries our `code`.

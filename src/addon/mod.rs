@@ -10,7 +10,9 @@ pub mod job;
 pub mod json;
 pub mod lessons;
 pub mod live;
+mod queue;
 pub mod reflections;
+pub mod reports;
 pub mod sessions;
 pub mod standalone;
 pub mod text;
@@ -35,10 +37,11 @@ pub fn version() -> &'static str {
     env!("CARGO_PKG_VERSION")
 }
 
-/// A panic reaches JavaScript as an error. The default hook would also print over Pi's screen.
+/// Runs once in each thread that loads the addon.
 #[cfg(not(test))]
 #[napi(module_exports)]
-pub fn silence_panics(_exports: napi::bindgen_prelude::Object) -> napi::Result<()> {
+pub fn set_up(_exports: napi::bindgen_prelude::Object, env: napi::Env) -> napi::Result<()> {
+    // A panic reaches JavaScript as an error. The default hook would also print over Pi's screen.
     std::panic::set_hook(Box::new(|_| {}));
-    Ok(())
+    env.add_env_cleanup_hook((), |()| job::cancel_all_of_this_thread()).map(drop)
 }

@@ -8,12 +8,13 @@ use napi::Env;
 use napi::bindgen_prelude::Object;
 use napi_derive::napi;
 
-use super::job::{Cancellation, spawn};
+use super::job::{Cancellation, spawn_request};
 use super::json::FromJs;
 use crate::endpoint::Environment;
 use crate::engine::load::SessionInput;
+use crate::engine::packing::Reviewed;
 use crate::engine::review::Finished;
-use crate::engine::standalone::{Reviewed, Standalone, StandaloneOptions};
+use crate::engine::standalone::{Standalone, StandaloneOptions};
 use crate::records::document::spelling;
 use crate::records::review::Trigger;
 
@@ -49,7 +50,7 @@ pub fn review_file<'env>(
     variables: HashMap<String, String>,
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
-    spawn(env, cancel, move |cancel| {
+    spawn_request(env, cancel, move |cancel| {
         let session = session.0.open(cancel)?;
         let planned = Standalone::plan(
             session,
@@ -77,4 +78,6 @@ pub fn review_file<'env>(
 pub(super) fn declare_types(all: &mut impl ts_rs::TypeVisitor) {
     all.visit::<StandaloneOptions>();
     all.visit::<ReviewResult>();
+    all.visit::<crate::endpoint::pi_process::PiQuestion>();
+    all.visit::<crate::endpoint::pi_process::PiAnswer>();
 }

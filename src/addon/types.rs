@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use ts_rs::{Config, TS, TypeVisitor};
 
-use super::{history, lessons, live, reflections, sessions, standalone, text, workspace};
+use super::{history, lessons, live, reflections, reports, sessions, standalone, text, workspace};
 
 struct Declarations {
     config: Config,
@@ -35,6 +35,7 @@ fn write_declarations() {
     lessons::declare_types(&mut all);
     live::declare_types(&mut all);
     reflections::declare_types(&mut all);
+    reports::declare_types(&mut all);
     sessions::declare_types(&mut all);
     standalone::declare_types(&mut all);
     text::declare_types(&mut all);

@@ -7,6 +7,7 @@ mod hook;
 mod lessons;
 mod page;
 mod progress;
+mod reports;
 mod review;
 mod scan;
 mod scan_output;
@@ -15,6 +16,8 @@ mod table;
 mod terminal;
 mod transcript;
 mod verdict;
+
+use std::path::Path;
 
 use clap::{Parser, Subcommand};
 
@@ -35,8 +38,10 @@ enum Command {
     Analyze(analyze::Arguments),
     /// Print a session as redacted text for a model, within a budget
     Transcript(transcript::Arguments),
-    /// Have a model write a session's postmortem, and save it
+    /// Have a model write a session's postmortem, and save it. Uses your Pi login by default
     Review(review::Arguments),
+    /// List a project's postmortems, newest first. Needs no model
+    Reports(reports::Arguments),
     /// Say what to change, from many sessions: recurring failures and their fixes. Needs no model
     Scan(scan::Arguments),
     /// List a project's lessons, and whether the adopted ones worked. Needs no model
@@ -46,11 +51,12 @@ enum Command {
 }
 
 impl Command {
-    fn run(self, cancel: &Cancel) -> CommandResult {
+    fn run(self, package_dir: &Path, cancel: &Cancel) -> CommandResult {
         match self {
             Self::Analyze(arguments) => analyze::run(arguments, cancel),
             Self::Transcript(arguments) => transcript::run(arguments, cancel),
-            Self::Review(arguments) => review::run(arguments, cancel),
+            Self::Review(arguments) => review::run(arguments, package_dir, cancel),
+            Self::Reports(arguments) => reports::run(arguments, cancel),
             Self::Lessons(arguments) => lessons::run(arguments, cancel),
             Self::Hook(arguments) => hook::run(&arguments, cancel),
             Self::Scan(arguments) => scan::run(arguments, cancel),
@@ -59,12 +65,14 @@ impl Command {
 }
 
 /// `arguments` are those after the program's name. Returns the exit code.
-pub(crate) fn run(arguments: Vec<String>, cancel: &Cancel) -> i32 {
+pub(crate) fn run(arguments: Vec<String>, package_dir: &Path, cancel: &Cancel) -> i32 {
     // An agent takes exit code 2 for "do not stop", so no fault of the hook's may give it.
     let is_hook =
         arguments.iter().find(|word| !word.starts_with('-')).is_some_and(|word| word == "hook");
     let code = match Cli::try_parse_from(["pi-debrief".to_owned()].into_iter().chain(arguments)) {
-        Ok(cli) => cli.command.run(cancel).map_or_else(error::CommandError::report, |()| 0),
+        Ok(cli) => {
+            cli.command.run(package_dir, cancel).map_or_else(error::CommandError::report, |()| 0)
+        }
         Err(usage) => {
             let _ = usage.print();
             usage.exit_code()

@@ -1,5 +1,7 @@
 //! `pi-debrief review`.
 
+use std::path::Path;
+
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
 use clap::value_parser;
 
@@ -11,43 +13,43 @@ use super::terminal::{self, BOLD, DIM, RED, YELLOW, paint, plain};
 use crate::cancel::Cancel;
 use crate::endpoint::Environment;
 use crate::endpoint::api::Api;
+use crate::engine::packing::{DEFAULT_TIMEOUT_MS, Reviewed};
 use crate::engine::page;
 use crate::engine::review::Finished;
-use crate::engine::standalone::{
-    self, DEFAULT_CONTEXT_WINDOW, DEFAULT_TIMEOUT_MS, Reviewed, Standalone, StandaloneOptions,
-};
+use crate::engine::standalone::{self, Standalone, StandaloneOptions};
+use crate::engine::through_pi::ThroughPi;
 use crate::records::review::{ReviewStatus, Trigger};
 use crate::text::redact::redact;
 use crate::text::words::grouped;
 
+const EXAMPLES: &str = "Examples:
+  pi-debrief review                                     your Pi login and default model
+  pi-debrief review --model anthropic/claude-haiku-4-5  another model of Pi's
+  pi-debrief review --model gpt-5-mini                  OpenAI's API, with OPENAI_API_KEY
+  pi-debrief review --model qwen3 --base-url http://127.0.0.1:11434/v1   a local server
+
+With --api anthropic, the key comes from ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN.";
+
 #[derive(clap::Args)]
-#[command(after_help = "The key comes from OPENAI_API_KEY or ANTHROPIC_API_KEY. \
-                  A local server needs none.")]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     #[command(flatten)]
     session: SessionArgument,
-    /// The model, as the server names it
+    /// provider/id for a model of Pi's, or the server's name for it [default: Pi's default model]
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
-    model: String,
+    model: Option<String>,
     /// The API that the server speaks. Ollama, llama.cpp, vLLM and OpenRouter speak openai
-    #[arg(
-        long,
-        default_value = Api::default().name(),
-        value_parser = PossibleValuesParser::new(Api::NAMES)
-    )]
-    api: String,
-    /// Ends in /v1 for openai only [default: OPENAI_BASE_URL or ANTHROPIC_BASE_URL, else the
-    /// vendor's]
-    #[arg(long, value_name = "URL")]
+    /// [default: openai]
+    #[arg(long, requires = "model", value_parser = PossibleValuesParser::new(Api::NAMES))]
+    api: Option<String>,
+    /// Send to this server, not through Pi. It ends in /v1 for openai only [default:
+    /// OPENAI_BASE_URL or ANTHROPIC_BASE_URL, else the vendor's]
+    #[arg(long, value_name = "URL", requires = "model")]
     base_url: Option<String>,
-    /// The model's window in tokens. The session is packed to fit it
-    #[arg(
-        long,
-        value_name = "N",
-        default_value_t = DEFAULT_CONTEXT_WINDOW,
-        value_parser = value_parser!(u32).range(1..)
-    )]
-    context_window: u32,
+    /// The model's window in tokens. The session is shortened to fit it [default: what Pi knows of
+    /// the model, up to 200000; else 128000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    context_window: Option<u32>,
     /// The limit on the reply, thinking included [default: 16384, or a quarter of a smaller window]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_output_tokens: Option<u32>,
@@ -69,29 +71,36 @@ pub(crate) struct Arguments {
     dry_run: bool,
 }
 
-pub(crate) fn run(arguments: Arguments, cancel: &Cancel) -> CommandResult {
+/// A review that has sent nothing yet.
+enum Planned {
+    Endpoint(Box<Standalone>),
+    Pi(Box<ThroughPi>),
+}
+
+pub(crate) fn run(arguments: Arguments, package_dir: &Path, cancel: &Cancel) -> CommandResult {
     let page = arguments.page.prepare()?;
     let options = StandaloneOptions {
-        model: arguments.model.clone(),
-        api: Some(arguments.api),
+        model: arguments.model.unwrap_or_default(),
+        api: arguments.api,
         base_url: arguments.base_url,
         api_key: None,
-        context_window: Some(arguments.context_window),
+        context_window: arguments.context_window,
         max_output_tokens: arguments.max_output_tokens,
         timeout_ms: Some(arguments.timeout_ms),
         out_dir: arguments.out,
     };
     let variables = std::env::vars_os()
         .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    let environment = Environment(variables.collect());
     let session = arguments.session.open(None, cancel)?;
     let file = session.name.clone();
-    let planned = Standalone::plan(
-        session,
-        options,
-        &Environment(variables.collect()),
-        Trigger::Cli,
-        cancel,
-    )?;
+    let planned = if goes_through_pi(&options, &environment) {
+        let _progress = Progress::spinner("Asking Pi for the model");
+        Planned::Pi(Box::new(ThroughPi::plan(session, &options, package_dir, cancel)?))
+    } else {
+        let planned = Standalone::plan(session, options, &environment, Trigger::Cli, cancel)?;
+        Planned::Endpoint(Box::new(planned))
+    };
     if arguments.dry_run {
         return dry_run(&planned);
     }
@@ -110,21 +119,44 @@ pub(crate) fn run(arguments: Arguments, cancel: &Cancel) -> CommandResult {
     if is_good { printed } else { Err(CommandError::Explained) }
 }
 
+/// Routers such as OpenRouter have slashes in their own ids, so a named endpoint comes first.
+fn goes_through_pi(options: &StandaloneOptions, environment: &Environment) -> bool {
+    let names_endpoint = options.api.is_some()
+        || options.base_url.is_some()
+        || environment.get(Api::default().base_url_variable()).is_some();
+    options.model.is_empty() || (options.model.contains('/') && !names_endpoint)
+}
+
 /// The message alone goes to stdout, so that it can be read, searched or piped to another tool.
-fn dry_run(planned: &Standalone) -> CommandResult {
-    let mut fields = planned.endpoint.body(&planned.request);
-    fields["messages"][0]["content"] = "(on stdout)".into();
-    terminal::print(&planned.request.message)?;
-    let (address, tokens) = (planned.endpoint.address(), grouped(planned.estimated_tokens()));
-    let fields = redact(&planned.endpoint.hide_key(&fields.to_string()));
+fn dry_run(planned: &Planned) -> CommandResult {
+    let (message, tokens, request) = match planned {
+        Planned::Pi(review) => {
+            let request = format!("To {}, through your Pi login", review.model());
+            (&review.packing.message, review.packing.estimated_tokens(), request)
+        }
+        Planned::Endpoint(review) => {
+            let (endpoint, request) = (&review.sender.endpoint, &review.sender.request);
+            let mut fields = endpoint.body(request);
+            fields["messages"][0]["content"] = "(on stdout)".into();
+            let fields = redact(&endpoint.hide_key(&fields.to_string()));
+            let post = format!("POST {}\n{fields}", endpoint.address());
+            (&request.message, review.packing.estimated_tokens(), post)
+        }
+    };
+    terminal::print(message)?;
+    let tokens = grouped(tokens);
     terminal::notice(&format!(
-        "Nothing was sent. The request, of about {tokens} tokens:\nPOST {address}\n{fields}"
+        "Nothing was sent. The request, of about {tokens} tokens:\n{request}"
     ));
     Ok(())
 }
 
-fn ask(planned: Standalone, cancel: &Cancel) -> CommandResult<Reviewed> {
-    let (address, progress) = (planned.endpoint.address(), Progress::spinner(""));
+fn ask(planned: Planned, cancel: &Cancel) -> CommandResult<Reviewed> {
+    let address = match &planned {
+        Planned::Endpoint(review) => review.sender.endpoint.address(),
+        Planned::Pi(review) => format!("{}, through your Pi login", review.model()),
+    };
+    let progress = Progress::spinner("");
     let show = |step: standalone::Progress| match step {
         standalone::Progress::Sending(tokens) => {
             progress.notice(&paint(
@@ -147,7 +179,10 @@ fn ask(planned: Standalone, cancel: &Cancel) -> CommandResult<Reviewed> {
             progress.show("Waiting for the model");
         }
     };
-    Ok(planned.run(cancel, &show)?)
+    Ok(match planned {
+        Planned::Endpoint(review) => review.run(cancel, &show)?,
+        Planned::Pi(review) => review.run(cancel, &show)?,
+    })
 }
 
 /// Without a word from the model there is no result to print. The saved report still has the

@@ -35,7 +35,7 @@ impl Api {
         self.pick("OPENAI_API_KEY", "ANTHROPIC_API_KEY")
     }
 
-    pub(super) fn base_url_variable(self) -> &'static str {
+    pub(crate) fn base_url_variable(self) -> &'static str {
         self.pick("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL")
     }
 

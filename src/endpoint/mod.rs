@@ -7,6 +7,7 @@ mod client;
 pub(crate) mod events;
 pub(crate) mod fault;
 mod openai;
+pub(crate) mod pi_process;
 pub(crate) mod reply;
 mod trust;
 

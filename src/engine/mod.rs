@@ -10,7 +10,9 @@ pub(crate) mod hook;
 pub(crate) mod lessons;
 pub(crate) mod load;
 pub(crate) mod lookup;
+pub(crate) mod packing;
 pub(crate) mod page;
+pub(crate) mod reports;
 pub(crate) mod reset_facts;
 pub(crate) mod review;
 pub(crate) mod scan;
@@ -18,6 +20,7 @@ pub(crate) mod scan_page;
 pub(crate) mod standalone;
 pub(crate) mod task;
 pub(crate) mod threads;
+pub(crate) mod through_pi;
 
 use jiff::Timestamp;
 

@@ -12,15 +12,19 @@ use uuid::Uuid;
 use super::{iso, task};
 use crate::cancel::Cancel;
 use crate::error::Result;
+use crate::facts::title;
+use crate::findings::verdict::Status;
 use crate::lessons::lessons_in;
 use crate::records::document::Document;
 use crate::records::error_text;
 use crate::records::review::{ReportStatus, ReviewRecord, SCHEMA, Trigger};
-use crate::reflect::citations;
+use crate::reflect::citations::{self, Place};
 use crate::reflect::model::ModelInfo;
+use crate::reflect::model_verdict::ModelVerdict;
 use crate::reflect::review::{self, Plan, ReviewEnd, View};
 use crate::reflect::settings::Settings;
 use crate::reflect::task::Task;
+use crate::report::opening::Planned;
 use crate::report::{markdown, notice};
 use crate::session::Session;
 use crate::store::artifacts::Artifact;
@@ -97,58 +101,69 @@ impl Review {
 
     /// Always makes a report, and lets go of the session. A fault of the disk goes into the record.
     pub(crate) fn finish(&mut self, end: &ReviewEnd) -> Finished {
-        let planned = self.planned.take();
-        // A review that was aborted still gets its report.
-        for attempt in planned.iter().flat_map(|(task, _)| &task.attempts) {
-            attempt.debrief.session.ignore_cancel();
+        let mut planned = self.planned.take();
+        if let Some((task, plan)) = &mut planned {
+            // A review that was aborted still gets its report.
+            for attempt in &task.attempts {
+                attempt.debrief.session.ignore_cancel();
+            }
+            if let Some(first_kept) = &end.compacted_to {
+                Arc::make_mut(plan).material.note_compaction(task, first_kept);
+            }
         }
+        let plan = planned.as_ref().map(|(_, plan)| &**plan);
+        let verdict = planned.as_ref().and_then(|(task, _)| task.verdict().ok());
+        let planned = planned.as_ref().map(|(task, plan)| Planned {
+            task,
+            material: &plan.material,
+            verdict: verdict.as_ref(),
+        });
+
         let mut record = self.record.clone();
         record.take_end(end);
         record.completed_at = iso(Timestamp::now());
+        let cited = take_text(&mut record, end, planned.as_ref());
+        let status = verdict.as_ref().map(|verdict| verdict.outcome.status);
+        let said = ModelVerdict::in_review(&record.report);
+        record.task = planned.as_ref().and_then(|planned| task_title(planned.task));
+        record.outcome = status.map(Status::name);
+        record.model_verdict = said.map(ModelVerdict::name);
 
-        let shown = planned
-            .as_ref()
-            .map(|(task, plan)| citations::shown(task, &plan.material.text))
-            .unwrap_or_default();
-        let text = end.reply.as_ref().map(|reply| reply.clean_text()).unwrap_or_default();
-        let (marked, citations) =
-            citations::check(&text, |reference| shown.contains_key(reference));
-        let evidence = planned.as_ref().map(|(task, plan)| {
-            let cited: Vec<_> = citations
-                .found
-                .iter()
-                .filter_map(|reference| shown.get(&**reference).copied())
-                .collect();
-            // The model's text was paid for, so it is saved even if the session can no longer be
-            // read.
-            markdown::evidence_section(task, &plan.material, &cited, &citations.unknown)
-                .unwrap_or_else(|error| markdown::missing_evidence_section(&error))
-        });
-        record.report = redact(&marked);
-        record.citations = citations;
-
-        let artifact = Artifact::report(&record.started_at, record.request_id);
-        record.artifact_status = ReportStatus::Saved;
-        record.artifact_path = Some(artifact.relative_path());
-        let outcome = planned
-            .as_ref()
-            .and_then(|(task, _)| task.verdict().ok())
-            .map(|verdict| verdict.outcome);
-        let body = markdown::body(&record, outcome.as_ref(), evidence.as_deref());
-        let saved = artifact.save(Path::new(&record.workspace), &Document::report(&record, &body));
-        if let Err(error) = &saved {
-            record.artifact_status = ReportStatus::Failed;
-            record.artifact_path = None;
-            record.artifact_error = Some(error_text(error));
-        }
-        let path = saved.ok();
+        let body = markdown::body(&record, planned.as_ref(), said, &cited);
+        let path = save(&mut record, &body);
         let lessons = lessons_in(&body).0.len();
-        let notice = notice::review(
-            &record,
-            path.as_deref(),
-            planned.as_ref().map(|(_, plan)| &**plan),
-            lessons,
-        );
+        let disagreement = said.zip(status).and_then(|(said, status)| said.disagreement(status));
+        let notice = notice::review(&record, path.as_deref(), plan, lessons, disagreement);
         Finished { record, body, path, notice }
     }
+}
+
+/// Puts the model's text into the record, with its citations checked, and returns their places.
+fn take_text(record: &mut ReviewRecord, end: &ReviewEnd, planned: Option<&Planned>) -> Vec<Place> {
+    let shown = planned.map(|planned| citations::shown(planned.task, &planned.material.text));
+    let shown = shown.unwrap_or_default();
+    let text = end.reply.as_ref().map(|reply| reply.clean_text()).unwrap_or_default();
+    let (marked, citations) = citations::check(&text, |reference| shown.contains_key(reference));
+    record.report = redact(&marked);
+    record.citations = citations;
+    record.citations.found.iter().filter_map(|found| shown.get(&**found).copied()).collect()
+}
+
+/// The first attempt holds the user's own words.
+fn task_title(task: &Task) -> Option<Redacted> {
+    let title = title(&task.attempts.first()?.debrief.session, 0).ok()?;
+    (!title.is_empty()).then_some(title)
+}
+
+fn save(record: &mut ReviewRecord, body: &Redacted) -> Option<PathBuf> {
+    let artifact = Artifact::report(&record.started_at, record.request_id);
+    record.artifact_status = ReportStatus::Saved;
+    record.artifact_path = Some(artifact.relative_path());
+    let saved = artifact.save(Path::new(&record.workspace), &Document::report(record, body));
+    if let Err(error) = &saved {
+        record.artifact_status = ReportStatus::Failed;
+        record.artifact_path = None;
+        record.artifact_error = Some(error_text(error));
+    }
+    saved.ok()
 }

@@ -1,49 +1,32 @@
 //! A review without Pi: the plan and the report of `/postmortem`, with our own call to the model
 //! between them.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::analysis::SessionInfo;
-use super::review::{Finished, Review, ReviewStart};
+use super::packing::{
+    Answered, DEFAULT_CONTEXT_WINDOW, DEFAULT_TIMEOUT_MS, Packing, Recipient, Reviewed, invalid,
+    spelled,
+};
 use crate::cancel::Cancel;
 use crate::endpoint::api::{Api, Request};
 use crate::endpoint::call::{self, Caller, RequestEnd};
 use crate::endpoint::fault::FaultKind;
 use crate::endpoint::reply::{Draft, FinishReason};
 use crate::endpoint::{Endpoint, Environment};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::records::ModelName;
 use crate::records::review::Trigger;
-use crate::reflect::model::{ModelInfo, Reply};
-use crate::reflect::review::{HostStop, PROMPT, ReviewEnd, View, room_alone};
-use crate::reflect::settings::Settings;
-use crate::reflect::task::Task;
-use crate::session::{Event, Session};
+use crate::reflect::model::Reply;
+use crate::reflect::review::ReviewEnd;
+use crate::session::Session;
 use crate::store;
-use crate::text::estimate::Estimator;
 use crate::text::redact::quote;
 use crate::text::words::{duration, grouped};
 
-pub(crate) const DEFAULT_CONTEXT_WINDOW: u32 = 128_000;
-pub(crate) const DEFAULT_TIMEOUT_MS: u32 = 600_000;
-const DEFAULT_OUTPUT_TOKENS: u32 = 16_384;
-/// With less, the model would see next to nothing of the session.
-const LEAST_EVIDENCE_TOKENS: u64 = 300;
-const MAX_REPACKS: u32 = 5;
 const MODEL_LENGTH: usize = 200;
-const ESTIMATOR: Estimator = Estimator::ByteClass;
-/// Each option as the command line and the library name it.
-const OPTION_NAMES: [(&str, &str); 6] = [
-    ("--api", "api"),
-    ("--base-url", "baseUrl"),
-    ("--context-window", "contextWindow"),
-    ("--max-output-tokens", "maxOutputTokens"),
-    ("--model", "model"),
-    ("--timeout-ms", "timeoutMs"),
-];
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
@@ -69,23 +52,16 @@ pub(crate) enum Progress<'a> {
 
 /// A review that is planned, and has sent nothing yet.
 pub(crate) struct Standalone {
-    pub endpoint: Endpoint,
-    pub request: Request,
-    review: Review,
-    task: Arc<Task>,
-    options: StandaloneOptions,
-    trigger: Trigger,
-    workspace: PathBuf,
-    authorities: Vec<String>,
-    window: u32,
-    evidence_tokens: u64,
+    pub packing: Packing,
+    pub sender: Sender,
 }
 
-pub(crate) struct Reviewed {
-    pub finished: Finished,
-    /// Set if the server seems to have dropped part of the request without an error.
-    pub warning: Option<String>,
-    pub task: Arc<Task>,
+pub(crate) struct Sender {
+    pub endpoint: Endpoint,
+    pub request: Request,
+    options: StandaloneOptions,
+    trigger: Trigger,
+    authorities: Vec<String>,
 }
 
 impl Standalone {
@@ -108,92 +84,57 @@ impl Standalone {
             options.api_key.as_deref(),
             environment,
         )?;
-        let workspace = store::session_folder::working_directory(Path::new(
-            options.out_dir.as_deref().unwrap_or("."),
-        ))?;
-        let start = ReviewStart {
-            session_id: SessionInfo::of(&session).id.map(|id| id.to_string()),
-            session_file: Some(session.name.clone()),
-            workspace: workspace.display().to_string(),
-            settings: Settings { estimator: ESTIMATOR, ..Settings::default() },
+        let id = quote(&endpoint.hide_key(&options.model), MODEL_LENGTH).into_string();
+        let recipient = Recipient {
+            name: ModelName { provider: api.name().to_owned(), id },
+            window: options.context_window.unwrap_or(DEFAULT_CONTEXT_WINDOW),
+            output_tokens: options.max_output_tokens,
+            most_output_tokens: None,
         };
-        let review = Review::new(start, trigger);
+        let packing =
+            Packing::new(session, recipient, options.out_dir.as_deref(), trigger, cancel)?;
         // As in Node, a file of certificates that cannot be read is passed over.
         let files = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"]
             .into_iter()
             .filter_map(|name| environment.get(name));
-        let mut planned = Self {
+        let mut sender = Sender {
             authorities: files.filter_map(|file| store::read_text(Path::new(file))).collect(),
             request: Request {
                 model: options.model.clone(),
                 message: String::new(),
                 max_output_tokens: 0,
             },
-            task: review.load(session, cancel)?,
-            window: options.context_window.unwrap_or(DEFAULT_CONTEXT_WINDOW),
-            evidence_tokens: 0,
             endpoint,
-            review,
             options,
             trigger,
-            workspace,
         };
-        if planned.room(planned.window) < LEAST_EVIDENCE_TOKENS {
-            let (window, output) = (planned.window, planned.model(planned.window).max_tokens);
-            let message = format!(
-                "A window of {} tokens with {} for the reply leaves no room for the session. \
-                 Raise --context-window, or lower --max-output-tokens.",
-                grouped(window.into()),
-                grouped(output.into())
-            );
-            return Err(invalid(trigger, &message));
-        }
-        planned.pack()?;
-        Ok(planned)
-    }
-
-    pub(crate) fn estimated_tokens(&self) -> u64 {
-        ESTIMATOR.tokens(&self.request.message)
+        sender.take(&packing);
+        Ok(Self { packing, sender })
     }
 
     /// An error means that nothing was sent. From the first request on, every ending makes a
     /// report.
-    pub(crate) fn run(mut self, cancel: &Cancel, progress: &dyn Fn(Progress)) -> Result<Reviewed> {
-        if self.endpoint.lacks_key() {
-            let variable = self.endpoint.api.key_variable();
-            return Err(invalid(
-                self.trigger,
-                &format!("Set {variable}, or point --base-url at a local server."),
-            ));
-        }
-        cancel.check()?;
-        store::artifacts::prepare(&self.workspace)?;
-        let stopped = |error: String| ReviewEnd {
-            host_stop: Some(HostStop::StartFailed),
-            error: Some(error),
-            ..ReviewEnd::default()
-        };
-        let mut events =
-            self.task.attempts.iter().flat_map(|attempt| &attempt.debrief.session.events);
-        let (end, input_tokens) = match events
-            .any(Event::is_message)
-            .then(|| self.ask(cancel, progress))
-        {
-            None => (
-                stopped("The session has no messages, so there is nothing to review.".to_owned()),
-                None,
-            ),
-            Some(Ok((draft, ending))) => (self.end(&draft, &ending), draft.input_tokens),
-            Some(Err(Error::Aborted)) => {
-                (self.end(&Draft::default(), &RequestEnd::Cancelled), None)
+    pub(crate) fn run(self, cancel: &Cancel, progress: &dyn Fn(Progress)) -> Result<Reviewed> {
+        let Self { packing, mut sender } = self;
+        if sender.endpoint.lacks_key() {
+            let variable = sender.endpoint.api.key_variable();
+            let mut advice = format!("Set {variable}, or point --base-url at a local server.");
+            if sender.trigger == Trigger::Cli {
+                advice += " To use your Pi login, leave out --model or give it as provider/id.";
             }
-            Some(Err(error)) => (stopped(error.to_string()), None),
-        };
-        let warning = input_tokens.and_then(|counted| self.silent_cut(counted));
-        Ok(Reviewed { finished: self.review.finish(&end), warning, task: self.task })
+            return Err(invalid(sender.trigger, &advice));
+        }
+        packing.run(cancel, |packing| sender.ask(packing, cancel, progress))
     }
+}
 
-    fn ask(&mut self, cancel: &Cancel, progress: &dyn Fn(Progress)) -> Result<(Draft, RequestEnd)> {
+impl Sender {
+    fn ask(
+        &mut self,
+        packing: &mut Packing,
+        cancel: &Cancel,
+        progress: &dyn Fn(Progress),
+    ) -> Result<Answered> {
         let relay = |step: call::Progress| match step {
             call::Progress::Received(draft) => progress(Progress::Received(draft)),
             call::Progress::Retrying { cause, wait } => {
@@ -204,70 +145,42 @@ impl Standalone {
             }
         };
         let mut caller = Caller::new(std::mem::take(&mut self.authorities), self.timeout());
-        let mut repacks = 0;
         loop {
-            progress(Progress::Sending(self.estimated_tokens()));
+            progress(Progress::Sending(packing.estimated_tokens()));
             let (draft, ending) = caller.call(&self.endpoint, &self.request, cancel, &relay)?;
-            let RequestEnd::Failed(fault) = &ending else { return Ok((draft, ending)) };
-            if let FaultKind::OutputLimit(limit) = fault.kind
-                && self.options.max_output_tokens.is_none()
-                && limit < self.request.max_output_tokens
+            let Some(notice) = self.adapt(packing, &ending)? else {
+                return Ok((self.end(&draft, &ending), draft.input_tokens));
+            };
+            progress(Progress::Notice(notice));
+        }
+    }
+
+    /// Changes the request after a refusal that a change can mend, and says how.
+    fn adapt(&mut self, packing: &mut Packing, ending: &RequestEnd) -> Result<Option<String>> {
+        let RequestEnd::Failed(fault) = ending else { return Ok(None) };
+        match fault.kind {
+            FaultKind::OutputLimit(limit)
+                if self.options.max_output_tokens.is_none()
+                    && limit < self.request.max_output_tokens =>
             {
-                let notice = format!("The model writes at most {} tokens.", grouped(limit.into()));
-                progress(Progress::Notice(notice + " Trying again with that limit."));
                 self.options.max_output_tokens = Some(limit);
-                self.request.max_output_tokens = limit;
-                continue;
+                self.take(packing);
+                let limit = grouped(limit.into());
+                let notice = format!("The model writes at most {limit} tokens.");
+                Ok(Some(notice + " Trying again with that limit."))
             }
-            let FaultKind::Overflow(stated) = fault.kind else { return Ok((draft, ending)) };
-            if repacks == MAX_REPACKS {
-                return Ok((draft, ending));
+            FaultKind::Overflow(stated) if packing.shrink(stated)? => {
+                self.take(packing);
+                Ok(Some(format!("{} Packing it smaller.", fault.cause(&self.endpoint))))
             }
-            let Some(window) = self.smaller_window(stated) else { return Ok((draft, ending)) };
-            progress(Progress::Notice(format!(
-                "{} Packing it smaller.",
-                fault.cause(&self.endpoint)
-            )));
-            self.window = window;
-            repacks += 1;
-            self.pack()?;
+            _ => Ok(None),
         }
     }
 
-    /// The window that the server named, or else one in which half as much evidence fits.
-    fn smaller_window(&self, stated: Option<u32>) -> Option<u32> {
-        let mut smaller =
-            std::iter::successors(Some(self.window), |window| Some(window - window.div_ceil(20)));
-        let halved =
-            || smaller.find(|&window| window == 0 || self.room(window) <= self.evidence_tokens / 2);
-        let window = stated.filter(|&stated| stated < self.window).or_else(halved);
-        window.filter(|&window| window > 0 && self.room(window) >= LEAST_EVIDENCE_TOKENS)
-    }
-
-    fn pack(&mut self) -> Result<()> {
-        let model = self.model(self.window);
-        let plan = self.review.plan(self.task.clone(), &model, &View::Nothing)?;
-        self.evidence_tokens = plan.estimated_tokens;
-        self.request.message = self.endpoint.hide_key(&format!("{}\n{PROMPT}", plan.material.text));
-        self.request.max_output_tokens = model.max_tokens;
-        Ok(())
-    }
-
-    fn model(&self, window: u32) -> ModelInfo {
-        ModelInfo {
-            provider: self.endpoint.api.name().to_owned(),
-            id: quote(&self.endpoint.hide_key(&self.options.model), MODEL_LENGTH).into_string(),
-            context_window: window,
-            max_tokens: self
-                .options
-                .max_output_tokens
-                .unwrap_or(DEFAULT_OUTPUT_TOKENS.min(window / 4)),
-            reasoning: false,
-        }
-    }
-
-    fn room(&self, window: u32) -> u64 {
-        room_alone(&self.model(window), ESTIMATOR)
+    fn take(&mut self, packing: &Packing) {
+        self.request.message = self.endpoint.hide_key(&packing.message);
+        self.request.max_output_tokens =
+            packing.output_tokens().min(self.options.max_output_tokens.unwrap_or(u32::MAX));
     }
 
     fn timeout(&self) -> Duration {
@@ -324,40 +237,9 @@ impl Standalone {
         };
         ReviewEnd { reply: Some(reply), error, ..ReviewEnd::default() }
     }
-
-    /// Ollama cuts a request down to its window and answers as if all were well. Our estimate is
-    /// never double the truth.
-    fn silent_cut(&self, counted: u64) -> Option<String> {
-        let sent = self.estimated_tokens();
-        (counted > 0 && counted < sent / 2).then(|| {
-            let advice = "Raise the server's context length, or lower --context-window.";
-            format!(
-                "The server counted {} tokens of the about {} that were sent, so the \
-                     model may have seen only a part. {}",
-                grouped(counted),
-                grouped(sent),
-                spelled(self.trigger, advice)
-            )
-        })
-    }
 }
 
 fn rounded_up(time: Duration) -> String {
     duration(i64::try_from(time.as_millis().div_ceil(1000) * 1000).unwrap_or(i64::MAX))
         .into_string()
-}
-
-fn invalid(trigger: Trigger, message: &str) -> Error {
-    Error::InvalidArgument(spelled(trigger, message))
-}
-
-/// Advice names the command line's flags. The library's callers get the names that they know.
-fn spelled(trigger: Trigger, advice: &str) -> String {
-    let mut advice = advice.to_owned();
-    if trigger == Trigger::Library {
-        for (flag, option) in OPTION_NAMES {
-            advice = advice.replace(flag, &format!("`{option}`"));
-        }
-    }
-    advice
 }

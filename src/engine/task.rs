@@ -13,8 +13,9 @@ use crate::findings::Debrief;
 use crate::records::checkpoint::{BindingStatus, StoredCheckpoint, sha256};
 use crate::records::reset::{ReadReset, StoredReset};
 use crate::records::{self, document};
-use crate::reflect::task::{Attempt, Task, ValidCheckpoint};
+use crate::reflect::task::{Attempt, Instructions, Task, ValidCheckpoint};
 use crate::session::Session;
+use crate::store;
 use crate::store::artifacts::{self, Artifact};
 use crate::text::redact::{Redacted, quote, redact, redacted};
 
@@ -32,7 +33,8 @@ pub(crate) fn load(
     follow_resets: bool,
     cancel: &Cancel,
 ) -> Result<Task> {
-    let mut task = chain(session, follow_resets, cancel)?;
+    let instructions = instructions(&session);
+    let mut task = Task { instructions, ..chain(session, follow_resets, cancel)? };
     let mut attempts = std::mem::take(&mut task.attempts);
     for attempt in attempts.iter_mut().rev() {
         attempt.checkpoints = checkpoints(&attempt.debrief.session, workspace, &mut task)?;
@@ -47,8 +49,7 @@ pub(crate) fn attempts(session: Session, cancel: &Cancel) -> Result<Task> {
 }
 
 fn chain(session: Session, follow_resets: bool, cancel: &Cancel) -> Result<Task> {
-    let mut task =
-        Task { attempts: Vec::new(), gaps: Vec::new(), unavailable_checkpoint_ids: Vec::new() };
+    let mut task = Task::default();
     let mut visited = HashSet::from([identity(&session)]);
     let mut next = Some((session, None));
     while let Some((session, reset_reason)) = next.take() {
@@ -86,6 +87,23 @@ pub(super) fn saved_text(stored: &StoredCheckpoint, workspace: &Path) -> Option<
             .find(|body| Some(sha256(body)) == stored.report_sha256);
         Some((matching?, workspace.to_owned()))
     })
+}
+
+/// A link that leaves the file's folder is not followed: a cloned repository could point it at any
+/// of the user's files, and this text is sent to a model.
+fn instructions(session: &Session) -> Option<Instructions> {
+    let project = Path::new(session.header.cwd.as_deref()?);
+    if !project.is_absolute() {
+        return None;
+    }
+    let named = store::instructions::loaded(project).into_iter().next()?;
+    let real = named.canonicalize().ok()?;
+    if !real.starts_with(named.parent()?.canonicalize().ok()?) || real.extension()? != "md" {
+        return None;
+    }
+    let text = redact(&artifacts::read(&real).ok()?).part(str::trim);
+    let name = redact(&named.file_name()?.to_string_lossy());
+    (!text.is_empty()).then_some(Instructions { name, text })
 }
 
 fn unvisited(parent: Session, visited: &mut HashSet<String>) -> Parent {

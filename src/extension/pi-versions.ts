@@ -38,12 +38,24 @@ export async function requestOnce(
   if (!auth.ok) throw new Error(auth.error);
   const provider = registry.getProvider(model.provider);
   if (!provider) throw new Error(`Pi has no provider "${model.provider}"`);
-  const { apiKey, headers, env, baseUrl = model.baseUrl } = auth;
+  const { apiKey, env, baseUrl = model.baseUrl } = auth;
+  const headers = {
+    ...sessionHeaders(model.provider, baseUrl, options.sessionId),
+    ...auth.headers,
+  };
   // Before 0.86 a provider takes the plain context.
   const plain = context as Parameters<typeof provider.streamSimple>[1];
   return provider
     .streamSimple({ ...model, baseUrl }, plain, { ...options, apiKey, headers, env })
     .result();
+}
+
+/** OpenCode refuses a request without these. Pi 0.85 adds them only to its own requests. */
+function sessionHeaders(provider: string, baseUrl: string, sessionId: string | undefined) {
+  const isOpenCode =
+    /^opencode(-go)?$/.test(provider) || URL.parse(baseUrl)?.hostname === "opencode.ai";
+  if (!sessionId || !isOpenCode) return undefined;
+  return { "x-opencode-session": sessionId, "x-opencode-client": "pi" };
 }
 
 /** Adds a request's cost to the session's totals, which Pi can do from 1.8 on. */

@@ -96,6 +96,11 @@ export declare function listLessons(
   cancel?: Cancellation | undefined | null,
 ): Promise<Lessons>;
 
+export declare function listReports(
+  project: string,
+  cancel?: Cancellation | undefined | null,
+): Promise<ReportList>;
+
 export declare function makeRevert(
   order: RevertOrder,
 ): Promise<{ Ok: MadeRevert } | { Err: WorkspaceProblem }>;
@@ -113,6 +118,8 @@ export declare function readSettings(options: Record<string, unknown>): CheckedS
 
 export declare function redact(text: string): string;
 
+export declare function reportText(path: string): Promise<string>;
+
 export declare function resetFacts(
   session: SessionInput,
   handoff: string,
@@ -128,7 +135,18 @@ export declare function reviewFile(
 ): Promise<ReviewResult>;
 
 /** Resolves with the exit code. */
-export declare function runCommand(args: Array<string>, cancel: Cancellation): Promise<number>;
+export declare function runCommand(
+  args: Array<string>,
+  packageDir: string,
+  cancel: Cancellation,
+): Promise<number>;
+
+/** Resolves with the page's path. */
+export declare function savePage(
+  session: SessionInput,
+  workspace: string,
+  cancel?: Cancellation | undefined | null,
+): Promise<string>;
 
 export declare function scan(
   folder?: string | undefined | null,
@@ -554,6 +572,22 @@ export interface Lessons {
   advice?: string;
 }
 
+export interface ListedReport {
+  path: string;
+  /** When the review ended, in ISO 8601. */
+  date: string | null;
+  /** The start of the user's request, or the session's id where the report does not hold that. */
+  task: string;
+  /** The computed outcome. The list of outcomes is open, and 0.1.0 stored none. */
+  outcome: string | null;
+  modelVerdict: string | null;
+  /** Of the review: `completed`, `failed` or `cancelled`. */
+  status: string;
+  sessionId: string | null;
+  /** The outcome and the status in a few words, for people. */
+  label: string;
+}
+
 export interface LiveContext {
   model: ModelInfo;
   /** Left out when Pi does not know it. */
@@ -646,6 +680,26 @@ export interface Packed {
   omitted: Array<string>;
 }
 
+export type PiAnswer =
+  | { kind: "model"; model: ModelInfo }
+  | { kind: "reply"; reply: Reply; overflowed: boolean; inputTokens: number }
+  | { kind: "unknownModel" }
+  | { kind: "noLogin" }
+  | { kind: "fault"; message: string };
+
+export interface PiQuestion {
+  /** `null` for the default model. */
+  model: ModelName | null;
+  /** `null` to ask only which model that is. */
+  request: PiRequest | null;
+}
+
+export interface PiRequest {
+  text: string;
+  maxTokens: number;
+  timeoutMs: number;
+}
+
 export interface Project {
   folder: string;
   /** Where the running Pi keeps its sessions. Only it knows of its `--session-dir`. */
@@ -713,6 +767,13 @@ export interface Reply {
   usage?: unknown;
 }
 
+export interface ReportList {
+  project: string;
+  /** Newest first. */
+  reports: Array<ListedReport>;
+  skipped: Array<SkippedFile>;
+}
+
 /** All text is redacted and on one line. */
 export interface ResetFacts {
   outcome: CardOutcome;
@@ -748,6 +809,8 @@ export interface ReviewEnd {
   reply?: Reply;
   responseEntryId?: string;
   compactions: number;
+  /** If Pi compacted between the command and the last request: the first entry that it kept. */
+  compactedTo?: string;
   hostStop?: HostStop;
   error?: string;
 }

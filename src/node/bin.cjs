@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-// The `pi-debrief` command. The addon does all of it; this only passes on the arguments and Ctrl-C.
+// The `pi-debrief` command. The addon does all of it; this only passes on the arguments and signals.
+const { join } = require("node:path");
 const { loadAddon } = require("./load.cjs");
 
 async function main() {
@@ -7,14 +8,18 @@ async function main() {
   const cancellation = new Cancellation();
   /** @type {string | undefined} */
   let received;
-  for (const signal of ["SIGINT", "SIGTERM"]) {
-    // Only once: the first signal lets a review save its report, and a second ends the process.
-    process.once(signal, () => {
-      received = signal;
-      cancellation.cancel();
-    });
-  }
-  process.exitCode = await runCommand(process.argv.slice(2), cancellation);
+  /** @param {string} signal */
+  const stop = (signal) => {
+    received = signal;
+    cancellation.cancel();
+  };
+  // Only once: the first signal lets a review save its report, and a second ends the process.
+  process.once("SIGINT", stop).once("SIGTERM", stop);
+  // A closing terminal can send this twice: once from the shell and once from the system.
+  process.on("SIGHUP", stop);
+  const packageDir = join(__dirname, "..", "..");
+  process.exitCode = await runCommand(process.argv.slice(2), packageDir, cancellation);
+  process.off("SIGHUP", stop);
   // A shell stops its own script only if the signal is what ended us.
   if (received) process.kill(process.pid, received);
 }

@@ -96,6 +96,11 @@ pub(crate) struct ReviewRecord {
     /// The sessions that the review covered, oldest first.
     pub session_ids: Vec<String>,
     pub workspace: String,
+    /// The start of the user's request.
+    pub task: Option<Redacted>,
+    /// As code computed it.
+    pub outcome: Option<&'static str>,
+    pub model_verdict: Option<&'static str>,
     pub model: Option<ModelName>,
     pub requested_at: String,
     pub started_at: String,
@@ -107,6 +112,7 @@ pub(crate) struct ReviewRecord {
     pub status: ReviewStatus,
     pub error_code: Option<ReviewCode>,
     pub error: Option<String>,
+    pub input_warning: Option<String>,
     pub report: Redacted,
     pub citations: Citations,
     pub checkpoint_ids: Vec<String>,
@@ -130,5 +136,20 @@ pub(crate) struct StoredReview {
 }
 
 impl Stored for StoredReview {
+    const SCHEMA: &str = SCHEMA;
+}
+
+/// The fields that a list of reports needs. 0.1.0 stored no task, outcome or verdict.
+#[derive(Debug, Deserialize)]
+pub(crate) struct ReportSummary {
+    pub status: ReviewStatus,
+    pub completed_at: Option<String>,
+    pub session_id: Option<String>,
+    pub task: Option<String>,
+    pub outcome: Option<String>,
+    pub model_verdict: Option<String>,
+}
+
+impl Stored for ReportSummary {
     const SCHEMA: &str = SCHEMA;
 }

@@ -5,6 +5,8 @@ pub(crate) mod citations;
 mod index;
 pub(crate) mod material;
 pub(crate) mod model;
+pub(crate) mod model_verdict;
+mod overview;
 pub(crate) mod review;
 pub(crate) mod settings;
 pub(crate) mod task;

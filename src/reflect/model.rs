@@ -33,6 +33,16 @@ impl ModelInfo {
         }
     }
 
+    /// A second limit, for the whole window less `taken` tokens. The byte-class estimate takes any
+    /// word of Latin letters for about one token, but Finnish or Indonesian needs up to one for
+    /// each 2.5 letters.
+    pub(super) fn most_characters(&self, taken: u64) -> u64 {
+        match u64::from(self.context_window) {
+            0 => u64::MAX,
+            window => window.saturating_sub(taken) * 5 / 2,
+        }
+    }
+
     pub(super) fn output_limit(&self, wanted: u32) -> u32 {
         if self.max_tokens == 0 { wanted } else { wanted.min(self.max_tokens) }
     }

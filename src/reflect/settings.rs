@@ -69,10 +69,10 @@ pub(crate) fn read(options: &Map<String, Value>) -> CheckedSettings {
             },
         ),
         estimator: reader
-            .get("postmortem-token-estimator", Estimator::CHOICES, "bytes/2", |value| {
+            .get("postmortem-token-estimator", Estimator::CHOICES, "byte-class", |value| {
                 Estimator::named(value.as_str()?)
             })
-            .unwrap_or(Estimator::HalfBytes),
+            .unwrap_or(Estimator::ByteClass),
         evidence: !reader.switch("postmortem-no-evidence"),
     };
     CheckedSettings { settings, warnings: reader.warnings }

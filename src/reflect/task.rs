@@ -8,6 +8,7 @@ use crate::findings::Debrief;
 use crate::findings::verdict::Verdict;
 use crate::text::redact::{Redacted, redacted};
 
+#[derive(Default)]
 pub(crate) struct Task {
     /// Oldest first. The last is the session under review.
     pub attempts: Vec<Attempt>,
@@ -15,6 +16,13 @@ pub(crate) struct Task {
     pub gaps: Vec<Redacted>,
     /// Checkpoints that were saved, but are missing or altered.
     pub unavailable_checkpoint_ids: Vec<String>,
+    pub instructions: Option<Instructions>,
+}
+
+/// The `AGENTS.md` or `CLAUDE.md` of the folder where the session ran.
+pub(crate) struct Instructions {
+    pub name: Redacted,
+    pub text: Redacted,
 }
 
 pub(crate) struct Attempt {

@@ -1,47 +1,50 @@
-//! A report's body: the outcome, the model's text, then the Evidence section that code computes.
+//! A report's body: its opening, the model's text, then the Evidence section that code computes.
 
-use crate::error::{Error, Result};
-use crate::findings::verdict::Outcome;
-use crate::findings::{Debrief, outline};
+use indexmap::IndexSet;
+
+use super::cited::citation;
+use super::model_text::contained;
+use super::opening::{Planned, opening};
+use crate::error::Result;
+use crate::findings::outline;
 use crate::records::document::spelling;
 use crate::records::review::ReviewRecord;
-use crate::reflect::citations::Place;
-use crate::reflect::material::{Cover, Material};
-use crate::reflect::task::Task;
-use crate::session::EventKind;
+use crate::reflect::citations::{self, Place};
+use crate::reflect::material::Cover;
+use crate::reflect::model_verdict::ModelVerdict;
 use crate::text::pack::Fate;
-use crate::text::redact::{Redacted, quote, redact};
+use crate::text::redact::{Redacted, redact};
 use crate::text::sentence::{Sentence, Style};
 
 const FINDINGS_PER_KIND: usize = 10;
-const QUOTE_LENGTH: usize = 140;
 
+/// `cited` holds the place of each citation that the model made and that was found.
 pub(crate) fn body(
     record: &ReviewRecord,
-    outcome: Option<&Outcome>,
-    evidence_section: Option<&str>,
+    planned: Option<&Planned>,
+    model_verdict: Option<ModelVerdict>,
+    cited: &[Place],
 ) -> Redacted {
-    let failure = record.error_code.map(|code| {
-        format!(
-            "**This review did not complete** ({}): {}",
-            spelling(code),
-            code_span(record.error.as_deref().unwrap_or_default())
-        )
-    });
-    let text = Some(closed(&record.report)).filter(|text| !text.is_empty());
-    let outcome =
-        outcome.map(|it| format!("> **Outcome: {}.** {}", it.status.name(), inline(&it.summary)));
-    let parts: Vec<String> = [outcome, text, failure, evidence_section.map(str::to_owned)]
-        .into_iter()
-        .flatten()
-        .collect();
+    let opening = opening(record, planned, model_verdict);
+    let mut parts = vec![opening.clone(), contained(&record.report)];
+    if let Some(code) = record.error_code {
+        let error = code_span(record.error.as_deref().unwrap_or_default());
+        parts.push(format!("**This review did not complete** ({}): {error}", spelling(code)));
+    }
+    if let Some(planned) = planned {
+        // The model's text was paid for, so it is saved even if the session can no longer be read.
+        let section = evidence_section(planned, &opening, cited, &record.citations.unknown);
+        parts.push(section.unwrap_or_else(|error| {
+            format!("## Evidence\n\nIt could not be computed: {}", code_span(&error.to_string()))
+        }));
+    }
+    parts.retain(|part| !part.is_empty());
     redact(&(parts.join("\n\n") + "\n"))
 }
 
-/// `cited` holds the place of each found citation.
-pub(crate) fn evidence_section(
-    task: &Task,
-    material: &Material,
+fn evidence_section(
+    &Planned { task, material, .. }: &Planned,
+    opening: &str,
     cited: &[Place],
     unknown: &[String],
 ) -> Result<String> {
@@ -71,45 +74,40 @@ pub(crate) fn evidence_section(
         .stretches
         .iter()
         .map(|stretch| format!("{}: {}", stretch.name(task), how(&stretch.cover)));
-    let coverage =
-        list(task.gaps.iter().map(|gap| format!("Gap: {}", code_span(gap))).chain(covered));
+    let gaps = task.gaps.iter().map(|gap| format!("Gap: {}", code_span(gap)));
+    let mut coverage: Vec<String> = gaps.chain(covered).collect();
+    if let Some(instructions) = task.instructions.as_ref().filter(|_| material.has_instructions) {
+        coverage.push(format!("The project's {}", code_span(&instructions.name)));
+    }
     parts.extend([
         "### What the model was shown".to_owned(),
-        if coverage.is_empty() { "The session has no messages.".to_owned() } else { coverage },
+        if coverage.is_empty() { "The session has no messages.".into() } else { list(coverage) },
     ]);
 
-    let mut citations = Vec::new();
-    for &(attempt, index) in cited {
-        let debrief = &task.attempts[attempt].debrief;
-        let event = &debrief.session.events[index];
-        let name = debrief.session.other_file_of(index).unwrap_or(&debrief.session.name);
-        let file = code_span(name.rsplit(['/', '\\']).next().unwrap_or(name));
-        citations.push(format!(
-            "[#{}] {file}, line {}: {}",
-            event.reference,
-            event.line,
-            code_span(&short_quote(debrief, index)?)
-        ));
+    let quotes = |places: &IndexSet<Place>| -> Result<Vec<String>> {
+        places.iter().map(|&(attempt, at)| citation(&task.attempts[attempt].debrief, at)).collect()
+    };
+    let cited: IndexSet<Place> = cited.iter().copied().collect();
+    let computed = citations::shown(task, &format!("{opening}{}", parts.concat()));
+    let mut computed: IndexSet<Place> = computed.into_values().collect();
+    computed.retain(|place| !cited.contains(place));
+    computed.sort();
+
+    let mut by_model = quotes(&cited)?;
+    for reference in unknown {
+        by_model.push(format!("[#{reference}] is unknown: the model was not shown this ref"));
     }
-    citations.extend(
-        unknown.iter().map(|reference| {
-            format!("[#{reference}] is unknown: the model was not shown this ref")
-        }),
-    );
     parts.push("### Citations".to_owned());
-    if citations.is_empty() {
+    if by_model.is_empty() {
         parts.push("The review cites nothing.".to_owned());
     } else {
-        parts.extend([
-            "A quote shows that the entry exists, not that the claim about it is true.".to_owned(),
-            list(citations),
-        ]);
+        let caveat = "A quote shows that the entry exists, not that the claim about it is true.";
+        parts.extend([caveat.to_owned(), list(by_model)]);
+    }
+    if !computed.is_empty() {
+        parts.extend(["The outcome and the findings also cite:".into(), list(quotes(&computed)?)]);
     }
     Ok(parts.join("\n\n"))
-}
-
-pub(crate) fn missing_evidence_section(error: &Error) -> String {
-    format!("## Evidence\n\nIt could not be computed: {}", code_span(&error.to_string()))
 }
 
 fn how(cover: &Cover) -> String {
@@ -123,24 +121,8 @@ fn how(cover: &Cover) -> String {
         Cover::Transcript(Fate::Whole) => "the whole transcript".to_owned(),
         Cover::Transcript(Fate::Excerpted) => "a transcript, shortened to fit".to_owned(),
         Cover::Transcript(Fate::Omitted) => "**left out**".to_owned(),
+        Cover::Compacted => "**only Pi's summary**, as Pi compacted before the request".to_owned(),
     }
-}
-
-fn short_quote(debrief: &Debrief, index: usize) -> Result<Redacted> {
-    let session = &debrief.session;
-    if let Some(failed) = debrief.facts.failure_at(index) {
-        return Ok(failed.cause.one_line(QUOTE_LENGTH));
-    }
-    if session.events[index].counts() && session.events[index].call_at().is_some() {
-        return Ok(quote(&session.call_text(index)?.with_tool(), QUOTE_LENGTH));
-    }
-    let content = session.content(index)?;
-    let text = match session.events[index].kind {
-        EventKind::UserCommand(_) => &content.label,
-        _ if content.text.trim().is_empty() => &content.error,
-        _ => &content.text,
-    };
-    Ok(quote(text, QUOTE_LENGTH))
 }
 
 fn list(items: impl IntoIterator<Item = String>) -> String {
@@ -168,21 +150,6 @@ pub(crate) fn code_span(text: &str) -> String {
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
-/// A reply that was cut off inside a code block would swallow all that follows it.
-fn closed(text: &str) -> String {
-    let mut open: Option<&str> = None;
-    for line in text.lines().map(str::trim) {
-        let fence = &line[..line.len()
-            - line.trim_start_matches(if line.starts_with('~') { '~' } else { '`' }).len()];
-        open = match open {
-            None if fence.len() >= 3 && !line[fence.len()..].contains('`') => Some(fence),
-            Some(opening) if fence == line && fence.starts_with(opening) => None,
-            unchanged => unchanged,
-        };
-    }
-    open.map_or_else(|| text.to_owned(), |fence| format!("{text}\n{fence}"))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -190,11 +157,5 @@ mod tests {
     #[test]
     fn a_quote_cannot_leave_its_code_span() {
         assert_eq!(code_span("a `` b\n# <b>`"), "``` a `` b # <b>` ```");
-    }
-
-    #[test]
-    fn closes_only_a_code_block_that_was_left_open() {
-        assert_eq!(closed("````sh\n```\nls"), "````sh\n```\nls\n````");
-        assert_eq!(closed("```sh\nls\n```\n```a``` b"), "```sh\nls\n```\n```a``` b");
     }
 }

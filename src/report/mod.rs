@@ -3,7 +3,10 @@
 pub(crate) mod alarm;
 pub(crate) mod brief;
 pub(crate) mod card;
+mod cited;
 pub(crate) mod comment;
 pub(crate) mod html;
 pub(crate) mod markdown;
+mod model_text;
 pub(crate) mod notice;
+pub(crate) mod opening;

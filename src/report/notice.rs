@@ -67,6 +67,7 @@ pub(crate) fn review(
     path: Option<&Path>,
     plan: Option<&Plan>,
     lessons: usize,
+    disagreement: Option<&str>,
 ) -> String {
     let mut lines = Vec::new();
     if let Some(code) = record.error_code {
@@ -91,6 +92,10 @@ pub(crate) fn review(
     if record.status == ReviewStatus::Completed
         && let Some(plan) = plan
     {
+        lines.extend(disagreement.map(str::to_owned));
+        if plan.material.compacted.is_some() {
+            lines.push("Pi compacted first. The report says what the model saw.".to_owned());
+        }
         let gaps = &plan.material.gaps;
         lines.extend(gaps.iter().take(GAPS_SHOWN).map(|gap| format!("Gap: {gap}")));
         if gaps.len() > GAPS_SHOWN {

@@ -177,7 +177,7 @@ impl<'a> CommandLine<'a> {
 
     /// Whether errors in the output may be text that was only displayed: nothing ran, or an older
     /// log was shown.
-    pub(super) fn only_displays(&self) -> bool {
+    pub(crate) fn only_displays(&self) -> bool {
         let mut running =
             self.programs.iter().filter(|program| program.role == Role::Runs).peekable();
         let shows_log = || self.programs.iter().any(Program::shows_log);

@@ -134,7 +134,14 @@ pub(crate) fn error_lines(run: &Run, limit: usize) -> Vec<String> {
     let Reading { ending, hits, .. } = Reading::of(run);
     let mut lines: Vec<String> = ending.map(describe).into_iter().collect();
     let with_detail = hits.iter().take(usize::from(ending.is_none())).flat_map(Hit::lines);
-    for line in with_detail.chain(hits.iter().map(|hit| hit.line)) {
+    // Once a line has given a reason, "npm error code 2" and its like add nothing.
+    let has_reason = hits.first().is_some_and(|hit| hit.identifies);
+    let tells = |hit: &&Hit| {
+        let is_bare =
+            matches!(hit.kind, LineKind::FailedStep | LineKind::Trailer | LineKind::Vague);
+        !(has_reason && is_bare)
+    };
+    for line in with_detail.chain(hits.iter().filter(tells).map(|hit| hit.line)) {
         if lines.len() == limit {
             break;
         }

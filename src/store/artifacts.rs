@@ -1,5 +1,5 @@
 //! The `.agent-postmortem` folder. A file there is written whole or not at all, for its owner only,
-//! and never replaced.
+//! and only a page is ever replaced.
 
 use std::fs::{self, DirBuilder};
 use std::io::{self, Read, Write};
@@ -14,6 +14,7 @@ use crate::records::document::Document;
 const FOLDER: &str = ".agent-postmortem";
 pub(crate) const REPORTS: &str = "reports";
 pub(crate) const EDITS: &str = "edited-lessons";
+const PAGES: &str = "pages";
 const MAX_FILE_BYTES: u64 = 2 << 20;
 const PARTIAL_PREFIX: &str = ".partial-";
 const PARTIAL_LIFETIME: Duration = Duration::from_secs(60);
@@ -62,6 +63,26 @@ impl Artifact {
         write_new(&root, &path, document.as_str()).map_err(at(&path))?;
         Ok(path)
     }
+}
+
+/// Saves a session's page over its earlier one, so that a browser's tab can be reloaded.
+pub(crate) fn save_page(
+    workspace: &Path,
+    session_id: &str,
+    html: &str,
+) -> crate::error::Result<PathBuf> {
+    let is_plain = |it: &char| it.is_ascii_alphanumeric() || *it == '-';
+    let id: String = session_id.chars().filter(is_plain).take(64).collect();
+    let (root, pages) = (workspace.join(FOLDER), folder(workspace, PAGES));
+    let path = pages.join(format!("session-{id}.html"));
+    let save = || -> io::Result<()> {
+        create_root(workspace, &root)?;
+        create_folder(&pages)?;
+        remove_stale_partials(&root);
+        staged(&root, html)?.persist(&path).map(drop).map_err(|failure| failure.error)
+    };
+    save().map_err(|source| Error::Unwritable { name: path.display().to_string(), source })?;
+    Ok(path)
 }
 
 /// The reports of a workspace, oldest first, as their names start with a time. None if the folder
@@ -147,10 +168,14 @@ pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
 }
 
 fn write_new(root: &Path, path: &Path, text: &str) -> io::Result<()> {
+    staged(root, text)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+}
+
+fn staged(root: &Path, text: &str) -> io::Result<tempfile::NamedTempFile> {
     let mut file = tempfile::Builder::new().prefix(PARTIAL_PREFIX).tempfile_in(root)?;
     file.as_file_mut().write_all(text.as_bytes())?;
     file.as_file().sync_all()?;
-    file.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+    Ok(file)
 }
 
 /// A process that was killed in mid-write leaves one behind.

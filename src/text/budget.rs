@@ -1,6 +1,7 @@
 //! An amount of room for text, and the fair way to share it.
 
 use super::estimate::{Estimator, Ruler, UNIT};
+use crate::error::Result;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Budget {
@@ -85,4 +86,23 @@ pub(crate) fn share_newest(wants: &[Want], units: u64) -> Vec<Option<u64>> {
     std::iter::repeat_n(None, first)
         .chain(share(&wants[first..], units).into_iter().map(Some))
         .collect()
+}
+
+/// Writes within a budget of tokens and a cap on characters, shrinking the budget while the cap is
+/// passed.
+pub(crate) fn within_both<T>(
+    mut budget: Budget,
+    characters: u64,
+    write: impl Fn(Budget) -> Result<T>,
+    text: impl Fn(&T) -> &str,
+) -> Result<T> {
+    loop {
+        let written = write(budget)?;
+        let length = text(&written).chars().count() as u64;
+        if length <= characters || budget.units == 0 {
+            return Ok(written);
+        }
+        let used = budget.cost(text(&written)).min(budget.units);
+        budget = budget.of(used * characters / length).minus(used / 200 + UNIT);
+    }
 }

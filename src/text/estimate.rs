@@ -93,6 +93,11 @@ const fn fitted_hundredths(before: u8, byte: u8) -> u16 {
         (_, 0x21..=0x7E) if before.is_ascii_punctuation() => 4,
         (_, 0x21..=0x7E) => 4 + 145,
         (_, 0x80..=0xBF) => 0,
+        // These are not from the regression: Greek, Armenian, Hebrew and Arabic, by cl100k.
+        (_, 0xCE..=0xCF) => 105,
+        (_, 0xD4..=0xD6) => 210,
+        (_, 0xD7) => 120,
+        (_, 0xD8..=0xDF) => 80,
         (_, 0xC0..=0xDF) => 54,
         (_, 0xE0..=0xE2) => 185,
         (_, 0xE3..=0xEF) => 136,

@@ -2,22 +2,21 @@
 
 use super::slots::{Role, Slot};
 use crate::error::Result;
-use crate::facts::{Facts, Failure};
-use crate::session::{CallText, Ended, EventKind, SUBJECT_LENGTH, Session, Stop, TOOL_LENGTH};
-use crate::shell::{CommandLine, Run, error_lines};
+use crate::facts::Facts;
+use crate::session::{Ended, EventKind, Reply, SUBJECT_LENGTH, Session, Stop};
 use crate::text::redact::{Redacted, quote, redact, redacted};
-use crate::text::words::count;
 
-const ERROR_LINES: usize = 4;
-const ERROR_LINE_LENGTH: usize = 240;
-/// An excerpt of a longer output keeps only both ends, and the errors may be in between.
-const SHORT_OUTPUT_BYTES: usize = 600;
+const ERROR_LENGTH: usize = 240;
 const UNANSWERED_CALLS: usize = 3;
 
+/// How much of a call is shown. A message has only one form.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Detail {
-    /// A call without its output.
+    /// The call, with its cause or its result.
     Brief,
+    /// Also a failure's other error lines.
+    Errors,
+    /// Also all that it wrote and printed.
     Full,
 }
 
@@ -52,30 +51,35 @@ impl Drafter<'_> {
     pub(crate) fn draft(&self, slot: &Slot, detail: Detail) -> Result<Draft> {
         let event = &self.session.events[slot.event];
         let mut draft = match &event.kind {
-            EventKind::Result(result) => self.result(slot, result.ended, detail)?,
-            EventKind::Compaction { .. } => {
-                spoken(Redacted::of("compaction: older messages were replaced by a summary"), "")
-            }
-            _ => self.message(slot.event)?,
+            EventKind::Result(result) => self.call(slot, result.ended, detail)?,
+            _ => self.message(slot)?,
         };
-        draft.head = redacted!("[#{}] {}", event.reference, draft.head);
+        let time = slot.stamp.and_then(|stamp| stamp.text(event));
+        let time = time.map(|time| redacted!("{} ", time)).unwrap_or_default();
+        draft.head = redacted!("[#{}] {}{}", event.reference, time, draft.head);
         Ok(draft)
     }
 
-    fn message(&self, index: usize) -> Result<Draft> {
-        let content = self.session.content(index)?;
+    fn message(&self, slot: &Slot) -> Result<Draft> {
+        let content = self.session.content(slot.event)?;
         let label = quote(&content.label, SUBJECT_LENGTH);
-        let speaker = match &self.session.events[index].kind {
+        let speaker = match &self.session.events[slot.event].kind {
             EventKind::Reply(reply) => {
-                redacted!("{}{}", agent(reply.stop, &content.error), self.unanswered(index)?)
+                let agent = agent(reply, slot.role, &content.error);
+                redacted!("{}{}", agent, self.unanswered(slot.event)?)
             }
             EventKind::UserCommand(Ended::Ok | Ended::Running) => redacted!("user ran `{}`", label),
             EventKind::UserCommand(_) => redacted!("user ran `{}`, which did not succeed", label),
             EventKind::Note => redacted!("extension ({})", label),
             EventKind::BranchSummary => Redacted::of("rewind; summary of the abandoned branch"),
+            EventKind::Compaction { .. } => {
+                Redacted::of("compaction; older messages were replaced by a summary")
+            }
             _ => Redacted::of("user"),
         };
-        Ok(spoken(speaker, &content.text))
+        let body = indented(&redact(&content.text));
+        let colon = if body.is_empty() { "" } else { ":" };
+        Ok(Draft { head: redacted!("{}{} ", speaker, colon), body, is_complete: true })
     }
 
     fn unanswered(&self, index: usize) -> Result<Redacted> {
@@ -84,113 +88,26 @@ impl Drafter<'_> {
             return Ok(Redacted::default());
         }
         let shown = open.iter().take(UNANSWERED_CALLS);
-        let shown = shown.map(|call| quote(&call.with_tool(), SUBJECT_LENGTH / 2));
+        let shown =
+            shown.map(|call| self.session.quote_subject(&call.with_tool(), SUBJECT_LENGTH / 2));
         Ok(redacted!(" (called with no result: {})", Redacted::join(shown, "; ")))
-    }
-
-    fn result(&self, slot: &Slot, ended: Ended, detail: Detail) -> Result<Draft> {
-        let call = self.session.call_text(slot.event)?;
-        let failure = self.facts.failure_at(slot.event);
-        let subject = redact(&call.subject);
-        let short_subject = subject.one_line(SUBJECT_LENGTH);
-        let how = self.how_it_went(slot, failure, ended);
-        let mut head = redacted!("{} {}", quote(&call.tool, TOOL_LENGTH), how);
-        if slot.times > 1 {
-            head.push(redacted!(", {} times in a row", slot.times));
-        }
-        head.push(redacted!(": {}\n  ", short_subject));
-        if let (Role::NewFailure { .. }, Some(failure)) = (slot.role, failure) {
-            head.push(redacted!("why: {}\n  ", failure.cause));
-        }
-        if detail == Detail::Brief {
-            return Ok(Draft { head, body: Redacted::default(), is_complete: false });
-        }
-
-        let output = redact(&self.session.content(slot.event)?.text);
-        let mut body = Redacted::default();
-        if let Some(failure) = failure
-            && output.len() > SHORT_OUTPUT_BYTES
-        {
-            let printed = self.session.printed(slot.event, &output);
-            body.push(other_errors(&call, printed, ended, failure));
-        }
-        if short_subject.ends_with('…') {
-            body.push(redacted!("(the whole call)\n{}\n(result)\n", subject));
-        }
-        if !call.edits.is_empty() {
-            body.push(redacted!("{}(result) ", edits(&call)));
-        }
-        if failure.is_none_or(|failure| failure.cause != output.trim()) {
-            body.push(output);
-        }
-        Ok(Draft { head, body: indented(&body), is_complete: true })
-    }
-
-    fn how_it_went(&self, slot: &Slot, failure: Option<&Failure>, ended: Ended) -> Redacted {
-        let is_hidden = failure.is_some_and(|failure| failure.hidden);
-        let hidden = if is_hidden { " but reported success" } else { "" };
-        match slot.role {
-            Role::NewFailure { later: 0 } => redacted!("FAILED{}", hidden),
-            Role::NewFailure { later } => {
-                let later = count(later as usize, "later failure");
-                redacted!("FAILED{} ({} the same way)", hidden, later)
-            }
-            Role::RepeatedFailure { first } => {
-                let first = &self.session.events[first as usize].reference;
-                redacted!("FAILED as in [#{}]{}", first, hidden)
-            }
-            _ if ended.by_user() => Redacted::of("STOPPED by the user"),
-            _ if ended == Ended::Denied => Redacted::of("NOT ALLOWED to run"),
-            _ if ended == Ended::Running => Redacted::of("still running"),
-            _ if ended.is_error() => Redacted::of("answered no"),
-            _ => Redacted::of("ok"),
-        }
     }
 }
 
-fn agent(stop: Stop, error: &str) -> Redacted {
-    match stop {
+fn agent(reply: &Reply, role: Role, error: &str) -> Redacted {
+    match reply.stop {
+        Stop::Finished if reply.is_empty() && role == Role::Breakdown => {
+            Redacted::of("agent, EMPTY REPLY")
+        }
         Stop::Finished => Redacted::of("agent"),
         Stop::Aborted => Redacted::of("agent, STOPPED by the user"),
         Stop::Length => Redacted::of("agent, CUT OFF at the output limit"),
-        Stop::Error => redacted!("agent, PROVIDER ERROR ({})", quote(error, ERROR_LINE_LENGTH)),
+        Stop::Error => redacted!("agent, PROVIDER ERROR ({})", quote(error, ERROR_LENGTH)),
     }
 }
 
-fn other_errors(call: &CallText, output: &str, ended: Ended, failure: &Failure) -> Redacted {
-    let command = call.command().map(CommandLine::parse);
-    let cause = failure.cause.one_line(ERROR_LINE_LENGTH);
-    let mut lines = Redacted::default();
-    for line in error_lines(&Run { command: command.as_ref(), output, ended }, ERROR_LINES) {
-        let line = quote(&line, ERROR_LINE_LENGTH);
-        if line != cause {
-            lines.push(redacted!("also: {}\n", line));
-        }
-    }
-    lines
-}
-
-/// A mark on each line, as in a diff, would hide the secrets that span lines from redaction.
-fn edits(call: &CallText) -> Redacted {
-    let mut text = Redacted::default();
-    for edit in &call.edits {
-        if let Some(old) = edit.change.old_text() {
-            text.push(redacted!("(old text)\n{}\n", redact(old)));
-        }
-        if let Some(new) = edit.change.new_text() {
-            text.push(redacted!("(new text)\n{}\n", redact(new)));
-        }
-    }
-    text
-}
-
-fn spoken(speaker: Redacted, text: &str) -> Draft {
-    let body = indented(&redact(text));
-    let colon = if body.is_empty() { "" } else { ":" };
-    Draft { head: redacted!("{}{} ", speaker, colon), body, is_complete: true }
-}
-
-fn indented(text: &Redacted) -> Redacted {
+/// Empty lines cost tokens and say nothing, so they go.
+pub(super) fn indented(text: &Redacted) -> Redacted {
     let text = text.part(str::trim).replace("\u{2028}", "\n").replace("\u{2029}", "\n");
-    text.replace("\n", "\n  ")
+    Redacted::join(text.redacted_lines().filter(|line| !line.trim().is_empty()), "\n  ")
 }

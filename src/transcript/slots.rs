@@ -1,10 +1,12 @@
 //! Decides which events a transcript can show, and in what role, without reading their text.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use super::clock::{Clock, Stamp};
 use crate::facts::Facts;
 use crate::session::{Action, EventKind, Reply, Session, Stop};
+use crate::shell::{Done, Effect};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -17,10 +19,23 @@ pub(crate) enum Role {
     RepeatedFailure {
         first: u32,
     },
-    /// Where the work changed course: an abort, a provider's error, a compaction, a rewind, a
-    /// command of the user's.
+    /// A reply that was empty, or that the provider or its output limit cut short.
+    Breakdown,
+    /// Where the work changed course: an abort, a rewind, a command of the user's.
     TurningPoint,
-    Agent,
+    Compaction,
+    /// The reply with which the agent handed the work back.
+    Closing,
+    /// What the agent said between its calls.
+    Remark,
+    /// A message from an extension.
+    Note,
+    /// What is hard to take back: a push, a release, discarded work, a bypassed check.
+    Deed,
+    /// A commit, or the run that made a failure good.
+    Milestone,
+    /// A check that did not fail.
+    Check,
     Success(Action),
 }
 
@@ -30,22 +45,42 @@ pub(super) struct Slot {
     pub role: Role,
     /// How many equal calls in a row it stands for.
     pub times: u32,
+    pub stamp: Option<Stamp>,
+}
+
+impl Role {
+    pub(super) fn is_failure(self) -> bool {
+        matches!(self, Self::NewFailure { .. } | Self::RepeatedFailure { .. })
+    }
+
+    pub(super) fn is_success(self) -> bool {
+        self.is_decisive() || matches!(self, Self::Success(_))
+    }
+
+    /// A success whose result shows how far the work got.
+    pub(super) fn is_decisive(self) -> bool {
+        matches!(self, Self::Deed | Self::Milestone | Self::Check)
+    }
 }
 
 pub(crate) fn collect(session: &Session, facts: &Facts, events: Range<usize>) -> Vec<Slot> {
-    let mut slots: Vec<Slot> = Vec::new();
+    let shell_failures = facts.failures.iter().filter(|failure| failure.is_shell);
+    let fixes: HashSet<usize> = shell_failures.filter_map(|failure| failure.fixed_at).collect();
+    let mut slots: Vec<Slot> = Vec::with_capacity(events.len());
     let mut first_slots: HashMap<&str, usize> = HashMap::new();
     let mut last_step = None;
+    let mut clock = Clock::default();
     for index in events.filter(|&index| session.events[index].counts()) {
+        let event = &session.events[index];
         let mut step = None;
-        let role = match &session.events[index].kind {
+        let role = match &event.kind {
             EventKind::Request => Role::User,
+            EventKind::Reply(reply) if is_silent(session, index, reply) => Role::Breakdown,
             EventKind::Reply(reply) if reply.has_only_answered_calls() => continue,
-            EventKind::Reply(Reply { stop: Stop::Finished, .. }) | EventKind::Note => Role::Agent,
-            EventKind::Reply(_)
-            | EventKind::UserCommand(_)
-            | EventKind::BranchSummary
-            | EventKind::Compaction { .. } => Role::TurningPoint,
+            EventKind::Reply(reply) => reply_role(session, index, reply),
+            EventKind::Note => Role::Note,
+            EventKind::UserCommand(_) | EventKind::BranchSummary => Role::TurningPoint,
+            EventKind::Compaction { .. } => Role::Compaction,
             EventKind::Result(result) => {
                 step = session.call_of(index).map(|call| (call.digest, result.digest));
                 if step.is_some()
@@ -53,6 +88,7 @@ pub(crate) fn collect(session: &Session, facts: &Facts, events: Range<usize>) ->
                     && let Some(last) = slots.last_mut()
                 {
                     last.times += 1;
+                    clock.pass(event.at);
                     continue;
                 }
                 match facts.failure_at(index) {
@@ -61,15 +97,65 @@ pub(crate) fn collect(session: &Session, facts: &Facts, events: Range<usize>) ->
                         failure_role(first, &mut slots)
                     }
                     None if result.ended.by_user() => Role::TurningPoint,
-                    None => Role::Success(result.action),
+                    None => success_role(facts, index, result.action, fixes.contains(&index)),
                 }
             }
             _ => continue,
         };
         last_step = step;
-        slots.push(Slot { event: index, role, times: 1 });
+        slots.push(Slot { event: index, role, times: 1, stamp: clock.stamp(event) });
     }
     slots
+}
+
+/// The agent handed the work back without a word.
+fn is_silent(session: &Session, index: usize, reply: &Reply) -> bool {
+    reply.stop == Stop::Finished
+        && reply.is_empty()
+        && reply.since_first == 0
+        && hands_back(session, index)
+}
+
+fn reply_role(session: &Session, index: usize, reply: &Reply) -> Role {
+    if matches!(reply.stop, Stop::Error | Stop::Length) {
+        Role::Breakdown
+    } else if reply.stop == Stop::Aborted || reply.calls.iter().any(|call| !call.answered) {
+        Role::TurningPoint
+    } else if reply.calls.is_empty() && hands_back(session, index) {
+        Role::Closing
+    } else {
+        Role::Remark
+    }
+}
+
+/// Whether the user is the next to speak after this reply, or nobody is.
+fn hands_back(session: &Session, reply: usize) -> bool {
+    for event in &session.events[reply + 1..] {
+        match &event.kind {
+            EventKind::Request => return true,
+            EventKind::Result(_) if event.counts() => return false,
+            EventKind::Reply(_) if event.counts() => return false,
+            _ => {}
+        }
+    }
+    true
+}
+
+fn success_role(facts: &Facts, event: usize, action: Action, is_fix: bool) -> Role {
+    use Effect::{Bypasses, Commits, Discards, DropsStash, Publishes, Pushes};
+    let acts = facts.acts_at(event).iter().filter(|act| act.done != Done::No);
+    let mut effects = acts.map(|act| &act.effect);
+    let is_deed =
+        |it: &Effect| matches!(it, Pushes | Publishes | Discards(_) | DropsStash | Bypasses(_));
+    if effects.clone().any(is_deed) {
+        Role::Deed
+    } else if is_fix || effects.any(|effect| *effect == Commits) {
+        Role::Milestone
+    } else if !facts.checks_at(event).is_empty() {
+        Role::Check
+    } else {
+        Role::Success(action)
+    }
 }
 
 fn failure_role(first_slot: usize, slots: &mut [Slot]) -> Role {

@@ -37,17 +37,86 @@ fn a_long_log_keeps_its_failing_line_its_tool_and_its_outcome() {
 }
 
 #[test]
-fn space_goes_to_requests_and_causes_then_words_then_calls_then_bodies() {
+fn room_goes_to_requests_causes_results_summaries_calls_remarks_outputs_and_notes_in_turn() {
+    let long = |word: &str| format!("{word} {}", noise(40));
     let log = Log::new()
         .user("REQUEST")
-        .failing("node a.js", "TypeError: CAUSE")
-        .agent("WORDS")
-        .bash("ls CALL --with --quite --a --few --long --options", &format!("BODY {}", noise(50)));
-    let first_budget =
-        |marker| (0..400).find(|&tokens| written(&log, tokens).contains(marker)).unwrap();
-    let budgets = ["REQUEST", "CAUSE", "CALL", "BODY"].map(first_budget);
-    assert!(budgets.is_sorted(), "{budgets:?}");
-    assert!(first_budget("WORDS") < first_budget("CALL"));
+        .entry(json!({"type": "custom_message", "customType": "todo", "content": long("NOTE")}))
+        .failing("ruby a.rb", "TypeError: CAUSE")
+        .agent(&long("REMARK"))
+        .bash("node CALL.js --with --quite --a --few --long --options", &long("OUTPUT"));
+    let log = (0..8)
+        .fold(log, |log, n| log.bash(&format!("node step{n}.js --with --more --options"), ""))
+        .bash("git commit -m RESULT", "[main 1a2b3c4] RESULT")
+        .agent(&long("CLOSING"))
+        .user("Thanks.")
+        .entry(
+            json!({"type": "compaction", "summary": long("COMPACTION"), "firstKeptEntryId": "e2"}),
+        )
+        .agent("Welcome.");
+    let texts: Vec<String> = (0..180).map(|step| written(&log, step * 10)).collect();
+    let words = ["REQUEST", "CAUSE", "RESULT", "CLOSING", "CALL", "REMARK", "OUTPUT", "NOTE"];
+    let shown_from = |word| texts.iter().rposition(|text| !text.contains(word)).unwrap();
+    assert!(words.map(shown_from).is_sorted(), "{:?}", words.map(shown_from));
+    assert!(shown_from("COMPACTION") < shown_from("REMARK"));
+}
+
+#[test]
+fn a_read_or_a_search_that_worked_is_one_line() {
+    let log = Log::new()
+        .call("read", json!({"path": "/project/a.ts"}), "SNIPPET", false)
+        .bash("grep -rn rate src | head", &format!("SNIPPET {}", noise(9)));
+    let expected = "[#e3] read ok: a.ts\n[#e5] bash ok: grep -rn rate src | head\n";
+    assert_eq!(written(&log, 10_000), expected);
+}
+
+#[test]
+fn a_run_of_left_out_calls_names_its_tools_and_files() {
+    let log = (0..30).fold(Log::new().user("Go."), |log, n| {
+        log.call("read", json!({"path": format!("src/r{}.ts", n % 2), "offset": n}), "", false)
+            .edit("src/e.ts", "old", &n.to_string())
+    });
+    let text = written(&log.agent("Done."), 300);
+    assert!(text.contains(" calls: read r0.ts, r1.ts; edit e.ts"), "{text}");
+}
+
+#[test]
+fn a_repeat_keeps_a_cause_that_differs_and_a_failure_keeps_one_error_of_each_sort() {
+    let error = |line, text| format!("a.ts({line},1): error TS2304: {text}\n");
+    let many: String = (1..30).map(|line| error(line, "Cannot find name 'a'.")).collect();
+    let output = format!("{many}{}{}", error(40, "THE OTHER SORT"), noise(200));
+    let log = Log::new()
+        .failing("npx tsc", &output)
+        .failing("node a.js", "Error: connect ECONNREFUSED 127.0.0.1:5432")
+        .failing("node b.js", "Error: connect ECONNREFUSED 127.0.0.1:6379");
+    let text = written(&log, 900);
+    assert!(text.contains("also: a.ts(40,1)") && text.contains(":6379"), "{text}");
+}
+
+#[test]
+fn a_pasted_log_leaves_room_for_the_results_and_the_last_word() {
+    let log = Log::new()
+        .user(&noise(5000))
+        .bash("npm test", &format!("{}Tests  12 passed (12)\n", noise(100)))
+        .bash("git push", "To example.com:a.git\n   1a2b3c4..5d6e7f8  main -> main")
+        .agent("It is RELEASED.");
+    let text = written(&log, 1000);
+    for part in ["check passed: npm test", "result: Tests 12 passed", "main -> main", "RELEASED"] {
+        assert!(text.contains(part), "{part} in {text}");
+    }
+}
+
+#[test]
+fn shows_the_time_of_each_request_a_long_pause_and_an_empty_reply() {
+    let mut log = Log::new().user("One.").bash("sleep 720", "").stopped("stop", "").user("Two.");
+    for entry in &mut log.0[3..] {
+        entry["timestamp"] = json!("2023-11-14T22:25:30Z");
+    }
+    let expected = "[#e2] 2023-11-14 22:13 UTC user: One.\n\
+        [#e4] 22:25 (12m later) bash ok: sleep 720\n\
+        [#e5] agent, EMPTY REPLY\n\
+        [#e6] 22:25 user: Two.\n";
+    assert_eq!(written(&log, 1000), expected);
 }
 
 #[test]
@@ -76,7 +145,7 @@ fn a_talkative_agent_does_not_crowd_out_the_checks_that_bear_it_out() {
         .into_iter()
         .filter(|word| text.contains(word))
         .collect();
-    assert!(shown.contains(&"MENDED") && shown.contains(&"LAST") && shown.len() < 5, "{text}");
+    assert_eq!(shown.len(), 5, "{text}");
 }
 
 #[test]

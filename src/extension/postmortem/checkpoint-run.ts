@@ -160,6 +160,7 @@ function ask(
         maxTokens,
         reasoning: reasoning as ThinkingLevel | undefined,
         signal: request.signal,
+        sessionId: ctx.sessionManager.getSessionId(),
         cacheRetention: "none",
         maxRetries: 0,
       },

@@ -26,3 +26,20 @@ export function describeReply({
   // Through JSON, because the addon refuses NaN, which is the cost of a model that lacks a price.
   return { text, stopReason, errorMessage, calledTool, usage: JSON.parse(JSON.stringify(usage)) };
 }
+
+/**
+ * The reply without its thinking, or anything that refers to that. A provider signs thinking
+ * together with the request, and refuses every later request that replays it without our material.
+ */
+export function withoutThinking(message: AssistantMessage): AssistantMessage {
+  const content: AssistantMessage["content"] = [];
+  for (const part of message.content) {
+    if (part.type === "text") content.push({ type: "text", text: part.text });
+    if (part.type === "toolCall") {
+      // After the bar stands the id that OpenAI pairs with the thinking.
+      const id = part.id.replace(/\|.*/s, "");
+      content.push({ type: "toolCall", id, name: part.name, arguments: part.arguments });
+    }
+  }
+  return { ...message, content };
+}

@@ -3,9 +3,9 @@
 import { once } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import type { HostStop, Review, ReviewEnd } from "../../node/addon.cjs";
+import type { HostStop, Review, ReviewEnd, ReviewRequest } from "../../node/addon.cjs";
 import { loadAddon } from "../addon.ts";
-import { messageOf, tell } from "../output.ts";
+import { afterRedraw, messageOf, tell } from "../output.ts";
 import { readSession } from "../session-input.ts";
 import { describeModel, sessionModel } from "./relay.ts";
 import { ReviewTurn } from "./review-turn.ts";
@@ -57,6 +57,28 @@ export class ReviewRun {
     await this.done.catch(() => {});
   }
 
+  /**
+   * Pi may compact between the plan and the request. The review is then planned again, so that the
+   * model gets a transcript of what left the context. Not after an overflow: more text could cause
+   * another. Never rejects.
+   */
+  async afterCompaction(): Promise<void> {
+    const { turn } = this;
+    if (!turn) return;
+    const ctx = this.#ctx;
+    const entry = ctx.sessionManager.getBranch().findLast((entry) => entry.type === "compaction");
+    turn.noteCompaction(entry?.firstKeptEntryId);
+    if (turn.hasReply) return;
+    try {
+      const plan = await this.#plan();
+      turn.replan(plan);
+      const { announcement } = plan;
+      if (announcement) afterRedraw(ctx, () => tell(ctx, `After the compaction: ${announcement}`));
+    } catch {
+      // The first plan stands, and the report says what the compaction hid from it.
+    }
+  }
+
   /** Forgets a review that has not begun: it leaves no record. */
   drop(): void {
     this.#isDropped = true;
@@ -88,18 +110,9 @@ export class ReviewRun {
         await this.#idleOrOver();
         continue;
       }
-      const model = sessionModel(ctx);
-      if (!model) throw new Error("No model is selected. Choose one with /model.");
       ctx.ui.setStatus(STATUS_KEY, "Postmortem: reviewing the session…");
       const leafId = ctx.sessionManager.getLeafId();
-      const live = {
-        model: describeModel(ctx, model),
-        contextTokens: ctx.getContextUsage()?.tokens ?? undefined,
-        systemPrompt: ctx.getSystemPrompt(),
-      };
-      const plan = await readSession(ctx, signal, (session, cancel) =>
-        this.#review.plan(session, live, cancel),
-      );
+      const plan = await this.#plan();
       // The user can start another turn while Rust reads the session.
       if (signal.aborted || !ctx.isIdle() || ctx.sessionManager.getLeafId() !== leafId) continue;
 
@@ -110,6 +123,20 @@ export class ReviewRun {
       this.#pi.sendMessage(this.turn.prompt, { triggerTurn: true });
       return;
     }
+  }
+
+  #plan(): Promise<ReviewRequest> {
+    const ctx = this.#ctx;
+    const model = sessionModel(ctx);
+    if (!model) throw new Error("No model is selected. Choose one with /model.");
+    const live = {
+      model: describeModel(ctx, model),
+      contextTokens: ctx.getContextUsage()?.tokens ?? undefined,
+      systemPrompt: ctx.getSystemPrompt(),
+    };
+    return readSession(ctx, this.#over.signal, (session, cancel) =>
+      this.#review.plan(session, live, cancel),
+    );
   }
 
   #idleOrOver(): Promise<unknown> {
@@ -126,6 +153,7 @@ export class ReviewRun {
         (entry) => entry.type === "message" && turn?.isReply(entry.message),
       )?.id,
       compactions: turn?.compactions ?? 0,
+      compactedTo: turn?.compactedTo,
       ...this.#cause,
     });
     this.#pi.appendEntry(ENTRY_TYPE, record);

@@ -15,10 +15,13 @@ export class ReviewTurn {
   /** The model called tools and was refused. The turn is over, whatever Pi does next. */
   hasCalledTools = false;
   compactions = 0;
+  /** The first entry that a compaction kept, if a request of the review followed it. */
+  compactedTo: string | undefined;
+  #lastCut: string | undefined;
   /** The latest reply: Pi retries after an error or an overflow. */
   #reply: AssistantMessage | undefined;
   readonly #requestId: string;
-  readonly #plan: ReviewRequest;
+  #plan: ReviewRequest;
 
   constructor(requestId: string, plan: ReviewRequest) {
     this.#requestId = requestId;
@@ -38,6 +41,20 @@ export class ReviewTurn {
   /** The model has had its say, so nothing that happens from now on interrupts it. */
   get isAnswered(): boolean {
     return this.hasCalledTools || this.#reply?.stopReason === "stop";
+  }
+
+  get hasReply(): boolean {
+    return this.#reply !== undefined;
+  }
+
+  noteCompaction(firstKeptEntryId: string | undefined): void {
+    this.compactions += 1;
+    this.#lastCut = firstKeptEntryId;
+  }
+
+  /** Takes a plan that was made after the last compaction. */
+  replan(plan: ReviewRequest): void {
+    this.#plan = plan;
   }
 
   isReply(message: Message): boolean {
@@ -66,6 +83,7 @@ export class ReviewTurn {
    * is.
    */
   withMaterial(messages: RequestMessages): RequestMessages {
+    if (!this.isAnswered) this.compactedTo = this.#lastCut;
     const custom = (content: string): Message => ({
       ...this.prompt,
       role: "custom",

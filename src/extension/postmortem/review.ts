@@ -6,6 +6,7 @@ import { registerCommand } from "../commands.ts";
 import { guarded, tell, terminalSafe } from "../output.ts";
 import { editRequests } from "../pi-versions.ts";
 import type { Reset } from "../reset/register.ts";
+import { withoutThinking } from "./relay.ts";
 import { ReviewRun } from "./review-run.ts";
 import { REQUEST_TYPE } from "./review-turn.ts";
 
@@ -67,11 +68,15 @@ export function registerReview(pi: ExtensionAPI, reset: Reset): () => boolean {
     await run.end();
   });
 
-  pi.on("message_end", ({ message }) => run?.turn?.noteEnded(message));
-
-  pi.on("session_compact", () => {
-    if (run?.turn) run.turn.compactions += 1;
+  pi.on("message_end", ({ message }) => {
+    if (!run?.turn) return undefined;
+    run.turn.noteEnded(message);
+    if (message.role !== "assistant" || !run.turn.isDelivered) return undefined;
+    // Pi copies this into the message that the turn has noted.
+    return { message: withoutThinking(message) };
   });
+
+  pi.on("session_compact", () => run?.afterCompaction());
 
   // So that the record is there when an RPC client hears that the agent has settled.
   pi.on("agent_settled", async () => {

@@ -32,7 +32,7 @@ const OPTIONS = [
     "string",
     "Model for checkpoints, as provider/id, in place of the session's",
   ],
-  ["postmortem-token-estimator", "string", "How tokens are estimated: bytes/2 or byte-class"],
+  ["postmortem-token-estimator", "string", "How tokens are estimated: byte-class or bytes/2"],
   [
     "postmortem-no-evidence",
     "boolean",

@@ -2,9 +2,13 @@
 //! clears the context, but its attempt's edits and failed checks stay.
 
 mod files;
+mod requests;
+
+use std::ops::Range;
 
 pub(crate) use files::FileChange;
 use files::StandingEdits;
+pub(crate) use requests::{RequestOutcome, request_outcomes};
 use serde::Serialize;
 
 use super::kinds::UNRESOLVED_FAILURE;
@@ -230,25 +234,33 @@ fn outcome(
 
 /// Where and how the last reply of the task was cut off, if it was.
 fn cut_off(attempts: &[&Debrief]) -> Option<(Place, &'static str)> {
-    for (attempt, debrief) in attempts.iter().enumerate().rev() {
-        for (index, event) in debrief.session.counted().rev() {
-            let place = Place { attempt, event: index };
-            if event.result().is_some() && event.ended().is_some_and(Ended::by_user) {
-                return Some((place, "The user stopped the agent"));
-            }
-            let Some(reply) = event.reply() else { continue };
-            let why = match reply.stop {
-                Stop::Aborted => "The user stopped the agent",
-                Stop::Error => "The model's service failed, and the work did not go on",
-                Stop::Length => "The last reply was cut off at the output limit",
-                Stop::Finished if reply.is_empty() => "The last reply is empty",
-                Stop::Finished if reply.calls.iter().any(|call| !call.answered) => {
-                    "The last call has no result"
-                }
-                Stop::Finished => return None,
-            };
-            return Some((place, why));
+    for (attempt, Debrief { session, .. }) in attempts.iter().enumerate().rev() {
+        if let Some((event, why)) = last_word(session, 0..session.events.len()) {
+            return Some((Place { attempt, event }, why?));
         }
+    }
+    None
+}
+
+/// The event with which the agent's work in `events` ends, and how it was cut off, if it was.
+fn last_word(session: &Session, events: Range<usize>) -> Option<(usize, Option<&'static str>)> {
+    for index in events.rev().filter(|&index| session.events[index].counts()) {
+        let event = &session.events[index];
+        if event.result().is_some() && event.ended().is_some_and(Ended::by_user) {
+            return Some((index, Some("The user stopped the agent")));
+        }
+        let Some(reply) = event.reply() else { continue };
+        let why = match reply.stop {
+            Stop::Aborted => "The user stopped the agent",
+            Stop::Error => "The model's service failed, and the work did not go on",
+            Stop::Length => "The last reply was cut off at the output limit",
+            Stop::Finished if reply.is_empty() => "The last reply is empty",
+            Stop::Finished if reply.calls.iter().any(|call| !call.answered) => {
+                "The last call has no result"
+            }
+            Stop::Finished => return Some((index, None)),
+        };
+        return Some((index, Some(why)));
     }
     None
 }

@@ -11,13 +11,14 @@ use super::model::ModelInfo;
 use super::settings::Settings;
 use super::task::Task;
 use crate::error::Result;
-use crate::text::budget::Budget;
+use crate::text::budget::{Budget, within_both};
 use crate::text::estimate::Estimator;
-use crate::transcript::transcript;
 
 pub(crate) const PROMPT: &str = include_str!("../prompts/review.md");
 /// Many models declare an output as large as their window, and no review needs that.
 const MODEST_RESERVE: u32 = 16_384;
+/// What a provider adds around each message and call.
+const FRAME_TOKENS: u64 = 12;
 
 /// What the model sees besides our text.
 pub(crate) enum View<'a> {
@@ -28,6 +29,7 @@ pub(crate) enum View<'a> {
     Nothing,
 }
 
+#[derive(Clone)]
 pub(crate) struct Plan {
     pub scope: Scope,
     pub material: Material,
@@ -42,17 +44,26 @@ pub(crate) fn plan(
     settings: &Settings,
 ) -> Result<Plan> {
     let estimator = settings.estimator;
-    let (scope, token_limit) = match *view {
-        View::Nothing => (Scope::Standalone, room_alone(model, estimator)),
+    let (scope, token_limit, taken) = match *view {
+        View::Nothing => {
+            let taken = estimator.tokens(PROMPT) + u64::from(model.max_tokens);
+            (Scope::Standalone, room_alone(model, estimator), taken)
+        }
         View::Conversation { tokens, system_prompt } => {
             let context = tokens.map_or_else(|| estimate_context(task), Ok)?;
             let taken = context + estimator.tokens(system_prompt) + estimator.tokens(PROMPT);
             let scope =
                 if settings.evidence { Scope::BesideContext } else { Scope::CheckpointsOnly };
-            (scope, room_beside(model, taken, settings.review_max_input_tokens.into()))
+            let room = room_beside(model, taken, settings.review_max_input_tokens.into());
+            (scope, room, taken + u64::from(model.output_limit(MODEST_RESERVE)))
         }
     };
-    let material = material::assemble(task, scope, Budget::tokens(estimator, token_limit))?;
+    let material = within_both(
+        Budget::tokens(estimator, token_limit),
+        model.most_characters(taken),
+        |budget| material::assemble(task, scope, budget),
+        |material: &Material| &material.text,
+    )?;
     Ok(Plan { scope, token_limit, estimated_tokens: estimator.tokens(&material.text), material })
 }
 
@@ -71,17 +82,24 @@ fn room_beside(model: &ModelInfo, taken: u64, most: u64) -> u64 {
 fn estimate_context(task: &Task) -> Result<u64> {
     let Some(debrief) = task.current().map(|attempt| &attempt.debrief) else { return Ok(0) };
     let session = &debrief.session;
-    let unlimited = Budget::tokens(Estimator::ByteClass, u32::MAX.into());
-    let mut text = transcript(
-        session,
-        &debrief.facts,
-        session.visible_from()..session.events.len(),
-        unlimited,
-    )?
-    .text
-    .into_string();
+    let tokens = |text: &str| Estimator::ByteClass.tokens(text) + FRAME_TOKENS;
+    let mut total = 0;
     if let Some(compaction) = session.events.iter().rposition(|event| event.is_compaction()) {
-        text += &session.content(compaction)?.text;
+        total += tokens(&session.content(compaction)?.text);
     }
-    Ok(Estimator::ByteClass.tokens(&text))
+    for index in session.visible_from()..session.events.len() {
+        let event = &session.events[index];
+        if event.is_message() {
+            total += tokens(&session.content(index)?.text);
+        }
+        if event.calls().is_empty() {
+            continue;
+        }
+        for call in session.calls(index)? {
+            let changes = call.edits.iter().map(|edit| &edit.change);
+            let texts = changes.flat_map(|it| it.old_text().into_iter().chain(it.new_text()));
+            total += texts.chain([&call.subject]).map(|text| tokens(text)).sum::<u64>();
+        }
+    }
+    Ok(total)
 }

@@ -30,8 +30,21 @@ pub(crate) struct ReviewEnd {
     pub reply: Option<Reply>,
     pub response_entry_id: Option<String>,
     pub compactions: u32,
+    /// If Pi compacted between the command and the last request: the first entry that it kept.
+    pub compacted_to: Option<String>,
     pub host_stop: Option<HostStop>,
     pub error: Option<String>,
+    /// Why we think that the server dropped part of the request.
+    #[serde(skip)]
+    pub input_warning: Option<String>,
+}
+
+impl ReviewEnd {
+    /// The request ended before the model wrote anything.
+    pub(crate) fn stopped(stop_reason: &str, error: Option<String>) -> Self {
+        let reply = Reply { stop_reason: stop_reason.to_owned(), ..Reply::default() };
+        Self { reply: Some(reply), error, ..Self::default() }
+    }
 }
 
 impl ReviewRecord {
@@ -85,6 +98,7 @@ impl ReviewRecord {
         self.assistant_stop_reason = end.reply.as_ref().map(|reply| reply.stop_reason.clone());
         self.response_entry_id = end.response_entry_id.clone();
         self.compactions_during_postmortem = end.compactions;
+        self.input_warning = end.input_warning.clone();
         let fault = match (end.host_stop, &end.reply) {
             (Some(stop), _) => Some(interrupted(stop)),
             (None, None) => Some(interrupted(HostStop::RequestNotDelivered)),

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::reflect::material::Cover;
-use crate::reflect::task::{Attempt, ValidCheckpoint};
+use crate::reflect::task::{Attempt, Instructions, ValidCheckpoint};
 use crate::testing::{Log, any_estimator, any_log, mixed_text, model, seeded};
 use crate::text::pack::Fate;
 use crate::text::redact::redact;
@@ -25,11 +25,7 @@ fn attempt(log: &Log, checkpoints: &[String]) -> Attempt {
 }
 
 fn task(attempts: impl IntoIterator<Item = Attempt>) -> Task {
-    Task {
-        attempts: attempts.into_iter().collect(),
-        gaps: Vec::new(),
-        unavailable_checkpoint_ids: Vec::new(),
-    }
+    Task { attempts: attempts.into_iter().collect(), ..Task::default() }
 }
 
 fn covers(plan: &Plan) -> Vec<Cover> {
@@ -88,7 +84,8 @@ fn a_segment_with_no_checkpoint_comes_as_a_transcript_unless_evidence_is_off() {
 fn long_checkpoints_leave_transcripts_their_quarter_and_the_oldest_are_named_when_left_out() {
     let log = segments(21).agent(&"word ".repeat(9000)).user("VISIBLE").compaction_keeping(1);
     let task = task([attempt(&log, &vec!["note ".repeat(2000); 20])]);
-    let settings = Settings { review_max_input_tokens: 4000, ..Settings::default() };
+    let estimator = Estimator::HalfBytes;
+    let settings = Settings { review_max_input_tokens: 4000, estimator, ..Settings::default() };
     let plan = plan(&task, &model(200_000, 8000), &BESIDE, &settings).unwrap();
     let covers = covers(&plan);
     assert_eq!(covers[0], checkpoint("c2", Fate::Omitted));
@@ -114,6 +111,37 @@ fn the_output_reserve_shrinks_only_when_it_would_take_our_room() {
     assert_eq!(limit(100_000, 100_000, 50_000), 100_000 - 50_000 - prompt - 16_384 - 10_000);
     assert_eq!(limit(16_000, 4000, 2000), 16_000 - 2000 - prompt - 4000 - 2048);
     assert_eq!(limit(16_000, 4000, 15_000), 0);
+}
+
+#[test]
+fn latin_words_that_the_estimate_undercounts_still_fit_the_window() {
+    let words = "asetustiedostoa lähettämistä uudelleenkäynnistys ".repeat(3000);
+    let task = task([attempt(&Log::new().user(&words), &[])]);
+    let plan = plan(&task, &model(16_000, 1000), &View::Nothing, &Settings::default()).unwrap();
+    let characters = plan.material.text.chars().count();
+    assert!((30_000..15_000 * 5 / 2).contains(&characters), "{characters}");
+}
+
+#[test]
+fn the_instructions_come_only_outside_pi_and_only_if_there_is_room() {
+    let has_them = |request: &str, rules: &str, view| {
+        let instructions = Some(Instructions { name: redact("AGENTS.md"), text: redact(rules) });
+        let task = Task { instructions, ..task([attempt(&Log::new().user(request), &[])]) };
+        let plan = plan(&task, &model(16_000, 1000), view, &Settings::default()).unwrap();
+        assert_eq!(plan.material.has_instructions, plan.material.text.contains("RULE"));
+        plan.material.has_instructions
+    };
+    let (long_request, long_rules) = ("go on, ".repeat(9000), "RULE ".repeat(900));
+    assert!(has_them(&long_request, "RULE", &View::Nothing));
+    assert!(has_them("Go.", &long_rules, &View::Nothing));
+    assert!(!has_them(&long_request, &long_rules, &View::Nothing));
+    assert!(!has_them("Go.", "RULE", &BESIDE));
+}
+
+#[test]
+fn an_unknown_context_is_estimated_with_all_that_was_read() {
+    let log = Log::new().call("read", serde_json::json!({"path": "a"}), &"a, ".repeat(4000), false);
+    assert!(estimate_context(&task([attempt(&log, &[])])).unwrap() > 8000);
 }
 
 proptest! {

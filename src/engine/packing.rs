@@ -1,0 +1,223 @@
+//! A review outside a conversation, packed into one message for a model's window. It can be packed
+//! again, smaller, when a server finds it too large.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::analysis::SessionInfo;
+use super::review::{Finished, Review, ReviewStart};
+use crate::cancel::Cancel;
+use crate::error::{Error, Result};
+use crate::records::ModelName;
+use crate::records::review::Trigger;
+use crate::reflect::model::ModelInfo;
+use crate::reflect::review::{HostStop, PROMPT, ReviewEnd, View, room_alone};
+use crate::reflect::settings::Settings;
+use crate::reflect::task::Task;
+use crate::session::{Event, Session};
+use crate::store;
+use crate::text::estimate::Estimator;
+use crate::text::words::grouped;
+
+pub(crate) const DEFAULT_CONTEXT_WINDOW: u32 = 128_000;
+pub(crate) const DEFAULT_TIMEOUT_MS: u32 = 600_000;
+const DEFAULT_OUTPUT_TOKENS: u32 = 16_384;
+/// With less, the model would see next to nothing of the session.
+const LEAST_EVIDENCE_TOKENS: u64 = 300;
+const MAX_REPACKS: u32 = 5;
+const ESTIMATOR: Estimator = Estimator::ByteClass;
+/// Each option as the command line and the library name it.
+const OPTION_NAMES: [(&str, &str); 6] = [
+    ("--api", "api"),
+    ("--base-url", "baseUrl"),
+    ("--context-window", "contextWindow"),
+    ("--max-output-tokens", "maxOutputTokens"),
+    ("--model", "model"),
+    ("--timeout-ms", "timeoutMs"),
+];
+
+/// The model that the message is for.
+pub(super) struct Recipient {
+    pub name: ModelName,
+    pub window: u32,
+    /// What the user asked for.
+    pub output_tokens: Option<u32>,
+    /// What the model can write, if that is known.
+    pub most_output_tokens: Option<u32>,
+}
+
+pub(crate) struct Packing {
+    /// The material, then the prompt.
+    pub message: String,
+    review: Review,
+    task: Arc<Task>,
+    recipient: Recipient,
+    trigger: Trigger,
+    workspace: PathBuf,
+    evidence_tokens: u64,
+    repacks: u32,
+}
+
+pub(crate) struct Reviewed {
+    pub finished: Finished,
+    /// Set if the server seems to have dropped part of the request without an error.
+    pub warning: Option<String>,
+    pub task: Arc<Task>,
+}
+
+/// How the review ended, and how many tokens of input the server counted.
+pub(super) type Answered = (ReviewEnd, Option<u64>);
+
+impl Packing {
+    pub(super) fn new(
+        session: Session,
+        recipient: Recipient,
+        out_dir: Option<&str>,
+        trigger: Trigger,
+        cancel: &Cancel,
+    ) -> Result<Self> {
+        let workspace =
+            store::session_folder::working_directory(Path::new(out_dir.unwrap_or(".")))?;
+        let start = ReviewStart {
+            session_id: SessionInfo::of(&session).id.map(|id| id.to_string()),
+            session_file: Some(session.name.clone()),
+            workspace: workspace.display().to_string(),
+            settings: Settings { estimator: ESTIMATOR, ..Settings::default() },
+        };
+        let review = Review::new(start, trigger);
+        let mut packing = Self {
+            task: review.load(session, cancel)?,
+            message: String::new(),
+            evidence_tokens: 0,
+            repacks: 0,
+            review,
+            recipient,
+            trigger,
+            workspace,
+        };
+        if packing.room(packing.recipient.window) < LEAST_EVIDENCE_TOKENS {
+            let message = format!(
+                "A window of {} tokens with {} for the reply leaves no room for the session. \
+                 Raise --context-window, or lower --max-output-tokens.",
+                grouped(packing.recipient.window.into()),
+                grouped(packing.output_tokens().into())
+            );
+            return Err(invalid(trigger, &message));
+        }
+        packing.pack()?;
+        Ok(packing)
+    }
+
+    pub(crate) fn estimated_tokens(&self) -> u64 {
+        ESTIMATOR.tokens(&self.message)
+    }
+
+    pub(super) fn output_tokens(&self) -> u32 {
+        self.model(self.recipient.window).max_tokens
+    }
+
+    /// Packs for the window that the server named, or else half as much. False if that is no use.
+    pub(super) fn shrink(&mut self, stated_window: Option<u32>) -> Result<bool> {
+        let Some(window) = self.smaller_window(stated_window) else { return Ok(false) };
+        if self.repacks == MAX_REPACKS {
+            return Ok(false);
+        }
+        self.recipient.window = window;
+        self.repacks += 1;
+        self.pack()?;
+        Ok(true)
+    }
+
+    /// An error means that nothing was sent. From `ask` on, every ending makes a report.
+    pub(super) fn run(
+        mut self,
+        cancel: &Cancel,
+        ask: impl FnOnce(&mut Self) -> Result<Answered>,
+    ) -> Result<Reviewed> {
+        cancel.check()?;
+        store::artifacts::prepare(&self.workspace)?;
+        let mut events = self.task.attempts.iter().flat_map(|it| &it.debrief.session.events);
+        let answered = if events.any(Event::is_message) {
+            ask(&mut self)
+        } else {
+            let why = "The session has no messages, so there is nothing to review.";
+            Err(Error::InvalidArgument(why.to_owned()))
+        };
+        let (mut end, counted) = match answered {
+            Ok(answered) => answered,
+            Err(Error::Aborted) => (ReviewEnd::stopped("aborted", None), None),
+            Err(error) => {
+                let (host_stop, error) = (Some(HostStop::StartFailed), Some(error.to_string()));
+                (ReviewEnd { host_stop, error, ..ReviewEnd::default() }, None)
+            }
+        };
+        let warning = counted.and_then(|counted| self.silent_cut(counted));
+        end.input_warning.clone_from(&warning);
+        Ok(Reviewed { finished: self.review.finish(&end), warning, task: self.task })
+    }
+
+    fn smaller_window(&self, stated: Option<u32>) -> Option<u32> {
+        let current = self.recipient.window;
+        let mut smaller =
+            std::iter::successors(Some(current), |window| Some(window - window.div_ceil(20)));
+        let halved =
+            || smaller.find(|&window| window == 0 || self.room(window) <= self.evidence_tokens / 2);
+        let window = stated.filter(|&stated| stated < current).or_else(halved);
+        window.filter(|&window| window > 0 && self.room(window) >= LEAST_EVIDENCE_TOKENS)
+    }
+
+    fn pack(&mut self) -> Result<()> {
+        let model = self.model(self.recipient.window);
+        let plan = self.review.plan(self.task.clone(), &model, &View::Nothing)?;
+        self.evidence_tokens = plan.estimated_tokens;
+        self.message = format!("{}\n{PROMPT}", plan.material.text);
+        Ok(())
+    }
+
+    fn model(&self, window: u32) -> ModelInfo {
+        let Recipient { name, output_tokens, most_output_tokens, .. } = &self.recipient;
+        let wanted = output_tokens.unwrap_or(DEFAULT_OUTPUT_TOKENS.min(window / 4));
+        ModelInfo {
+            provider: name.provider.clone(),
+            id: name.id.clone(),
+            context_window: window,
+            max_tokens: wanted.min(most_output_tokens.unwrap_or(u32::MAX)),
+            reasoning: false,
+        }
+    }
+
+    fn room(&self, window: u32) -> u64 {
+        room_alone(&self.model(window), ESTIMATOR)
+    }
+
+    /// Ollama cuts a request down to its window and answers as if all were well. Our estimate is
+    /// never double the truth.
+    fn silent_cut(&self, counted: u64) -> Option<String> {
+        let sent = self.estimated_tokens();
+        (counted > 0 && counted < sent / 2).then(|| {
+            let advice = "Raise the server's context length, or lower --context-window.";
+            format!(
+                "The server counted {} tokens of the about {} that were sent, so the model may \
+                 have seen only a part. {}",
+                grouped(counted),
+                grouped(sent),
+                spelled(self.trigger, advice)
+            )
+        })
+    }
+}
+
+pub(super) fn invalid(trigger: Trigger, message: &str) -> Error {
+    Error::InvalidArgument(spelled(trigger, message))
+}
+
+/// Advice names the command line's flags. The library's callers get the names that they know.
+pub(super) fn spelled(trigger: Trigger, advice: &str) -> String {
+    let mut advice = advice.to_owned();
+    if trigger == Trigger::Library {
+        for (flag, option) in OPTION_NAMES {
+            advice = advice.replace(flag, &format!("`{option}`"));
+        }
+    }
+    advice
+}

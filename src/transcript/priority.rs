@@ -1,0 +1,95 @@
+//! The order in which a transcript's room is spent.
+
+use super::draft::Detail;
+use super::layout::{Layout, Pass};
+use super::slots::{Role, Slot};
+use crate::error::Result;
+use crate::session::Action;
+
+const ALL: u64 = u64::MAX;
+const ONE_LINE: Pass = Pass { detail: Detail::Brief, least: 0, most: 0, percent: 100 };
+const WHOLE: Pass = Pass { detail: Detail::Full, least: 60, most: ALL, percent: 100 };
+const OPENING: Pass = Pass { detail: Detail::Brief, least: 80, most: 80, percent: 100 };
+/// How many of the last checks and milestones show how the work ended.
+const LAST_RESULTS: usize = 4;
+
+pub(super) fn spend(layout: &mut Layout, slots: &[Slot]) -> Result<()> {
+    let newest = |test: fn(Role) -> bool| -> Vec<usize> {
+        (0..slots.len()).rev().filter(|&index| test(slots[index].role)).collect()
+    };
+    let requests = newest(|role| role == Role::User);
+    let failures = newest(|role| matches!(role, Role::NewFailure { .. }));
+    let repeats = newest(|role| matches!(role, Role::RepeatedFailure { .. }));
+    let results = newest(Role::is_decisive);
+    let mishaps = newest(|role| matches!(role, Role::Breakdown | Role::Deed));
+    let milestones = newest(|role| role == Role::Milestone);
+    let closings = newest(|role| role == Role::Closing);
+    let compactions = newest(|role| role == Role::Compaction);
+    let turning_points = turning_points(slots);
+
+    // 1. What no report can do without: how each request starts, each cause, the ending, and
+    // what broke down or cannot be taken back.
+    layout.spend(&essentials(&requests, &failures), OPENING)?;
+    layout.spend(first(&closings, 1), Pass { most: 400, percent: 33, ..WHOLE })?;
+    layout.spend(first(&results, LAST_RESULTS), ONE_LINE)?;
+    layout.spend(&mishaps, Pass { percent: 33, ..OPENING })?;
+    layout.save_for_names();
+
+    // 2. What is kept whole if there is room. Each takes only a share at first, so that a pasted
+    // log or a hundred commits cannot push out the rest.
+    let errors = Pass { detail: Detail::Errors, ..ONE_LINE };
+    let kept_whole = [
+        (&requests, WHOLE, 30),
+        (&failures, errors, 25),
+        (&repeats, ONE_LINE, 20),
+        (&turning_points, OPENING, 20),
+        (&milestones, ONE_LINE, 40),
+        (&results, ONE_LINE, 30),
+        (&closings, WHOLE, 70),
+        (&compactions, WHOLE, 40),
+    ];
+    for (order, pass, percent) in kept_whole {
+        layout.spend(order, Pass { percent, ..pass })?;
+    }
+    for (order, pass, _) in kept_whole {
+        layout.spend(order, pass)?;
+    }
+
+    // 3. More of each failure, then one line for each call that worked.
+    layout.spend(&failures, Pass { most: 300, percent: 50, ..WHOLE })?;
+    layout.spend(&newest(|role| role == Role::Success(Action::Edit)), ONE_LINE)?;
+    layout.spend(&newest(|role| role == Role::Success(Action::Shell)), ONE_LINE)?;
+    layout.spend(&newest(Role::is_success), ONE_LINE)?;
+
+    // 4. The agent's remarks, what the calls wrote and printed, and last the extensions' notes.
+    layout.spend(&newest(|role| role == Role::Remark), Pass { most: 200, ..WHOLE })?;
+    layout.spend(&newest(Role::is_failure), WHOLE)?;
+    layout.spend(&newest(|role| matches!(role, Role::Breakdown | Role::TurningPoint)), WHOLE)?;
+    layout.spend(&newest(|role| role.is_success() || role == Role::Remark), WHOLE)?;
+    layout.spend(&newest(|role| role == Role::Note), WHOLE)
+}
+
+/// The first request is the task. Then requests and failures take turns, newest first, so that a
+/// flood of one cannot push out the other.
+fn essentials(requests: &[usize], failures: &[usize]) -> Vec<usize> {
+    let (later_requests, task) = requests.split_at(requests.len().saturating_sub(1));
+    let mut order = task.to_vec();
+    for turn in 0..later_requests.len().max(failures.len()) {
+        order.extend(later_requests.get(turn));
+        order.extend(failures.get(turn));
+    }
+    order
+}
+
+/// With whatever follows a long pause, since that shows where the time went.
+fn turning_points(slots: &[Slot]) -> Vec<usize> {
+    let is_turning_point = |slot: &Slot| {
+        matches!(slot.role, Role::Breakdown | Role::TurningPoint | Role::Compaction)
+            || slot.stamp.is_some_and(|stamp| stamp.pause_minutes.is_some())
+    };
+    (0..slots.len()).rev().filter(|&index| is_turning_point(&slots[index])).collect()
+}
+
+fn first(order: &[usize], number: usize) -> &[usize] {
+    &order[..number.min(order.len())]
+}
