@@ -16,6 +16,8 @@ use crate::session::{Damage, DamageKind, Input, Span};
 /// Memory follows the number of entries. A real session of 4 GiB has under half as many.
 const MAX_ENTRIES: usize = 5_000_000;
 const LEAST_USUAL_ENTRY_BYTES: u64 = 1024;
+/// Room counts against a limit on the process's memory even while it is not used.
+const MOST_EXPECTED_ENTRIES: u64 = 500_000;
 /// Chunks are merged a batch at a time, so that the entries are never held twice.
 const CHUNKS_PER_BATCH: u64 = 32;
 const FIRST_LOOK_BYTES: u64 = 4 << 10;
@@ -50,7 +52,8 @@ pub(crate) fn scan<T: Numbered>(
     let size = input.source.size();
     let chunks = size.div_ceil(CHUNK_BYTES);
     // Growing the list would leave its old copies in memory. Room that is never used costs none.
-    let mut all = Entries::with_capacity((size / LEAST_USUAL_ENTRY_BYTES) as usize);
+    let expected = (size / LEAST_USUAL_ENTRY_BYTES).min(MOST_EXPECTED_ENTRIES);
+    let mut all = Entries::with_capacity(expected as usize);
     let mut batch = Vec::new();
     // One batch is merged while the next is read. The last round only merges.
     for first in (0..chunks + CHUNKS_PER_BATCH).step_by(CHUNKS_PER_BATCH as usize) {
