@@ -1,12 +1,19 @@
 // Drives real Pi through a task that goes wrong, a compaction, a reset and `/postmortem`, and
-// prints the report. The model is scripted and on loopback. Pi gets a temporary folder of its own,
-// which is left for the reader.
+// prints a verdict and the report. The model is scripted and on loopback. Pi gets a temporary
+// folder of its own, which is left for the reader.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createSandbox, PI_VERSIONS, startMockModel, startPi } from "./demo/harness.mjs";
 import { scriptedModel } from "./demo/model.mjs";
 import { PROJECT } from "./demo/project.mjs";
 import { USER } from "./demo/story.mjs";
+import { BIN, CAPTURE, run } from "./run.mjs";
+
+/** @param {string} text */
+function printFramed(text) {
+  const rule = "─".repeat(80);
+  console.log(`${rule}\n${text.trimEnd()}\n${rule}\n`);
+}
 
 console.log(
   `This is real Pi ${PI_VERSIONS[0]} with pi-debrief, and the tools really run. The model is scripted:`,
@@ -35,6 +42,9 @@ try {
   console.log(`1. The task: ${USER.task}`);
   console.log("2. The agent blames floating point. Three test runs fail alike, the last unseen.");
   await pi.prompt(USER.task);
+  console.log("   It says that the rounding is now exact. `pi-debrief analyze` says:\n");
+  const session = sandbox.sessions()[0]?.file ?? "";
+  printFramed(run(process.execPath, [BIN, "analyze", session], CAPTURE));
 
   console.log("3. /compact: Pi summarises, and a checkpoint is written beside it.");
   await pi.send("compact");
@@ -68,7 +78,7 @@ if (
 
 const reportPath = join(sandbox.cwd, review.artifact_path);
 const [, body] = readFileSync(reportPath, "utf8").split(/\n---\n\n(.*)/s);
-console.log(`${"─".repeat(80)}\n${body?.trimEnd()}\n${"─".repeat(80)}\n`);
+printFramed(body ?? "");
 console.log(`Abandoned session: ${parent.file}`);
 console.log(`Fresh session:     ${child.file}`);
 console.log(`Checkpoint:        ${join(sandbox.cwd, checkpoint.artifact_path)}`);
