@@ -2,7 +2,9 @@
 import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { PROBE } from "../postmortem/rig.mjs";
 import { PI_VERSIONS, piCommand } from "../support/pi.mjs";
+import { PACKAGE } from "../support/sandbox.mjs";
 import { scenario } from "../support/scenario.mjs";
 import { CAUSE, failingSession, longSession, reportsIn, shell } from "./shell.mjs";
 
@@ -55,6 +57,14 @@ describe.skipIf(process.platform === "win32")("review", () => {
     const [first, second] = model.requests;
     expect([first.body.model, second.body.model]).toEqual(["m2", "m2"]);
     expect(second.text.length).toBeLessThan(first.text.length * 0.6);
+  });
+
+  test("works with a provider from an extension, beside an installed pi-debrief", async () => {
+    const { review, agentDir } = await setUp(PI_VERSIONS[0]);
+    const settings = { extensions: [join(PACKAGE, "index.ts"), PROBE] };
+    writeFileSync(join(agentDir, "settings.json"), JSON.stringify(settings));
+    const signedIn = { code: 0, stdout: expect.stringContaining("Signed in with plain") };
+    expect(await review("--model", "probe/own")).toMatchObject(signedIn);
   });
 
   test("Ctrl-C stops Pi's request, and saves a cancelled report", async () => {

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// The `pi-debrief` command. The addon does all of it; this only passes on the arguments and signals.
+// The `pi-debrief` command. The addon does all of it; this only passes on arguments and signals.
 const { join } = require("node:path");
 const { loadAddon } = require("./load.cjs");
 

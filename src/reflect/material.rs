@@ -69,7 +69,7 @@ pub(crate) struct Material {
 }
 
 impl Material {
-    /// Takes note that the request went out with the conversation cut before the entry `first_kept`.
+    /// Notes that the request went out with the conversation cut before the entry `first_kept`.
     pub(crate) fn note_compaction(&mut self, task: &Task, first_kept: &str) {
         let Some(current) = task.current() else { return };
         let (attempt, session) = (task.attempts.len() - 1, &current.debrief.session);

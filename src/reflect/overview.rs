@@ -93,7 +93,7 @@ fn checks(verdict: &Verdict) -> Result<List> {
         lines.push(redacted!("{}: `{}` {}", check.result.name(), command, refs));
     }
     if lines.is_empty() {
-        lines.push(Redacted::of("No check was run"));
+        lines.push(Redacted::of("None is known to have run"));
     }
     Ok(List::ranked("# The last run of each check\n", lines, runs.len(), 15))
 }

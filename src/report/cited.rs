@@ -1,4 +1,4 @@
-//! A report's list of citations. Each has its quoted line, so the report stands without the session.
+//! A report's citations. Each has its quoted line, so the report stands without the session.
 
 use super::markdown::code_span;
 use crate::error::Result;
