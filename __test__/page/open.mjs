@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { afterAll, beforeEach, expect, onTestFinished } from "vitest";
-import { browserPath, launchBrowser, NO_BROWSER } from "./browser.mjs";
+import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { browserPath, isFirefox, launchBrowser, NO_BROWSER } from "./browser.mjs";
 
 export const LAPTOP = { viewport: { width: 1280, height: 720 } };
 export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
@@ -50,3 +50,15 @@ export function expectAt(page, id) {
   };
   return expect.poll(() => page.evaluate(reached)).toBe(id);
 }
+
+/** Playwright cannot touch Firefox. */
+export const tap = (locator) => (isFirefox ? locator.click() : locator.tap());
+
+/** How many pixels of the page are off the side of the screen. */
+export async function overflowOf(page) {
+  const width = await page.evaluate(() => document.documentElement.scrollWidth);
+  return Math.max(0, width - page.viewportSize().width);
+}
+
+/** For a test that needs print, a dark system or scripts off. Playwright gives Firefox none. */
+export const testInChromium = test.skipIf(isFirefox);

@@ -5,7 +5,8 @@ import { CAUSE, failingBuild, failingSession, moved, shell } from "../cli/shell.
 import { entriesOf, toolUse, user } from "../library/session-files.mjs";
 import { call } from "../support/mock-model.mjs";
 import { scenario } from "../support/scenario.mjs";
-import { expectAt, open, PHONE } from "./open.mjs";
+import { isFirefox } from "./browser.mjs";
+import { expectAt, open, overflowOf, PHONE, tap, testInChromium } from "./open.mjs";
 
 async function reviewed(entries, text, options, model = "m1") {
   const [machine, { baseUrl }] = [shell(), await startEndpoint("openai", [{ text }])];
@@ -46,12 +47,16 @@ test("a click on a mark, a finding and a citation reaches its entry, and the pag
   await page.getByText("Conversation", { exact: true }).click();
   expect(await page.locator("#e-e907").isVisible()).toBe(false);
   const citation = page.locator("#report .ref").first();
-  await citation.scrollIntoViewIfNeeded();
-  const { y } = await citation.boundingBox();
+  await citation.evaluate((link) =>
+    link.addEventListener("click", () => {
+      link.dataset.clickedAt = link.getBoundingClientRect().top;
+    }),
+  );
   await citation.click();
+  const y = Number(await citation.getAttribute("data-clicked-at"));
   await expectAt(page, "e-e907");
   await page.goBack();
-  await expect.poll(async () => (await citation.boundingBox()).y).toBeCloseTo(y, 0);
+  await expect.poll(async () => Math.abs((await citation.boundingBox()).y - y)).toBeLessThan(2);
   expect(seen).toEqual([]);
 });
 
@@ -100,46 +105,47 @@ test("the keyboard reaches the theme, each mark, a finding, a citation, the filt
 
 test("on a phone nothing is wider than the screen, and a tap on crowded marks offers each", async () => {
   const wide = "w".repeat(400);
-  const builds = Array.from({ length: 60 }, (_, n) => failingBuild(`error: ${wide} ${n}`));
+  // Marks must be closer to crowd under a mouse, which is all that Firefox gets, than under a finger.
+  const builds = Array.from({ length: isFirefox ? 120 : 60 }, (_, n) =>
+    failingBuild(`error: ${wide} ${n}`),
+  );
   const report = `## Outcome\n\n${wide}\n\n| a | b |\n|---|---|\n| ${wide} | c |\n\n\`\`\`\n${wide}\n\`\`\``;
   const { page } = await reviewed(entriesOf(user(wide), ...builds), report, PHONE);
-  await page.locator(".lane.failure rect").nth(30).tap();
+  await tap(page.locator(".lane.failure rect").nth(30));
   const choices = page.locator("#crowd a");
   expect(await choices.count()).toBeGreaterThan(1);
   const target = await choices.nth(1).getAttribute("href");
-  await choices.nth(1).tap();
+  await tap(choices.nth(1));
   await expectAt(page, target.slice(1));
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(
-    PHONE.viewport.width,
-  );
+  expect(await overflowOf(page)).toBe(0);
 });
 
-test("without scripts a mark is still a link, and the system chooses the theme", async () => {
-  const machine = shell();
-  const options = { javaScriptEnabled: false, colorScheme: "dark" };
-  const { page } = await open(machine, ["analyze", machine.keep(failingSession())], options);
-  await page.locator(".lane.failure rect").last().click();
-  expect(await page.locator(":target").getAttribute("id")).toBe("e-e8");
-  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-  const dark = await background();
-  await page.emulateMedia({ colorScheme: "light" });
-  expect(await background()).not.toBe(dark);
-});
+testInChromium(
+  "without scripts a mark is still a link, and the system chooses the theme",
+  async () => {
+    const machine = shell();
+    const options = { javaScriptEnabled: false, colorScheme: "dark" };
+    const { page } = await open(machine, ["analyze", machine.keep(failingSession())], options);
+    await page.locator(".lane.failure rect").last().click();
+    expect(await page.locator(":target").getAttribute("id")).toBe("e-e8");
+    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    const dark = await background();
+    await page.emulateMedia({ colorScheme: "light" });
+    expect(await background()).not.toBe(dark);
+  },
+);
 
 test("a scan's bar and a recurring failure lead to their sessions, on a phone too", async () => {
   const machine = shell();
   for (const day of [1, 2, 9])
     machine.keep(moved(failingSession(), `2026-03-0${day}`, { id: `day-${day}` }));
   const { page, seen } = await open(machine, ["scan"], PHONE);
-  await page.locator(".bars.failure rect").nth(1).tap();
+  await tap(page.locator(".bars.failure rect").nth(1));
   await expectAt(page, "s-1");
   expect(await page.locator(":focus").innerText()).toContain("day-2");
-  await page.locator("#recurring .ref").tap();
+  await tap(page.locator("#recurring .ref"));
   await expectAt(page, "s-2");
-  expect([seen, await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([
-    [],
-    PHONE.viewport.width,
-  ]);
+  expect([seen, await overflowOf(page)]).toEqual([[], 0]);
 });
 
 test("after a reset in real Pi, the review and its page cover both attempts", async () => {
@@ -238,7 +244,18 @@ test("markup in every field of a session, a report and a scan stays text, even w
 test("the page's policy stops a script that got in all the same", async () => {
   const machine = shell();
   const { page } = await open(machine, ["analyze", machine.keep(failingSession())]);
-  await expect(page.addScriptTag({ content: "document.title = 'ran'" })).rejects.toThrow(
-    /Content Security Policy/,
+  const directive = await page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        document.addEventListener("securitypolicyviolation", (it) =>
+          resolve(it.effectiveDirective),
+        );
+        const script = document.createElement("script");
+        script.textContent = "document.title = 'ran'";
+        document.head.append(script);
+        if (document.title === "ran") resolve("none");
+      }),
   );
+  expect(directive).toBe("script-src-elem");
+  expect(await page.title()).not.toBe("ran");
 });

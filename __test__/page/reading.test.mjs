@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { afterAll, describe, expect, test } from "vitest";
 import { shell } from "../cli/shell.mjs";
 import { createSandbox } from "../support/sandbox.mjs";
-import { expectAt, LAPTOP, PHONE, save, visit } from "./open.mjs";
+import { expectAt, LAPTOP, overflowOf, PHONE, save, testInChromium, visit } from "./open.mjs";
 import { CHINESE, FAILURES, KOREAN, LONG_COMMAND, LONG_PATH, quietStory, story } from "./story.mjs";
 
 const sandbox = createSandbox({});
@@ -84,9 +84,7 @@ describe.each([
     for (const part of first) expect(await isWhollyInView(part), `${part}`).toBe(true);
     for (const later of [".figures", "#timeline", "#transcript"])
       expect(await topOf(page.locator(later))).toBeGreaterThan(await topOf(changes));
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(
-      screen.viewport.width,
-    );
+    expect(await overflowOf(page)).toBe(0);
     expect(seen).toEqual([]);
   });
 
@@ -194,7 +192,7 @@ describe.each([
   test("a cut command opens, and a cut output says which line of the session has all of it", async () => {
     const { page, session } = await read();
     const command = rowWith(page, "scripts/report.mjs");
-    expect(await command.locator("summary").innerText()).not.toContain("--last-flag");
+    expect(await command.locator("summary").textContent()).not.toContain("--last-flag");
     await command.locator("summary").click();
     expect(await command.locator(".call").innerText()).toBe(LONG_COMMAND);
 
@@ -237,7 +235,8 @@ describe.each([
     const reply = rowWith(page, "What I found");
     await reply.scrollIntoViewIfNeeded();
     const texts = (selector) => reply.locator(`.reply ${selector}`).allInnerTexts();
-    expect(await texts("h4")).toEqual(["What I found"]);
+    // Its sheet is laid out a frame after it comes into view.
+    await expect.poll(() => texts("h4")).toEqual(["What I found"]);
     expect(await texts("strong")).toEqual(["rounded twice"]);
     expect(await texts("ol li")).toEqual(["once for each line", "once for the sum"]);
     expect(await texts("td")).toEqual(["0.005", "0.01"]);
@@ -249,16 +248,19 @@ describe.each([
     expect([await page.locator("img, body script").count(), seen]).toEqual([0, []]);
   });
 
-  test("print is light, whether the system or the reader chose the dark theme", async () => {
-    for (const colorScheme of ["dark", "light"]) {
-      const { page } = await read(quietStory, { colorScheme });
-      if (colorScheme === "light") await page.locator("#theme").click();
-      expect(await brightness(page, "backgroundColor")).toBeLessThan(50);
-      await page.emulateMedia({ media: "print" });
-      expect(await brightness(page, "backgroundColor")).toBe(255);
-      expect(await brightness(page, "color")).toBeLessThan(50);
-    }
-  });
+  testInChromium(
+    "print is light, whether the system or the reader chose the dark theme",
+    async () => {
+      for (const colorScheme of ["dark", "light"]) {
+        const { page } = await read(quietStory, { colorScheme });
+        if (colorScheme === "light") await page.locator("#theme").click();
+        expect(await brightness(page, "backgroundColor")).toBeLessThan(50);
+        await page.emulateMedia({ media: "print" });
+        expect(await brightness(page, "backgroundColor")).toBe(255);
+        expect(await brightness(page, "color")).toBeLessThan(50);
+      }
+    },
+  );
 
   test("a line ends only between Korean words, and Chinese still fills its lines", async () => {
     const { page } = await read();

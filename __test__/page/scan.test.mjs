@@ -6,7 +6,7 @@ import { BIN } from "../../scripts/run.mjs";
 import { CAUSE, failingSession, moved, shell } from "../cli/shell.mjs";
 import { mendedSession, NO_TABLE, smoothSession } from "../history/migrations.mjs";
 import { jsonl } from "../library/session-files.mjs";
-import { expectAt, LAPTOP, open, PHONE } from "./open.mjs";
+import { expectAt, LAPTOP, open, overflowOf, PHONE, tap, testInChromium } from "./open.mjs";
 
 const TOKEN = `ghp_${"a1B2".repeat(9)}`;
 const OUTPUT = `Connecting with ${TOKEN}\n${NO_TABLE}\n    at query (db.js:4:9)`;
@@ -101,26 +101,23 @@ test("by keyboard: the bars lead to tasks, the columns sort, and the box filters
 
 test("on a phone, taps reach the same places, and nothing is wider than the screen", async () => {
   const { page, seen } = await history(PHONE);
-  await page.locator(".bars.failure rect").nth(1).tap();
+  await tap(page.locator(".bars.failure rect").nth(1));
   await expectAt(page, "s-1");
   expect(await page.locator("#s-1").innerText()).toMatch(/task-1.*pi-debrief analyze/s);
-  await page.locator("#f-0 summary").tap();
+  await tap(page.locator("#f-0 summary"));
   expect(await page.locator("#f-0 pre").innerText()).toContain("at query (db.js:4:9)");
-  await page.getByRole("button", { name: "Started" }).tap();
+  await tap(page.getByRole("button", { name: "Started" }));
   expect(await shownRows(page)).toEqual(["s-0", "s-1", "s-2", "s-3"]);
-  await page.getByRole("button", { name: "Cost" }).tap();
+  await tap(page.getByRole("button", { name: "Cost" }));
   expect((await shownRows(page)).at(-1)).toBe("s-2");
   await page.getByRole("searchbox").fill("rename");
   expect(await shownRows(page)).toEqual(["s-2"]);
-  await page.locator("#f-0 .ref").tap();
+  await tap(page.locator("#f-0 .ref"));
   await expectAt(page, "s-1");
-  expect([seen, await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([
-    [],
-    PHONE.viewport.width,
-  ]);
+  expect([seen, await overflowOf(page)]).toEqual([[], 0]);
 });
 
-test("without scripts, a row still opens to its findings", async () => {
+testInChromium("without scripts, a row still opens to its findings", async () => {
   const { page } = await history({ javaScriptEnabled: false });
   await page.locator("#s-3 summary").click();
   expect(await page.locator("#s-3 .opened").innerText()).toContain(CAUSE);

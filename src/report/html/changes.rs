@@ -30,6 +30,8 @@ pub(super) struct ChangedFile {
 pub(crate) struct CallChanges {
     /// Positions in `Changes::files`.
     pub files: Vec<usize>,
+    /// Those of them that the call does not name, and only a snapshot saw.
+    pub side_effects: Vec<usize>,
     pub size: Size,
 }
 
@@ -54,6 +56,9 @@ impl Changes {
                 if call.files.last() != Some(&position) {
                     call.files.push(position);
                 }
+                if edit.seen.is_some_and(|seen| seen.is_side_effect) {
+                    call.side_effects.push(position);
+                }
                 if files[position].anchor.is_none() {
                     files[position].anchor = course.anchor_at(attempt, edit.event);
                 }
@@ -76,12 +81,12 @@ impl Changes {
     }
 
     /// "a.rs, b.rs".
-    pub(super) fn paths(&self, call: &CallChanges) -> Redacted {
-        let named = call.files.iter().take(MOST_NAMED).map(|&position| &self.files[position]);
+    pub(super) fn paths(&self, positions: &[usize]) -> Redacted {
+        let named = positions.iter().take(MOST_NAMED).map(|&position| &self.files[position]);
         let mut paths: Vec<_> =
             named.map(|file| redacted!("{}{}", file.folder, file.name)).collect();
-        if call.files.len() > MOST_NAMED {
-            paths.push(redacted!("and {} more under Changed files", call.files.len() - MOST_NAMED));
+        if positions.len() > MOST_NAMED {
+            paths.push(redacted!("and {} more under Changed files", positions.len() - MOST_NAMED));
         }
         Redacted::join(paths, ", ")
     }

@@ -223,6 +223,22 @@ fn a_changed_file_that_no_call_explains_is_listed_without_a_link() {
 }
 
 #[test]
+fn a_file_that_only_a_snapshot_saw_has_its_counts_and_leads_to_its_call() {
+    let listed = Regex::new(r##"href="#e-e\d"[^>]*><b>b.ts</b>.*\+3</ins> <del>−2"##).unwrap();
+    let named = ("a.ts", "changed", (1, 1));
+    let unnamed = ("b.ts", "changed", (3, 2));
+    for log in [
+        Log::new().bash("python fix.py", "").seen(&[unnamed]),
+        Log::new().edit("a.ts", "x", "y").seen(&[named, unnamed]),
+    ] {
+        let html = page_of(&log, "");
+        assert!(listed.is_match(&html));
+        assert!(html.contains("<p>b.ts <small>the session does not say which lines changed"));
+        assert_links_lead_somewhere(&html);
+    }
+}
+
+#[test]
 fn a_long_reply_is_folded_between_blocks_and_never_after_a_heading() {
     let part = |n| format!("## Part {n}\n\n- one\n- two\n\n");
     let html = page_of(

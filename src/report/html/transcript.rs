@@ -99,11 +99,11 @@ fn placed_row(course: &Course, changes: &Changes, number: usize, limits: Limits)
     let applied = changes.at(Place { attempt: step.attempt, event: step.index });
     let mut row = row(step, limits)?;
     let has_diff = row.blocks.iter().any(|block| matches!(block, Block::Diff(_)));
-    if let Some(applied) = applied
-        && !applied.files.is_empty()
-        && !has_diff
-    {
-        row.blocks.push(Block::Diff(FileDiff::unstated(changes.paths(applied))));
+    if let Some(applied) = applied {
+        let without_diff = if has_diff { &applied.side_effects } else { &applied.files };
+        if !without_diff.is_empty() {
+            row.blocks.push(Block::Diff(FileDiff::unstated(changes.paths(without_diff))));
+        }
     }
     Ok(Row {
         step: number,

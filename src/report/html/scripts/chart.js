@@ -1,6 +1,6 @@
 // A chart's readout, its keys, and the list that tells crowded marks apart. A session's text is
 // only ever set as `textContent`.
-import { byId, go, viewTop } from "./place.js";
+import { byId, go, isFromKey, viewTop } from "./place.js";
 
 /** How near, in pixels, marks must be to count as one spot. */
 const REACH = { mouse: 4, touch: 14 };
@@ -137,7 +137,7 @@ function enliven(chart, readout, cursor, crowd) {
     });
     svg.addEventListener("click", (event) => {
       // A key or a screen reader has already chosen one mark.
-      if (event.detail === 0) return;
+      if (isFromKey(event)) return;
       event.preventDefault();
       event.stopPropagation();
       crowd.hidden = true;

@@ -21,6 +21,13 @@ let isGoing = false;
 /** @param {string} id */
 export const byId = (id) => document.getElementById(id);
 
+/**
+ * Whether a key or a screen reader made this click. Firefox counts Enter as one click.
+ * @param {MouseEvent} click
+ */
+export const isFromKey = (click) =>
+  click.detail === 0 || (click instanceof PointerEvent && click.pointerType === "");
+
 /** Where the part of the window starts that the bar does not cover. */
 export const viewTop = () => document.querySelector(".bar")?.getBoundingClientRect().bottom ?? 0;
 
@@ -49,9 +56,10 @@ export function topRow() {
  * Scrolls until the element starts `top` pixels under the top of the window.
  * @param {Element} element
  * @param {number} top
+ * @param {HTMLElement | null} [toFocus]
  */
-export function hold(element, top) {
-  settle(() => scrollBy(0, element.getBoundingClientRect().top - top));
+export function hold(element, top, toFocus) {
+  settle(() => scrollBy(0, element.getBoundingClientRect().top - top), toFocus);
 }
 
 /**
@@ -81,7 +89,8 @@ export function start() {
   addEventListener("beforeunload", save);
   for (const type of ["wheel", "pointerdown", "keydown"])
     addEventListener(type, () => cancelAnimationFrame(frame), { passive: true });
-  arrive();
+  // With nowhere to go, a reader who scrolled while the page was loading stays there.
+  if (location.hash || history.state?.place) arrive();
 }
 
 /** @param {MouseEvent} event */
@@ -105,7 +114,7 @@ const target = () => byId(location.hash.slice(1));
 /** Unfolds what the address names, and moves the view and the focus to it. */
 function reveal() {
   const element = target();
-  if (!element) return settle(() => scrollTo(0, 0));
+  if (!element) return settle(() => scrollTo(0, 0), null, 0);
   for (
     let fold = element.closest("details");
     fold;
@@ -117,33 +126,36 @@ function reveal() {
     if (!element.offsetParent) element.dispatchEvent(new Event("hiddentarget", { bubbles: true }));
     element.querySelector("details")?.setAttribute("open", "");
   }
-  focusOn(element);
-  settle(() => element.scrollIntoView());
+  settle(() => element.scrollIntoView(), element);
 }
 
 /** @param {Place} place */
 function restore({ row, top, open }) {
   const wanted = new Set(open);
   for (const [key, fold] of folds("details")) fold.open = wanted.has(key);
-  const element = byId(row ?? "");
-  if (element?.offsetParent) hold(element, top);
-  else hold(document.documentElement, top);
-  const named = target();
-  if (named) focusOn(named);
+  const first = byId(row ?? "");
+  hold(first?.offsetParent ? first : document.documentElement, top, target());
 }
 
-/** @param {HTMLElement} element */
-function focusOn(element) {
-  element.tabIndex = -1;
-  element.focus({ preventScroll: true });
-}
-
-/** @param {() => void} align */
-function settle(align, frames = SETTLING_FRAMES) {
+/**
+ * @param {() => void} align
+ * @param {HTMLElement | null} [toFocus]
+ */
+function settle(align, toFocus, frames = SETTLING_FRAMES) {
+  const focusedBefore = document.activeElement;
+  function step() {
+    align();
+    // Firefox refuses or drops the focus of a row until its sheet is laid out.
+    const focused = document.activeElement;
+    if (toFocus && (focused === focusedBefore || focused === document.body)) {
+      toFocus.tabIndex = -1;
+      toFocus.focus({ preventScroll: true });
+    }
+    if (frames-- > 0) frame = requestAnimationFrame(step);
+    saveSoon();
+  }
   cancelAnimationFrame(frame);
-  align();
-  if (frames > 0) frame = requestAnimationFrame(() => settle(align, frames - 1));
-  saveSoon();
+  step();
 }
 
 function saveSoon() {

@@ -1,6 +1,6 @@
 // A scan's table sorts and filters, its commands copy, and its bars answer a pointer over their
 // whole column. The bars' keys are those of any chart.
-import { byId, go, keep } from "./place.js";
+import { byId, go, isFromKey, keep } from "./place.js";
 
 const body = document.querySelector("#sessions tbody");
 const box = document.querySelector("#narrow input");
@@ -93,7 +93,7 @@ function barAt({ target, clientX }) {
 /** @param {MouseEvent} event */
 function pointAtBar(event) {
   // A key or a screen reader has already chosen its bar.
-  const bar = event.type === "click" && event.detail === 0 ? undefined : barAt(event);
+  const bar = event.type === "click" && isFromKey(event) ? undefined : barAt(event);
   const readout = byId("readout");
   if (!bar || !readout) return;
   event.stopPropagation();
