@@ -19,7 +19,7 @@ export function registerResetOptions(pi: ExtensionAPI): void {
   registerOption(pi, NO_HINTS, "boolean", "Show no stuck hint, and no card at the end of a run");
   registerOption(pi, KEEP_REQUESTS, "boolean", "Bring your own messages along in every reset");
   registerOption(pi, AUTO_REVERT, "boolean", "Without a UI, put the files back at each reset");
-  registerOption(pi, NO_SNAPSHOTS, "boolean", "Take no snapshots of files, so allow no revert");
+  registerOption(pi, NO_SNAPSHOTS, "boolean", "Take no snapshots, which /reset-revert needs");
 }
 
 export function resetOptions(
