@@ -7,7 +7,9 @@ const MiB = 2 ** 20;
 test.skipIf(process.platform === "win32")(
   "200 compactions add no memory, handles or listeners",
   async () => {
-    const { start, queues } = await ownPi({ env: { NODE_OPTIONS: "--expose-gc" } });
+    // V8's space for young objects and malloc's arenas grow and shrink with the machine's load.
+    const env = { NODE_OPTIONS: "--expose-gc --max-semi-space-size=2", MALLOC_ARENA_MAX: "2" };
+    const { start, queues } = await ownPi({ env });
     const rig = await start();
     // Only the file holds a reflection, so Pi's own session stays small, and 200 kept reflections
     // would be 50 MiB.
@@ -29,7 +31,7 @@ test.skipIf(process.platform === "win32")(
     expect(after.heapUsed + after.external - before.heapUsed - before.external).toBeLessThan(
       10 * MiB,
     );
-    expect(after.rss - before.rss).toBeLessThan(40 * MiB);
+    expect(after.rss - before.rss, JSON.stringify({ before, after })).toBeLessThan(40 * MiB);
     expect(after.listeners).toBe(before.listeners);
     // Idle connections to the model come and go, each with a timer.
     expect(after.files - before.files).toBeLessThan(5);

@@ -10,7 +10,7 @@ use crate::store::page_file::{PageFile, may_be_session};
 
 #[derive(clap::Args)]
 pub(super) struct PageArgument {
-    /// Also save a page that works offline, with a timeline
+    /// Also save the result as a web page that works offline
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 }

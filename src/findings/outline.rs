@@ -73,7 +73,7 @@ pub(crate) fn earlier_attempts(verdict: &Verdict) -> Option<Redacted> {
     }
     let cost = dollars(earlier.iter().map(|debrief| debrief.totals.cost).sum());
     Some(redacted!(
-        "{} before this one cost {}, and the verdict covers all",
+        "The verdict includes {} before this one, which cost {}",
         count(earlier.len(), "abandoned attempt"),
         cost
     ))

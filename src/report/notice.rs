@@ -109,7 +109,8 @@ pub(crate) fn review(
         }
         if record.session_ids.len() > 1 && plan.scope == Scope::BesideContext {
             lines.push(
-                "The review stays in the context, abandoned work too; /tree rewinds past it."
+                "The agent will see this review, and the abandoned work that it describes. \
+                 To prevent that, go back before it with /tree."
                     .to_owned(),
             );
         }
