@@ -183,6 +183,26 @@ describe.skipIf(process.platform === "win32")("a revert", () => {
     expect(read("a.js")).toBe("1\n2\n3\n4\n5\n6\nuser\n");
   });
 
+  test("what a script in code mode changes is listed once, unchecked, and reverted", async () => {
+    const code = `await tools.write({ path: "b.js", content: "1" });
+      await tools.bash({ command: "node --check b.js" });
+      await tools.bash({ command: "sh change.sh" });`;
+    const { rpc, sandbox, files } = await gitScenario({
+      script: [call("codemode", { code }), resetCall()],
+      files: "echo a > a.js; echo 'echo x >> a.js' > change.sh",
+    });
+    const before = files();
+    const pi = await rpc(["--tools", "bash,write,codemode,reset_context"], confirming);
+    await resetBy(pi, "go");
+    const { outcome, changes } = await analyze(sandbox.sessions()[0].file);
+    expect([outcome.status, changes.map(({ path }) => path)]).toEqual([
+      "unchecked",
+      ["b.js", "a.js"],
+    ]);
+    await pi.command("/reset-revert");
+    expect(files()).toEqual(before);
+  });
+
   test("snapshots start again after the user has deleted them", async () => {
     const script = [bash("echo x > a.js"), { text: "ok" }, bash("echo y > a.js"), resetCall()];
     const { rpc, sh, read } = await gitScenario({ script });
