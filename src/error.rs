@@ -41,6 +41,10 @@ pub(crate) enum Error {
 }
 
 impl Error {
+    pub(crate) fn writing(path: &std::path::Path, source: io::Error) -> Self {
+        Self::Unwritable { name: path.display().to_string(), source }
+    }
+
     pub(crate) fn reading(name: impl ToString, source: io::Error) -> Self {
         match source.kind() {
             io::ErrorKind::NotFound => Self::NotFound(name.to_string()),

@@ -1,5 +1,5 @@
 //! The `.agent-postmortem` folder. A file there is written whole or not at all, for its owner only,
-//! and only a page is ever replaced.
+//! and only a page or a patch is ever replaced.
 
 use std::fs::{self, DirBuilder};
 use std::io::{self, Read, Write};
@@ -15,6 +15,7 @@ const FOLDER: &str = ".agent-postmortem";
 pub(crate) const REPORTS: &str = "reports";
 pub(crate) const EDITS: &str = "edited-lessons";
 const PAGES: &str = "pages";
+const ATTEMPTS: &str = "attempts";
 const MAX_FILE_BYTES: u64 = 2 << 20;
 const PARTIAL_PREFIX: &str = ".partial-";
 const PARTIAL_LIFETIME: Duration = Duration::from_secs(60);
@@ -73,15 +74,35 @@ pub(crate) fn save_page(
 ) -> crate::error::Result<PathBuf> {
     let is_plain = |it: &char| it.is_ascii_alphanumeric() || *it == '-';
     let id: String = session_id.chars().filter(is_plain).take(64).collect();
-    let (root, pages) = (workspace.join(FOLDER), folder(workspace, PAGES));
-    let path = pages.join(format!("session-{id}.html"));
+    replace(workspace, PAGES, &format!("session-{id}.html"), html.as_bytes())
+}
+
+/// Saves a revert's patch over its earlier one, and gives its path within the workspace.
+pub(crate) fn save_patch(
+    workspace: &Path,
+    reset_id: Uuid,
+    patch: &[u8],
+) -> crate::error::Result<PathBuf> {
+    let name = format!("{reset_id}.patch");
+    replace(workspace, ATTEMPTS, &name, patch)?;
+    Ok(folder(Path::new(""), ATTEMPTS).join(name))
+}
+
+fn replace(
+    workspace: &Path,
+    subfolder: &str,
+    name: &str,
+    bytes: &[u8],
+) -> crate::error::Result<PathBuf> {
+    let (root, folder) = (workspace.join(FOLDER), folder(workspace, subfolder));
+    let path = folder.join(name);
     let save = || -> io::Result<()> {
         create_root(workspace, &root)?;
-        create_folder(&pages)?;
+        create_folder(&folder)?;
         remove_stale_partials(&root);
-        staged(&root, html)?.persist(&path).map(drop).map_err(|failure| failure.error)
+        staged(&root, bytes)?.persist(&path).map(drop).map_err(|failure| failure.error)
     };
-    save().map_err(|source| Error::Unwritable { name: path.display().to_string(), source })?;
+    save().map_err(|source| Error::writing(&path, source))?;
     Ok(path)
 }
 
@@ -115,7 +136,7 @@ pub(crate) fn list(workspace: &Path, name: &str) -> crate::error::Result<Vec<Pat
 pub(crate) fn prepare(workspace: &Path) -> crate::error::Result<()> {
     let root = workspace.join(FOLDER);
     let prepared = fs::create_dir_all(workspace).and_then(|()| create_root(workspace, &root));
-    prepared.map_err(|source| Error::Unwritable { name: root.display().to_string(), source })
+    prepared.map_err(|source| Error::writing(&root, source))
 }
 
 /// The text of a regular file of at most 2 MiB. A link is not followed.
@@ -151,7 +172,7 @@ fn create_root(workspace: &Path, root: &Path) -> io::Result<()> {
 }
 
 /// A link is refused: a cloned repository could point it anywhere.
-pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
+fn create_folder(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
@@ -168,12 +189,15 @@ pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
 }
 
 fn write_new(root: &Path, path: &Path, text: &str) -> io::Result<()> {
-    staged(root, text)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+    staged(root, text.as_bytes())?
+        .persist_noclobber(path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }
 
-fn staged(root: &Path, text: &str) -> io::Result<tempfile::NamedTempFile> {
+fn staged(root: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let mut file = tempfile::Builder::new().prefix(PARTIAL_PREFIX).tempfile_in(root)?;
-    file.as_file_mut().write_all(text.as_bytes())?;
+    file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_all()?;
     Ok(file)
 }

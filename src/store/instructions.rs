@@ -39,7 +39,7 @@ impl Target {
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let found = loaded(project).into_iter().next();
         let (exists, named) = (found.is_some(), found.unwrap_or_else(|| project.join(NEW_NAME)));
-        let refuse = |why: &str| Err(unwritable(&named, io::Error::other(why)));
+        let refuse = |why: &str| Err(Error::writing(&named, io::Error::other(why)));
         let (root, place) =
             repository(project).map_or((project, "project's folder"), |root| (root, "repository"));
         let (path, root) =
@@ -60,7 +60,10 @@ impl Target {
             if fs::metadata(&path).is_ok_and(|metadata| metadata.permissions().readonly()) {
                 return refuse("it is read-only");
             }
-            File::options().write(true).open(&path).map_err(|error| unwritable(&named, error))?;
+            File::options()
+                .write(true)
+                .open(&path)
+                .map_err(|error| Error::writing(&named, error))?;
         } else if let Ok(metadata) = fs::symlink_metadata(&named) {
             return refuse(if metadata.is_symlink() {
                 "it is a link that leads to no file"
@@ -91,7 +94,7 @@ impl Target {
             let bytes = bytes_of(&file)?;
             decide(&bytes).map_or(Ok(()), |insertion| splice(&file, &bytes, &insertion))
         };
-        write().map_err(|error| unwritable(&self.path, error))
+        write().map_err(|error| Error::writing(&self.path, error))
     }
 }
 
@@ -148,8 +151,4 @@ fn hidden_by_new_file(project: &Path) -> Option<PathBuf> {
 fn shown(path: &Path) -> String {
     let path = path.to_string_lossy();
     path.strip_prefix(r"\\?\").filter(|rest| !rest.starts_with("UNC")).unwrap_or(&path).to_owned()
-}
-
-fn unwritable(path: &Path, source: io::Error) -> Error {
-    Error::Unwritable { name: path.display().to_string(), source }
 }

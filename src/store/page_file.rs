@@ -21,17 +21,17 @@ impl PageFile {
     /// Makes its folder and tries the way, so that a fault shows before a review is paid for. The
     /// file is not touched.
     pub(crate) fn prepare(path: &Path) -> Result<Self> {
-        let file = Self(std::path::absolute(path).map_err(|source| unwritable(path, source))?);
+        let file = Self(std::path::absolute(path).map_err(|source| Error::writing(path, source))?);
         // Opening a pipe would wait for its reader, and closing it would send the reader away.
         if !file.is_stream() {
-            file.draft().map_err(|source| unwritable(&file.0, source))?;
+            file.draft().map_err(|source| Error::writing(&file.0, source))?;
         }
         Ok(file)
     }
 
     pub(crate) fn write(&self, html: &str) -> Result<&Path> {
         let written = if self.is_stream() { fs::write(&self.0, html) } else { self.replace(html) };
-        written.map_err(|source| unwritable(&self.0, source))?;
+        written.map_err(|source| Error::writing(&self.0, source))?;
         Ok(&self.0)
     }
 
@@ -95,10 +95,6 @@ fn may_start_session(start: &[u8]) -> bool {
         return text.contains(EXPORT_MARK);
     }
     text.starts_with(['{', '[']) || text.lines().any(|line| line.trim_start().starts_with("{\""))
-}
-
-fn unwritable(path: &Path, source: io::Error) -> Error {
-    Error::Unwritable { name: path.display().to_string(), source }
 }
 
 #[cfg(test)]

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
-use super::is_within;
 use super::step::{By, Change, Step, Unkept, blob_of};
+use super::{is_within, name_of};
 
 /// With more deleted files in one step, a created file is paired only with one of its own name.
 const MOST_PAIRED_BLINDLY: usize = 20;
@@ -128,8 +128,4 @@ fn moves(changes: &[Change]) -> Vec<(&String, &String)> {
         moves.extend(by_name.get(name_of(path)).map(|source| (*source, path)));
     }
     moves
-}
-
-fn name_of(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

@@ -10,7 +10,7 @@ use super::history::History;
 use super::project::Project;
 use super::step::{Change, State};
 use super::store::Store;
-use super::{Result, folders_above};
+use super::{Result, folders_above, name_of};
 use crate::cancel::Cancel;
 
 const CONFLICT: &str = "it was changed since, in a way that conflicts";
@@ -160,7 +160,7 @@ fn is_listed<'a>(
 
 /// The paths that have become ignored, unless that may be the work of the steps themselves.
 fn ignored_by_user(history: &History, project: &Project) -> Result<HashSet<String>> {
-    if history.by_path.keys().any(|path| path.rsplit('/').next() == Some(".gitignore")) {
+    if history.by_path.keys().any(|path| name_of(path) == ".gitignore") {
         return Ok(HashSet::default());
     }
     let mut listings = HashMap::default();

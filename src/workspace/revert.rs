@@ -1,8 +1,8 @@
 //! What the user can do with recorded steps: see them, list a revert, and make it.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -259,28 +259,13 @@ fn keep_patch(
         }
     }
     let patch = diff::patch(&by_path.values().collect::<Vec<_>>(), store, &["--binary"])?;
-    let name = format!("{reset_id}.patch");
     // The agent may have moved the folder that Pi runs in.
-    let has_cwd = order.folders.cwd.is_dir();
-    save(if has_cwd { &order.folders.cwd } else { &project.root }, &name, &patch)?;
-    let shown_from = if has_cwd { Path::new("") } else { &project.root };
-    Ok(Some(artifacts::folder(shown_from, ATTEMPTS).join(name).display().to_string()))
-}
-
-const ATTEMPTS: &str = "attempts";
-
-fn save(cwd: &Path, name: &str, patch: &[u8]) -> Result<()> {
-    artifacts::prepare(cwd)?;
-    let folder = artifacts::folder(cwd, ATTEMPTS);
-    let write = || -> io::Result<()> {
-        artifacts::create_folder(&folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
-        file.as_file_mut().write_all(patch)?;
-        file.as_file().sync_all()?;
-        file.persist(folder.join(name))?;
-        Ok(())
+    let path = if order.folders.cwd.is_dir() {
+        artifacts::save_patch(&order.folders.cwd, reset_id, &patch)?
+    } else {
+        project.root.join(artifacts::save_patch(&project.root, reset_id, &patch)?)
     };
-    write().map_err(|error| Problem::failed(format!("the patch cannot be saved: {error}")))
+    Ok(Some(path.display().to_string()))
 }
 
 fn reversed(change: &Change) -> Change {
