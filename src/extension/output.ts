@@ -39,6 +39,11 @@ export function terminalSafe(text: string): string {
     .replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "");
 }
 
+/** Like `terminalSafe`, with a single space for each run of white space. */
+export function oneLine(text: string): string {
+  return terminalSafe(text).replace(/\s+/g, " ").trim();
+}
+
 /** "1 file", "2 files". */
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,6 +1,6 @@
 // Hands a live session to the addon: by its file and leaf, or as text where the file does not hold
 // that leaf yet.
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Cancellation, SessionInput } from "../node/addon.cjs";
 import { cancellable } from "./addon.ts";
 
@@ -15,6 +15,13 @@ export interface SessionSnapshot {
 export function snapshotSession(session: ExtensionContext["sessionManager"]): SessionSnapshot {
   const records = [session.getHeader(), ...session.getEntries()];
   return { file: session.getSessionFile(), leaf: session.getLeafId() ?? undefined, records };
+}
+
+/** Fires when this instance's session ends. */
+export function shutdownSignal(pi: ExtensionAPI): AbortSignal {
+  const shutdown = new AbortController();
+  pi.on("session_shutdown", () => shutdown.abort());
+  return shutdown.signal;
 }
 
 /** Runs `read` on the session as it is now. `signal` cancels it, and the promise then rejects. */

@@ -4,7 +4,7 @@ import type { DebriefCard } from "../../node/addon.cjs";
 import { loadAddon } from "../addon.ts";
 import { registerCommand } from "../commands.ts";
 import { type Card, type CardRow, GAP, guarded, registerCard, tell } from "../output.ts";
-import { readSession } from "../session-input.ts";
+import { readSession, shutdownSignal } from "../session-input.ts";
 import { subcommandsOf } from "../subcommands.ts";
 import { findingRows, outcomeRows } from "../verdict/rows.ts";
 
@@ -16,8 +16,7 @@ interface CardWithoutVerdict {
 
 export function registerDebrief(pi: ExtensionAPI): void {
   const show = registerCard(pi, "debrief-card", layout);
-  const shutdown = new AbortController();
-  pi.on("session_shutdown", () => shutdown.abort());
+  const shutdown = shutdownSignal(pi);
 
   registerCommand(pi, "debrief", {
     description: "Show the outcome, checks, changed files and findings, with no model request",
@@ -31,9 +30,9 @@ export function registerDebrief(pi: ExtensionAPI): void {
       async (args, ctx) => {
         const word = args.trim();
         const subcommand = subcommandsOf(pi).find(({ name }) => name === word);
-        if (subcommand) return subcommand.run(ctx, shutdown.signal);
+        if (subcommand) return subcommand.run(ctx, shutdown);
         if (word) return tell(ctx, usage(pi), "error");
-        const card = await readSession(ctx, shutdown.signal, loadAddon().debrief);
+        const card = await readSession(ctx, shutdown, loadAddon().debrief);
         // 0.1.0 needs `groups` to draw the entry.
         show(ctx, { ...card, groups: [] });
       },

@@ -1,5 +1,5 @@
 // The rows of the reset card.
-import { type Card, type CardRow, counted, GAP, terminalSafe } from "../output.ts";
+import { type Card, type CardRow, counted, GAP, oneLine } from "../output.ts";
 import { outcomeRows } from "../verdict/rows.ts";
 import type { Attempt, CardFiles, ResetCard } from "./entries.ts";
 import { clip } from "./message.ts";
@@ -10,7 +10,7 @@ const MAX_PATHS = 8;
 const FILES_SHOWN = 12;
 
 export function excerpt(text: string): string {
-  return clip(terminalSafe(text).replace(/\s+/g, " ").trim(), MAX_EXCERPT);
+  return clip(oneLine(text), MAX_EXCERPT);
 }
 
 export function layout(card: ResetCard, isExpanded: boolean): Card {

@@ -4,7 +4,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import type { SessionInput } from "../../node/addon.cjs";
 import { cancellable, loadAddon } from "../addon.ts";
 import { guarded, messageOf, registerCard, tell } from "../output.ts";
-import { type SessionSnapshot, withSession } from "../session-input.ts";
+import { type SessionSnapshot, shutdownSignal, withSession } from "../session-input.ts";
 import { listChanges } from "../workspace/diff.ts";
 import { inheritedTrail } from "../workspace/entries.ts";
 import { fileLine, shownPath, whyNoSteps } from "../workspace/wording.ts";
@@ -37,8 +37,7 @@ export function registerResetCard(
   onAttempt: (attempt: Attempt) => void,
 ): (ctx: ExtensionContext, parent?: Parent) => Promise<void> {
   const show = registerCard(pi, CARD, layout);
-  const closed = new AbortController();
-  pi.on("session_shutdown", () => closed.abort());
+  const closed = shutdownSignal(pi);
 
   const showOnce = guarded("The reset card", async (parent: Parent | undefined, ctx) => {
     const branch = ctx.sessionManager.getBranch();
@@ -51,14 +50,14 @@ export function registerResetCard(
     await setImmediate();
     const attempt =
       parent?.attempt ??
-      (await readAttempt(record, parent?.session, cwd, closed.signal).catch((error) => ({
+      (await readAttempt(record, parent?.session, cwd, closed).catch((error) => ({
         unavailable: messageOf(error),
       })));
-    if (closed.signal.aborted) return;
-    const snapshots = await readSnapshots(ctx, attempt, closed.signal).catch((error) => ({
+    if (closed.aborted) return;
+    const snapshots = await readSnapshots(ctx, attempt, closed).catch((error) => ({
       off: `Snapshots cannot be read: ${messageOf(error)}`,
     }));
-    if (closed.signal.aborted) return;
+    if (closed.aborted) return;
     if ("cost" in attempt) onAttempt(attempt);
     const can_undo = record.parent_session_file !== null;
     const request = latest(branch, FRESH_START)?.requests[0];

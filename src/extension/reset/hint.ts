@@ -6,6 +6,7 @@ import type { ObservedResult, StuckWatch } from "../../node/addon.cjs";
 import { cancellable, hasAddon, loadAddon } from "../addon.ts";
 import { projectOf } from "../history.ts";
 import { guarded, pin } from "../output.ts";
+import { shutdownSignal } from "../session-input.ts";
 import type { Guard } from "../verdict/guard.ts";
 import { type Attempt, CARD, latest } from "./entries.ts";
 import { textOf } from "./message.ts";
@@ -26,7 +27,7 @@ export function registerHint(
   let turn = 0;
   let calls: ToolCall[] = [];
   let hasAskedForFixes = false;
-  const shutdown = new AbortController();
+  const shutdown = shutdownSignal(pi);
   const inherited: string[] = [];
   const inherit = (parent: Attempt) => void inherited.push(...parent.recurring_failures);
 
@@ -39,8 +40,6 @@ export function registerHint(
       if (attempt && "cost" in attempt) inherit(attempt);
     }),
   );
-
-  pi.on("session_shutdown", () => shutdown.abort());
 
   pi.on("message_start", ({ message }, ctx) => {
     if (message.role !== "user") return;
@@ -64,7 +63,7 @@ export function registerHint(
     hasAskedForFixes = true;
     try {
       const project = projectOf(ctx);
-      const fixes = await cancellable(shutdown.signal, (cancellation) =>
+      const fixes = await cancellable(shutdown, (cancellation) =>
         loadAddon().knownFixes(project, cancellation),
       );
       watch?.learn(fixes);

@@ -98,12 +98,16 @@ export function holdsRequests(message: string): boolean {
   return message.includes(`<${REQUESTS_TAG}-`);
 }
 
+/** What is left of a line to compare after Pi's editor, which turns tabs into spaces. */
+export function bare(line: string): string {
+  return terminalSafe(line).replace(/\s/g, "");
+}
+
 /** The user's part of a sent fresh-start message, so that old handoffs never pass for requests. */
 export function addedTo(offered: string, sent: string): string {
   if (sent.includes(offered)) return sent.replace(offered, "").trim();
   if (!sent.includes(OPENING) && !sent.includes(`<${NOTES_TAG}-`)) return sent;
-  // It was edited, if only by Pi's editor, which turns tabs into spaces.
-  const bare = (line: string) => terminalSafe(line).replace(/\s/g, "");
+  // It was edited, if only by Pi's editor.
   const ours = new Set(offered.split("\n").map(bare).filter(Boolean));
   return sent
     .split("\n")

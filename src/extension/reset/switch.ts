@@ -6,7 +6,7 @@ import type {
   ExtensionCommandContext,
   ExtensionContext,
 } from "@earendil-works/pi-coding-agent";
-import { guarded, messageOf, tell, terminalSafe } from "../output.ts";
+import { guarded, messageOf, oneLine, tell } from "../output.ts";
 import { snapshotSession } from "../session-input.ts";
 import { INHERITED, revertSteps } from "../workspace/entries.ts";
 import type { Workspace } from "../workspace/register.ts";
@@ -156,9 +156,7 @@ function openChild(
 
 /** Without a name, `/resume` would list every child by the same fresh-start message. */
 function childName(task: string | undefined): string | undefined {
-  const line = terminalSafe(task ?? "")
-    .replace(/\s+/g, " ")
-    .trim();
+  const line = oneLine(task ?? "");
   if (!line) return undefined;
   return clip(line.startsWith(NAME_PREFIX) ? line : NAME_PREFIX + line, MOST_NAME_LENGTH);
 }

@@ -2,9 +2,9 @@
 // send both to the model, or take the message for the command's arguments.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { commandNames, filterArguments } from "../commands.ts";
-import { guarded, terminalSafe } from "../output.ts";
+import { guarded } from "../output.ts";
 import { type FreshStart, unsentStart } from "./entries.ts";
-import { OPENING } from "./message.ts";
+import { bare, OPENING } from "./message.ts";
 
 interface Split {
   command: string;
@@ -46,13 +46,12 @@ function keepInEditor(ctx: ExtensionContext, text: string): void {
  * Finds a command on a line of its own, or where the cursor can have been: just before or just
  * after the offered text. A line of the message itself is never one: an agent wrote the handoff.
  */
-export function splitCommand(
+function splitCommand(
   text: string,
   { message, draft }: FreshStart,
   names: string[],
 ): Split | undefined {
   const isCommand = (line: string) => names.some((name) => `${line} `.startsWith(`/${name} `));
-  const bare = (line: string) => terminalSafe(line).replace(/\s/g, "");
   const offered = message.split("\n").map(bare);
   const endings = [message, draft].map((part) => part.trim().split("\n").at(-1)?.trim() ?? "");
 

@@ -6,7 +6,7 @@ import { hasAddon, loadAddon } from "../addon.ts";
 import { type Card, type CardRow, guarded, pin } from "../output.ts";
 import { showsHints } from "../reset/options.ts";
 import type { Reset } from "../reset/register.ts";
-import { readSession } from "../session-input.ts";
+import { readSession, shutdownSignal } from "../session-input.ts";
 import type { Guard } from "./guard.ts";
 import { findingRows } from "./rows.ts";
 
@@ -19,9 +19,8 @@ interface Run {
 }
 
 export function registerRunEnd(pi: ExtensionAPI, reset: Reset, guard: Guard): void {
-  const shutdown = new AbortController();
+  const shutdown = shutdownSignal(pi);
   let run: Run | undefined;
-  pi.on("session_shutdown", () => shutdown.abort());
 
   // The reset card tells of a run that ends in a reset.
   reset.onStart(() => {
@@ -36,7 +35,7 @@ export function registerRunEnd(pi: ExtensionAPI, reset: Reset, guard: Guard): vo
   });
 
   function readAlarms(ctx: ExtensionContext, { after }: Run): Promise<Alarm[]> {
-    return readSession(ctx, shutdown.signal, (session, cancellation) =>
+    return readSession(ctx, shutdown, (session, cancellation) =>
       loadAddon().alarms(session, after, cancellation),
     );
   }
@@ -61,10 +60,10 @@ export function registerRunEnd(pi: ExtensionAPI, reset: Reset, guard: Guard): vo
 
   const showCard = guarded("The check at the end of the run", async (ended: Run, ctx) => {
     const alarms = await readAlarms(ctx, ended).catch((error: unknown) => {
-      if (shutdown.signal.aborted) return [];
+      if (shutdown.aborted) return [];
       throw error;
     });
-    if (alarms.length > 0 && !run && !shutdown.signal.aborted) pin(ctx, WIDGET, layout(alarms));
+    if (alarms.length > 0 && !run && !shutdown.aborted) pin(ctx, WIDGET, layout(alarms));
   });
 
   pi.on("agent_settled", async (_event, ctx) => {
