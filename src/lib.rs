@@ -42,8 +42,6 @@ mod text;
 
 mod parallel;
 
-mod sorting;
-
 mod buffer;
 mod cancel;
 

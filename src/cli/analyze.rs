@@ -19,7 +19,6 @@ use crate::findings::{Debrief, outline};
 use crate::history::scan::Moment;
 use crate::report::brief::Brief;
 use crate::report::comment::comment;
-use crate::sorting::sort_by_key;
 use crate::text::excerpt::one_line;
 use crate::text::redact::{Redacted, quote};
 use crate::text::words::{count, dollars};
@@ -132,7 +131,7 @@ fn totals(verdict: &Verdict) -> Vec<String> {
 /// Each distinct error once, the most frequent first, with the place where it first occurred.
 fn failures(debrief: &Debrief) -> Vec<String> {
     let mut groups = debrief.facts.by_fingerprint();
-    sort_by_key(&mut groups, |group| Reverse(group.len()));
+    groups.sort_by_key(|group| Reverse(group.len()));
     let Some(digits) = groups.first().map(|group| group.len().to_string().len()) else {
         return Vec::new();
     };

@@ -20,7 +20,6 @@ use crate::history::summary::Summary;
 use crate::records::reset::StoredReset;
 use crate::session::paths::file_name;
 use crate::session::{Event, RecordKind, Ref, Session};
-use crate::sorting::sort_by_key;
 use crate::store::session_folder::Listed;
 use crate::text::linked::linked;
 use crate::text::{digest, group_by};
@@ -107,7 +106,7 @@ pub(super) fn families(members: Vec<Member>) -> Vec<Vec<Member>> {
     for group in groups {
         families.push(group.into_iter().map(|(member, _)| member).collect());
     }
-    sort_by_key(&mut families, |members| Reverse(members.iter().map(|it| it.bytes).sum::<u64>()));
+    families.sort_by_cached_key(|members| Reverse(members.iter().map(|it| it.bytes).sum::<u64>()));
     families
 }
 
@@ -118,7 +117,7 @@ impl Family {
         cancel: &Cancel,
         advance: &(dyn Fn() + Sync),
     ) -> Self {
-        sort_by_key(&mut members, Member::turn);
+        members.sort_by_key(Member::turn);
         let mut family = Self { summaries: Vec::with_capacity(members.len()), ..Self::default() };
         let mut earlier = Earlier::default();
         for (position, member) in members.iter().enumerate() {

@@ -18,7 +18,6 @@ use crate::lessons::group::{Group, group};
 use crate::lessons::instructions::{Rule, Rules};
 use crate::lessons::{Report, read_report};
 use crate::parallel;
-use crate::sorting::sort_by_key;
 use crate::store::session_folder::existing_directory;
 use crate::store::{artifacts, instructions};
 use crate::text::redact::Redacted;
@@ -245,7 +244,7 @@ fn completed_reports(
         }
     }
     reports.reverse();
-    sort_by_key(&mut reports, |(_, report)| Reverse(report.completed_at.clone()));
+    reports.sort_by_cached_key(|(_, report)| Reverse(report.completed_at.clone()));
     Ok(reports.into_iter().unzip())
 }
 

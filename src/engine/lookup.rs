@@ -9,7 +9,6 @@ use crate::error::{Error, Result};
 use crate::parallel;
 use crate::readers;
 use crate::session::{Agent, Header};
-use crate::sorting::sort_by_key;
 use crate::store::agent_folders::AgentFolders;
 use crate::store::session_file::SessionFile;
 use crate::store::session_folder::{self, Listed, Listing};
@@ -84,7 +83,7 @@ impl Lookup {
                     folders.of_project.iter().any(|folder| file.path.parent() == Some(folder))
                 });
             }
-            sort_by_key(&mut files, |file| Reverse(file.modified));
+            files.sort_by_key(|file| Reverse(file.modified));
             let fits = |header: Header| {
                 !header.is_sub_agent && (!folders.is_shared || self.is_own(&header))
             };

@@ -15,7 +15,6 @@ use crate::parallel;
 use crate::records::review::{ReportSummary, ReviewStatus};
 use crate::records::{self, Unreadable, document};
 use crate::reflect::model_verdict::ModelVerdict;
-use crate::sorting::sort_by_key;
 use crate::store::artifacts;
 use crate::store::session_folder::existing_directory;
 use crate::text::redact::{Redacted, quote, redact, redacted};
@@ -64,7 +63,7 @@ pub(crate) fn list(project: &Path, cancel: &Cancel) -> Result<ReportList> {
             Err(reason) => skipped.push(SkippedFile { path: path.display().to_string(), reason }),
         }
     }
-    sort_by_key(&mut reports, |report| Reverse(report.date.clone()));
+    reports.sort_by_cached_key(|report| Reverse(report.date.clone()));
     Ok(ReportList { project: project.display().to_string(), reports, skipped })
 }
 

@@ -10,7 +10,6 @@ use crate::error::Result;
 use crate::records::changes::{ChangedBy, FileStatus, StoredChanges, StoredFile};
 use crate::session::{Action, Change, RecordKind, Session, key_of, paths};
 use crate::shell::{CheckResult, CommandLine};
-use crate::sorting::sort_by_key;
 
 /// What a snapshot says of an edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,7 +82,7 @@ pub(super) fn add(session: &Session, facts: &mut Facts) -> Result<()> {
     }
     if !side_effects.is_empty() {
         facts.edits.append(&mut side_effects);
-        sort_by_key(&mut facts.edits, |edit| edit.event);
+        facts.edits.sort_by_key(|edit| edit.event);
     }
     Ok(())
 }

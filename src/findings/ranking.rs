@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use super::{Concern, Finding, Severity};
 use crate::facts::Facts;
 use crate::session::Session;
-use crate::sorting::sort_by_key;
 use crate::text::sentence::{Sentence, sentence};
 use crate::text::words::{count, dollars, duration};
 
@@ -55,7 +54,7 @@ impl Finding {
 }
 
 fn sort(findings: &mut [Finding]) {
-    sort_by_key(findings, Finding::rank);
+    findings.sort_by_key(Finding::rank);
 }
 
 /// The first event of each reply.

@@ -10,7 +10,6 @@ use super::scan::{Scan, SessionRow};
 use super::tasks::{TaskRow, tasks};
 use crate::findings::verdict::Status;
 use crate::session::paths::file_name;
-use crate::sorting::sort_by_key;
 use crate::text::group_by;
 use crate::text::redact::{Redacted, quote, redacted};
 use crate::text::sentence::{Sentence, code, quoted, sentence};
@@ -136,7 +135,7 @@ fn corrections(rows: &[SessionRow]) -> Option<Advice> {
     }
     let mut by_file = group_by(corrected, |&(row, file)| (&row.cwd, file));
     by_file.retain(|times| times.iter().any(|(row, _)| row.path != times[0].0.path));
-    sort_by_key(&mut by_file, |times| Reverse(times.len()));
+    by_file.sort_by_key(|times| Reverse(times.len()));
     let (latest, _) = by_file.first()?.last()?;
 
     let has_projects = rows.iter().any(|row| row.cwd != rows[0].cwd);

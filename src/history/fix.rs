@@ -6,7 +6,6 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::sequel::Sequel;
-use crate::sorting::sort_by_key;
 use crate::text::group_by;
 use crate::text::redact::Redacted;
 use crate::text::sentence::{Sentence, code, sentence};
@@ -85,7 +84,7 @@ impl Fix {
             }
         }
         candidates.retain(|candidate| candidate.sessions > candidate.votes_against(ballots));
-        sort_by_key(&mut candidates, |it| Reverse((it.sessions, it.alone, it.is_named)));
+        candidates.sort_by_key(|it| Reverse((it.sessions, it.alone, it.is_named)));
         let (best, others) = candidates.split_first()?;
         // Of two commands that always ran together, either may be the one that only happened to.
         let rivals = || others.iter().filter(|other| other.sessions == best.sessions);

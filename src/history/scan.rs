@@ -11,7 +11,6 @@ use super::summary::Summary;
 use crate::findings::verdict::Status;
 use crate::findings::{FindingKind, Severity};
 use crate::session::{Agent, Damage, Ref};
-use crate::sorting::{sort_by, sort_by_key};
 use crate::text::redact::{Redacted, redacted};
 use crate::text::sentence::Sentence;
 use crate::text::words::{compact, count, dollars};
@@ -154,12 +153,11 @@ pub(crate) fn spent<'a>(rows: impl IntoIterator<Item = &'a SessionRow>) -> Redac
 impl Scan {
     /// The result does not depend on the order of the arguments.
     pub(crate) fn of(mut summaries: Vec<Summary>, mut unreadable: Vec<UnreadableFile>) -> Self {
-        sort_by_key(&mut summaries, |summary| (summary.row.started_at, summary.row.path.clone()));
-        sort_by(&mut unreadable, |left, right| left.path.cmp(&right.path));
+        summaries.sort_by_cached_key(|summary| (summary.row.started_at, summary.row.path.clone()));
+        unreadable.sort_by(|left, right| left.path.cmp(&right.path));
         let mut recurring = recurring(summaries.iter().flat_map(Summary::encounters));
-        sort_by_key(&mut recurring, |failure| {
-            Reverse((failure.count, failure.sessions, failure.last_at))
-        });
+        recurring
+            .sort_by_key(|failure| Reverse((failure.count, failure.sessions, failure.last_at)));
         let sessions = summaries.into_iter().map(|summary| summary.row).collect();
         let mut scan = Self { advice: Vec::new(), sessions, recurring, unreadable };
         scan.advice = advice(&scan);
@@ -186,7 +184,7 @@ impl Scan {
     pub(crate) fn costliest(&self) -> Vec<&RecurringFailure> {
         let is_priced = self.sessions.iter().all(|row| row.cost_known);
         let mut failures: Vec<&RecurringFailure> = self.recurring.iter().collect();
-        sort_by_key(&mut failures, |RecurringFailure { spent, .. }| {
+        failures.sort_by_key(|RecurringFailure { spent, .. }| {
             let microdollars = if is_priced { (spent.cost * 1e6) as u64 } else { 0 };
             Reverse((microdollars, spent.calls_spent, spent.time_ms))
         });

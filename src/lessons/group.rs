@@ -7,7 +7,6 @@ use foldhash::{HashMap, HashSet};
 use super::meaning::Meaning;
 use super::report::Report;
 use crate::parallel;
-use crate::sorting::sort_by_key;
 use crate::text::linked::linked;
 
 /// A newcomer must say the same as the first so many wordings of a group.
@@ -47,7 +46,7 @@ pub(crate) fn group(reports: &[Report]) -> Vec<Group<'_>> {
     for group in &mut groups {
         group.tasks = group.reports().map(|report| task_of[report]).collect::<HashSet<_>>().len();
     }
-    sort_by_key(&mut groups, |group| (Reverse(group.tasks), group.reports().min()));
+    groups.sort_by_cached_key(|group| (Reverse(group.tasks), group.reports().min()));
     groups
 }
 
@@ -59,7 +58,7 @@ impl Group<'_> {
             .iter()
             .flat_map(|wording| wording.reports.iter().map(|&report| (report, wording.text)));
         let mut sources: Vec<_> = all.collect();
-        sort_by_key(&mut sources, |(report, _)| *report);
+        sources.sort_by_key(|(report, _)| *report);
         sources.dedup_by_key(|(report, _)| *report);
         sources
     }
@@ -92,6 +91,6 @@ fn wordings(reports: &[Report]) -> Vec<Wording<'_>> {
     for (wording, meaning) in wordings.iter_mut().zip(meanings) {
         wording.meaning = meaning;
     }
-    sort_by_key(&mut wordings, |wording| Reverse(wording.reports.len()));
+    wordings.sort_by_key(|wording| Reverse(wording.reports.len()));
     wordings
 }

@@ -9,7 +9,6 @@ use crate::session::{
     Action, Call, CallResult, Ended, Event, EventKind, Index, Input, Presence, Ref, Reply, Span,
     Stop, Time, Usage,
 };
-use crate::sorting::sort_by_key;
 
 /// An event that is not yet tied to others. Ids are digests.
 pub(super) struct Step {
@@ -114,7 +113,7 @@ pub(super) fn interleave(lists: Vec<Vec<Step>>) -> Vec<Step> {
             timed.push((latest, step));
         }
     }
-    sort_by_key(&mut timed, |(at, _)| *at);
+    timed.sort_by_key(|(at, _)| *at);
     timed.into_iter().map(|(_, step)| step).collect()
 }
 

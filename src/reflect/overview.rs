@@ -8,7 +8,6 @@ use crate::error::Result;
 use crate::findings::verdict::{FileChange, RequestOutcome, Status, Verdict, request_outcomes};
 use crate::findings::{Debrief, Severity, outline};
 use crate::session::paths::file_name;
-use crate::sorting::sort_by_key;
 use crate::text::budget::Budget;
 use crate::text::redact::{Redacted, quote, redact, redacted};
 use crate::text::words::{count, duration};
@@ -86,7 +85,7 @@ impl List {
 /// Those that failed come first, and then the newest.
 fn checks(verdict: &Verdict) -> Result<List> {
     let mut runs = verdict.checks.clone();
-    sort_by_key(&mut runs, |(place, check)| (check.result.is_failure(), *place));
+    runs.sort_by_key(|(place, check)| (check.result.is_failure(), *place));
     let mut lines = Vec::new();
     for &(place, check) in runs.iter().rev().take(MOST_LINES) {
         let command = verdict.command_at(place, COMMAND_LENGTH)?;
@@ -102,7 +101,7 @@ fn checks(verdict: &Verdict) -> Result<List> {
 /// The files that were edited most come first.
 fn changes(verdict: &Verdict) -> List {
     let mut changes: Vec<&FileChange> = verdict.changes.iter().collect();
-    sort_by_key(&mut changes, |change| Reverse(change.edits));
+    changes.sort_by_key(|change| Reverse(change.edits));
     let mut lines = Vec::new();
     for change in changes.iter().take(MOST_LINES) {
         let edits = count(change.edits as usize, "edit");
@@ -158,7 +157,7 @@ fn requests(task: &Task, room: Budget) -> Result<List> {
         all.extend(worked.map(|request| (debrief, request)));
     }
     let mut order: Vec<usize> = (0..all.len()).collect();
-    sort_by_key(&mut order, |&place| {
+    order.sort_by_key(|&place| {
         let request = &all[place].1;
         (place + 1 == all.len(), request.status == Status::Failing, request.failures, request.calls)
     });

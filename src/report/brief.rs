@@ -5,7 +5,6 @@ use crate::error::Result;
 use crate::findings::Finding;
 use crate::findings::verdict::{FileChange, Place, Status, Verdict};
 use crate::shell::CheckResult;
-use crate::sorting::sort_by_key;
 use crate::text::redact::{Redacted, redacted};
 use crate::text::sentence::Sentence;
 use crate::text::words::count;
@@ -48,7 +47,7 @@ impl<'a> Brief<'a> {
     pub(crate) fn of(verdict: &'a Verdict) -> Result<Self> {
         let mut runs = verdict.checks.clone();
         runs.reverse();
-        sort_by_key(&mut runs, |(_, check)| !check.result.is_failure());
+        runs.sort_by_key(|(_, check)| !check.result.is_failure());
         let mut checks = Vec::new();
         for &(place, check) in runs.iter().take(MOST_CHECKS) {
             let command = verdict.command_at(place, SUBJECT_LENGTH)?;

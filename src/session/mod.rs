@@ -33,7 +33,6 @@ pub(crate) use texts::{Content, Texts};
 
 use crate::cancel::Cancel;
 use crate::error::Result;
-use crate::sorting::sort_by_key;
 
 pub(crate) struct Session {
     /// The file's path, or a description where there is no file.
@@ -83,7 +82,7 @@ impl Session {
             reader.index(&Input { name: &name, source: &*source, disk, cancel }, leaf)?;
         // The list has room for as many entries as a file of this size might have held.
         index.events.shrink_to_fit();
-        sort_by_key(&mut index.damage, |damage| damage.line);
+        index.damage.sort_by_key(|damage| damage.line);
         Ok(Self {
             name,
             header: index.header,

@@ -2,7 +2,6 @@
 
 use super::hits::Hit;
 use super::rule::{self, LineKind};
-use crate::sorting::sort_by_key;
 
 /// An error message at most this many lines under a failed test's name is that test's reason.
 const TEST_REASON_LINES: usize = 6;
@@ -47,7 +46,7 @@ pub(super) fn rank<'a>(hits: Vec<Hit<'a>>, output: &'a str, failed: bool) -> Vec
     if let Some(line) = last_words {
         ranked.push((Rank::LastWords, Hit::new(line, LineKind::Hint)));
     }
-    sort_by_key(&mut ranked, |(rank, _)| *rank);
+    ranked.sort_by_key(|(rank, _)| *rank);
     promote_fatal_message(&mut ranked);
     // A failed test's name goes right after its assertion, ahead of the other tests' assertions.
     if let Some(at) =

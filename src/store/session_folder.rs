@@ -8,7 +8,6 @@ use jiff::Timestamp;
 
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
-use crate::sorting::sort_by;
 
 #[derive(Debug, Default)]
 pub(crate) struct Listing {
@@ -76,7 +75,7 @@ pub(crate) fn list(root: &Path, cancel: &Cancel) -> Result<Listing> {
             }
         }
     }
-    sort_by(&mut listing.files, |left, right| left.path.cmp(&right.path));
+    listing.files.sort_by(|left, right| left.path.cmp(&right.path));
     Ok(listing)
 }
 
@@ -100,7 +99,7 @@ fn entries_of(folder: &Path) -> io::Result<Vec<Entry>> {
             if is_plain { real_folder.join(entry.file_name()) } else { resolved(&path) };
         entries.push(Entry { path, real_path });
     }
-    sort_by(&mut entries, |left, right| left.path.as_os_str().cmp(right.path.as_os_str()));
+    entries.sort_by(|left, right| left.path.as_os_str().cmp(right.path.as_os_str()));
     Ok(entries)
 }
 

@@ -6,7 +6,6 @@
 
 use smallvec::SmallVec;
 
-use crate::sorting::sort_by_key;
 use crate::text::block::ones;
 
 const BUCKETS: usize = u64::BITS as usize;
@@ -36,7 +35,7 @@ impl<T: Copy> Needles<T> {
     /// Each needle comes with the value that stands for it. None may be empty or hold a NUL.
     pub(crate) fn new(mut needles: Vec<(&'static str, T)>) -> Self {
         // Needles that start alike share a bucket, so that it allows little else.
-        sort_by_key(&mut needles, |(needle, _)| (needle.len().min(HEAD), *needle));
+        needles.sort_by_key(|(needle, _)| (needle.len().min(HEAD), *needle));
         let mut table = Self { allowed: [[0; 256]; HEAD], buckets: [const { Vec::new() }; _] };
         for (index, &(needle, value)) in needles.iter().enumerate() {
             let (bytes, bucket) = (needle.as_bytes(), index * BUCKETS / needles.len());

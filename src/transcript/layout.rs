@@ -10,7 +10,6 @@ use super::draft::{Detail, Draft, Drafter};
 use super::gaps::{Gaps, unmarked};
 use super::slots::Slot;
 use crate::error::Result;
-use crate::sorting::sort_by_key;
 use crate::text::budget::{Budget, Want, share};
 use crate::text::redact::Redacted;
 
@@ -134,7 +133,7 @@ impl<'a> Layout<'a> {
     /// The markers that the remaining room lets us name. Those with the most calls come first.
     fn named_gaps(&self) -> Result<HashMap<Range<usize>, Redacted>> {
         let mut gaps: Vec<Range<usize>> = self.gaps_with_calls().collect();
-        sort_by_key(&mut gaps, |gap| Reverse(self.gaps.calls_in(gap.clone())));
+        gaps.sort_by_cached_key(|gap| Reverse(self.gaps.calls_in(gap.clone())));
         let mut room = self.budget.units - self.spent;
         let mut named = HashMap::new();
         let mut misses = 0;

@@ -17,7 +17,6 @@ use super::store::Store;
 use super::{Folders, Problem, Result, retention};
 use crate::cancel::Cancel;
 use crate::facts::is_source;
-use crate::sorting::sort_by_key;
 
 /// The most files that a step's entry in the session lists.
 const MOST_LISTED: usize = 200;
@@ -166,7 +165,7 @@ impl Recorder {
                 listed.push(change);
             }
         }
-        sort_by_key(&mut listed, |change| !is_source(&change.path));
+        listed.sort_by_cached_key(|change| !is_source(&change.path));
         let more = listed.len().saturating_sub(MOST_LISTED);
         listed.truncate(MOST_LISTED);
         Ok(Recorded { step: id, files: diff::lines(&listed, &self.project, &self.store)?, more })

@@ -16,7 +16,6 @@ use super::step::{By, Change, Step};
 use super::store::Store;
 use super::{Folders, Problem, Result, is_within};
 use crate::cancel::Cancel;
-use crate::sorting::sort_by_key;
 use crate::store::artifacts;
 
 /// The most files whose lines are counted and shown.
@@ -212,7 +211,7 @@ fn list<'a>(
 ) -> Result<Vec<&'a Change>> {
     let mut files: Vec<&Change> = changes.iter().filter(|it| !it.is_of_folder()).collect();
     // What happened to the user's own files matters most, and new files can be many.
-    sort_by_key(&mut files, |change| change.before.is_none());
+    files.sort_by_key(|change| change.before.is_none());
     listing.more = files.len().saturating_sub(MOST_LISTED);
     files.truncate(MOST_LISTED);
     listing.files = diff::lines(&files, project, store)?;

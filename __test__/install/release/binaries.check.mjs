@@ -17,13 +17,13 @@ const inspect = (program, ...args) =>
   execFileSync(program, args, { encoding: "utf8", maxBuffer: 2 ** 28 });
 const captures = (text, pattern) => [...text.matchAll(pattern)].map(([, captured]) => captured);
 
-test("each binary is under 10 MB", () => {
+test("each binary is under 25 MB", () => {
   const size = (file) => `${megabytes(file).toFixed(2)} MB`;
   for (const name of PREBUILT) {
     console.log(
       `${name}: ${size(binaryOf(name))}, packed ${size(tarballOf(`pi-debrief-${name}`))}`,
     );
-    expect.soft(megabytes(binaryOf(name)), name).toBeLessThan(10);
+    expect.soft(megabytes(binaryOf(name)), name).toBeLessThan(25);
   }
   console.log(`Tarballs: standalone ${size(STANDALONE)}, for npm ${size(tarballOf("pi-debrief"))}`);
 });

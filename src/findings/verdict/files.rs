@@ -9,7 +9,6 @@ use crate::findings::Debrief;
 use crate::records::changes::ChangedBy;
 use crate::session::Change;
 use crate::session::paths::is_scratch;
-use crate::sorting::sort_by_key;
 use crate::text::redact::{Redacted, quote};
 
 const PATH_LENGTH: usize = 1000;
@@ -80,7 +79,7 @@ impl<'a> StandingEdits<'a> {
             }
         }
         if !standing.edits.is_sorted_by_key(|(place, _)| *place) {
-            sort_by_key(&mut standing.edits, |(place, _)| *place);
+            standing.edits.sort_by_key(|(place, _)| *place);
         }
         standing
     }
@@ -105,7 +104,7 @@ impl<'a> StandingEdits<'a> {
             change.has_uncounted |= edit.change == Change::Unstated && !is_counted;
         }
         let mut changes: Vec<FileChange> = by_path.into_values().collect();
-        sort_by_key(&mut changes, |change| is_scratch(change.path));
+        changes.sort_by_cached_key(|change| is_scratch(change.path));
         changes
     }
 }

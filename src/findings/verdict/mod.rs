@@ -18,7 +18,6 @@ use crate::error::Result;
 use crate::facts::{Check, FailingChecks};
 use crate::session::{Ended, Session, Stop};
 use crate::shell::{CheckClass, CheckResult};
-use crate::sorting::sort_by_key;
 use crate::text::redact::Redacted;
 use crate::text::sentence::{Sentence, quoted, sentence};
 use crate::text::words::count;
@@ -114,7 +113,7 @@ impl<'a> Verdict<'a> {
             findings
                 .extend(debrief.findings.iter().filter(stands).map(|finding| (attempt, finding)));
         }
-        sort_by_key(&mut findings, |(_, finding)| finding.rank());
+        findings.sort_by_key(|(_, finding)| finding.rank());
 
         let still_failing = FailingChecks::after(runs.iter().map(|(_, check)| *check)).0;
         let is_failing = |check: &Check| still_failing.iter().any(|it| std::ptr::eq(*it, check));
@@ -284,7 +283,7 @@ fn last_runs<'a>(runs: &[Run<'a>], failing: &[Run<'a>]) -> Vec<Run<'a>> {
     last.extend(failing.iter().map(|run| (&run.1.command, *run)));
     let mut last: Vec<Run> = last.into_values().collect();
     // A line with several checks is listed once, with its worst result.
-    sort_by_key(&mut last, |(place, check)| {
+    last.sort_by_key(|(place, check)| {
         (*place, !check.result.is_failure(), check.result == CheckResult::Passed)
     });
     last.dedup_by_key(|(place, _)| *place);

@@ -8,7 +8,6 @@ use crate::readers::arguments::Arguments;
 use crate::readers::jsonl::json::Raw;
 use crate::session::paths::file_name;
 use crate::session::{Action, CallText, Change, EditText};
-use crate::sorting::sort_by;
 
 const SHELL_TOOLS: [&str; 5] =
     ["exec_command", "shell", "shell_command", "container.exec", "local_shell"];
@@ -119,7 +118,7 @@ fn edit(edits: Vec<EditText>, folder: Option<String>) -> CallText {
 
 fn changed_files(changes: Raw) -> Vec<EditText> {
     let mut files = changes.shape::<Arguments>().members;
-    sort_by(&mut files, |left, right| left.0.cmp(&right.0));
+    files.sort_by(|left, right| left.0.cmp(&right.0));
     let mut edits = Vec::new();
     for (path, change) in files {
         let path = String::from_utf8_lossy(&path);

@@ -6,7 +6,6 @@ use foldhash::{HashMap, HashSet};
 
 use super::index::{Link, Nodes, Parent, Ties};
 use crate::session::{Damage, DamageKind, Event, Ref, key_of};
-use crate::sorting::sort_by_key;
 
 /// The branch, oldest first, or `None` if `leaf` names no entry.
 pub(super) fn follow(
@@ -60,7 +59,7 @@ fn keep_branch<T>(items: &mut Vec<T>, depths: &[Option<u32>], in_file_order: boo
     items.retain(|_| on_branch.next().is_some_and(Option::is_some));
     if !in_file_order {
         let mut ranked: Vec<_> = depths.iter().flatten().zip(items.drain(..)).collect();
-        sort_by_key(&mut ranked, |(depth, _)| Reverse(**depth));
+        ranked.sort_by_key(|(depth, _)| Reverse(**depth));
         items.extend(ranked.into_iter().map(|(_, item)| item));
     }
 }

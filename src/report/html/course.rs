@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 use crate::facts::Failure;
 use crate::findings::Debrief;
 use crate::session::{Event, EventKind, Presence, RecordKind, Stop};
-use crate::sorting::sort_by_key;
 use crate::text::redact::{Redacted, redacted};
 use crate::text::words::duration;
 
@@ -69,7 +68,7 @@ impl<'a> Course<'a> {
         }
         let mut rows: Vec<&mut Step> =
             steps.iter_mut().rev().filter(|step| step.showing == Showing::Row).collect();
-        sort_by_key(&mut rows, |step| {
+        rows.sort_by_key(|step| {
             let reference = &*step.event.reference;
             (
                 !cited.contains(reference),

@@ -5,7 +5,6 @@
 use std::sync::LazyLock;
 
 use super::rules::RULES;
-use crate::sorting::sort_by_key;
 
 pub(super) struct Anchor {
     /// An index into `RULES`.
@@ -44,7 +43,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
             spellings.map(move |spelling| Anchor { rule, spelling, slot: slot(spelling) })
         })
         .collect();
-    sort_by_key(&mut anchors, |anchor| anchor.slot);
+    anchors.sort_by_key(|anchor| anchor.slot);
     let mut first = Box::new([0; SLOTS]);
     for (index, anchor) in anchors.iter().enumerate().rev() {
         first[anchor.slot] = u8::try_from(index + 1).expect("there are fewer than 256 anchors");

@@ -10,7 +10,6 @@ use super::{
     rules::{Matcher, RULES, Secret, Site},
     stray::find_strays,
 };
-use crate::sorting::sort_by_key;
 
 /// A marker can expose a neighbour that was glued to its secret, or bring the lines of a key
 /// together, so changed text is read again. Real text settles at once. The limit keeps contrived
@@ -21,7 +20,7 @@ pub(super) fn replace_secrets(mut text: Cow<'_, str>) -> String {
     for pass in 1..=MAX_PASSES {
         let mut secrets = find_secrets(text.as_bytes(), false);
         secrets.extend(find_strays(text.as_bytes(), &secrets));
-        sort_by_key(&mut secrets, |secret| secret.span.start);
+        secrets.sort_by_key(|secret| secret.span.start);
         if secrets.is_empty() {
             break;
         }
@@ -57,7 +56,7 @@ pub(super) fn find_secrets(text: &[u8], by_shape_only: bool) -> Vec<Secret> {
             }
         }
     });
-    sort_by_key(&mut found, |(rule, secret)| (secret.span.start, *rule));
+    found.sort_by_key(|(rule, secret)| (secret.span.start, *rule));
     found.into_iter().map(|(_, secret)| secret).collect()
 }
 
