@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { PACKAGE } from "./sandbox.mjs";
 
 /** The supported versions of Pi, newest first, and the packages that hold them. */
-const PI_PACKAGES = { "1.10.0": "@earendil-works/pi-coding-agent", "0.85.1": "pi-085" };
+const PI_PACKAGES = { "1.11.0": "@earendil-works/pi-coding-agent", "0.85.1": "pi-085" };
 export const PI_VERSIONS = Object.keys(PI_PACKAGES);
 
 const DIALOGS = new Set(["select", "confirm", "input", "editor"]);

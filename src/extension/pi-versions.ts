@@ -58,6 +58,23 @@ function sessionHeaders(provider: string, baseUrl: string, sessionId: string | u
   return { "x-opencode-session": sessionId, "x-opencode-client": "pi" };
 }
 
+/**
+ * The names that a file tool may take `path` to mean, in the order that it tries them. Pi does not
+ * export its own function.
+ */
+export function spellingsOf(path: string): string[] {
+  const plainSpaces = path.replace(/[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g, " ");
+  if (!isAtLeast(1, 11)) return [plainSpaces.replace(/^@/, "")];
+  // The rest are how macOS names screenshots.
+  return [path, plainSpaces].flatMap((name) => [
+    name,
+    name.replace(/ (?=[AP]M\.)/gi, "\u202f"),
+    name.normalize("NFD"),
+    name.replaceAll("'", "\u2019"),
+    name.normalize("NFD").replaceAll("'", "\u2019"),
+  ]);
+}
+
 /** Adds a request's cost to the session's totals, which Pi can do from 1.8 on. */
 export function addToTotals(
   pi: ExtensionAPI,

@@ -1,7 +1,9 @@
 // Which of Pi's tools can change which files.
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { spellingsOf } from "../pi-versions.ts";
 import { TOOL as RESET_TOOL } from "../reset/entries.ts";
 
 const LOOKING_TOOLS = new Set(["read", "grep", "find", "ls", RESET_TOOL]);
@@ -16,9 +18,11 @@ export function isEditTool(tool: string): boolean {
   return tool === "edit" || tool === "write";
 }
 
-/** The file that an edit tool takes `path` to mean. Pi does not export its own function. */
+/** The file that an edit tool takes `path` to mean. */
 export function editedFile(path: string, cwd: string): string {
-  const plain = path.replace(/[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g, " ").replace(/^@/, "");
-  if (plain.startsWith("file://")) return fileURLToPath(plain);
-  return plain.startsWith("~/") ? resolve(homedir(), plain.slice(2)) : resolve(cwd, plain);
+  const files = spellingsOf(path).map((name) => {
+    if (name.startsWith("file://")) return fileURLToPath(name);
+    return name.startsWith("~/") ? resolve(homedir(), name.slice(2)) : resolve(cwd, name);
+  });
+  return files.find((file) => existsSync(file)) ?? files[0] ?? path;
 }
