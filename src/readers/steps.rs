@@ -31,6 +31,7 @@ impl Step {
             time: Time::of(None),
             kind,
             presence: Presence::Shown,
+            by_sub_agent: false,
             usage: None,
             span: Span::new(0, 0),
         };
@@ -74,6 +75,7 @@ impl Step {
             line: beside.line,
             time: beside.time,
             span: beside.span,
+            by_sub_agent: beside.by_sub_agent,
             ..step.event
         };
         step
@@ -85,6 +87,7 @@ impl Step {
 pub(super) fn of_sub_agent(steps: Vec<Step>) -> Vec<Step> {
     let mut kept = Vec::new();
     for mut step in steps {
+        step.event.by_sub_agent = true;
         // On a reply, its tokens would pass for the size of the parent's context.
         if let Some(usage) = step.event.usage.take() {
             kept.push(Step::of_usage(*usage, &step.event));

@@ -11,8 +11,12 @@ pub(crate) enum Action {
     Edit,
     /// A read or a search. Errors in what it gives are data.
     Read,
-    /// A question to the user or to a sub-agent, which takes as long as they do.
-    Ask,
+    /// The user answers, and takes their time. The output holds the questions and the answers.
+    Question,
+    /// A sub-agent works. The output is its report, which may quote errors.
+    Delegate,
+    /// Reads or changes the agent's todo list.
+    Plan,
     Reset,
     #[default]
     Other,
@@ -39,6 +43,8 @@ pub(crate) struct CallResult {
     pub digest: u32,
     /// As for a call, of the output.
     pub is_cleared: bool,
+    /// The agent recorded the files that this shell command changed. `Texts::edits` gives them.
+    pub has_edits: bool,
     /// `None` if the file has lost the call.
     pub call: Option<CallAt>,
     /// Where the output is, if it is one string.

@@ -10,6 +10,7 @@ pub(crate) struct Event {
     pub time: Time,
     pub kind: EventKind,
     pub presence: Presence,
+    pub by_sub_agent: bool,
     pub usage: Option<Box<Usage>>,
     pub span: Span,
 }
@@ -117,6 +118,11 @@ impl Event {
     /// False for what facts, findings and transcripts leave out.
     pub(crate) fn counts(&self) -> bool {
         !matches!(self.presence, Presence::Removed | Presence::Own)
+    }
+
+    /// True for a sub-agent's calls and their results. The sub-agent's report is the parent's.
+    pub(crate) fn is_of_sub_agent(&self) -> bool {
+        self.by_sub_agent
     }
 
     pub(crate) fn is_request(&self) -> bool {

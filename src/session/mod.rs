@@ -3,10 +3,14 @@
 //! Events are small and hold no text. Text is read again from the source when it is wanted, so
 //! memory follows the number of entries and not the size of the file.
 
+// Until the verdict reads gaps, todos and instructions.
+#![allow(dead_code, unused_imports)]
+
 mod agent;
 mod call;
 mod damage;
 mod event;
+mod gap;
 pub(crate) mod paths;
 mod reader;
 mod reference;
@@ -14,6 +18,7 @@ mod related;
 mod source;
 mod subjects;
 mod texts;
+mod todos;
 mod window;
 
 use std::ops::Range;
@@ -24,12 +29,14 @@ pub(crate) use agent::Agent;
 pub(crate) use call::*;
 pub(crate) use damage::{Damage, DamageKind};
 pub(crate) use event::*;
+pub(crate) use gap::{Gap, GapKind};
 pub(crate) use reader::{Header, Index, Input, Line, Reader};
 pub(crate) use reference::Ref;
 pub(crate) use related::{Disk, NoDisk, RelatedFile};
 pub(crate) use source::{Part, Source, Span};
 pub(crate) use subjects::{SUBJECT_LENGTH, TOOL_LENGTH};
 pub(crate) use texts::{Content, Texts};
+pub(crate) use todos::{Todo, TodoChange, TodoItem};
 
 use crate::cancel::Cancel;
 use crate::error::Result;
@@ -47,6 +54,9 @@ pub(crate) struct Session {
     pub damage: Vec<Damage>,
     /// A span's `file` counts them from 1.
     pub files: Vec<RelatedFile>,
+    /// In order.
+    pub gaps: Vec<Gap>,
+    instructions: Vec<(usize, Span)>,
     continuations: foldhash::HashMap<usize, Vec<Span>>,
     /// The text of the last event, if that is a reply which is not in the file yet.
     unsaved_reply: Option<String>,
@@ -91,6 +101,8 @@ impl Session {
             cost_known: index.cost_known,
             damage: index.damage,
             files: index.files,
+            gaps: index.gaps,
+            instructions: index.instructions,
             continuations: index.continuations,
             unsaved_reply: None,
             checkpoint_records: index.checkpoint_records,
@@ -133,6 +145,7 @@ impl Session {
             time: last.time,
             kind: EventKind::Reply(reply),
             presence: Presence::Shown,
+            by_sub_agent: false,
             usage: None,
             span: Span::new(0, 0),
         });

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::{
-    Agent, CallText, Content, Damage, Disk, EditText, Ended, Event, RelatedFile, Source, Span,
+    Agent, CallText, Content, Damage, Disk, EditText, Ended, Event, Gap, RelatedFile, Source, Span,
+    TodoChange,
 };
 use crate::cancel::Cancel;
 use crate::error::Result;
@@ -28,6 +29,16 @@ pub(crate) trait Reader: Sync {
     /// The edits in the bytes that a call's `part` points to, for a reader that gives edits one.
     fn edits(&self, _arguments: &[u8]) -> Option<Vec<EditText>> {
         None
+    }
+
+    /// What the call at `position` in `call`, of a todo tool, did to the list.
+    fn todo_change(&self, _call: Line, _position: usize, _result: Line) -> Option<TodoChange> {
+        None
+    }
+
+    /// The text of one of the index's `instructions`.
+    fn instruction(&self, line: Line) -> Option<String> {
+        Some(self.content(line)?.text)
     }
 
     /// `output` without the agent's own status lines, such as the exit code.
@@ -75,6 +86,9 @@ pub(crate) struct Index {
     pub cost_known: bool,
     pub damage: Vec<Damage>,
     pub files: Vec<RelatedFile>,
+    pub gaps: Vec<Gap>,
+    /// Lines that stand for the user, each with the first event to which it applies.
+    pub instructions: Vec<(usize, Span)>,
     /// By event: the lines that hold the rest of its text.
     pub continuations: foldhash::HashMap<usize, Vec<Span>>,
     /// Of all branches: rewinding to a compaction leaves the record that follows it behind.

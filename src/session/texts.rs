@@ -7,7 +7,9 @@ use std::sync::atomic::Ordering;
 use serde_json::Value;
 
 use super::window::Window;
-use super::{Action, CallAt, CallText, EditText, EventKind, Line, Part, Presence, Session, Span};
+use super::{
+    Action, CallAt, CallText, EditText, EventKind, Line, Part, Presence, Session, Span, TodoChange,
+};
 use crate::buffer::with_buffer;
 use crate::error::{Error, Result};
 use crate::text::json_string::unescape;
@@ -101,6 +103,18 @@ impl Session {
         }
         let calls = self.calls(reply)?.into_iter().zip(states);
         Ok(calls.filter(|(_, state)| !state.answered).map(|(call, _)| call).collect())
+    }
+
+    /// Texts that the user did not type but that stand for them: skills, expanded slash commands
+    /// and project instructions. Each comes with the first event to which it applies, which is
+    /// `events.len()` if none follows it.
+    pub(crate) fn instructions(&self) -> Result<Vec<(usize, String)>> {
+        let mut texts = self.texts_in_order();
+        let mut instructions = Vec::new();
+        for &(event, span) in &self.instructions {
+            instructions.push((event, texts.parse(span, |line| self.reader.instruction(line))?));
+        }
+        Ok(instructions)
     }
 
     /// The data of one of our own records.
@@ -222,6 +236,17 @@ impl Texts<'_> {
             return Ok(call.edits);
         }
         Ok(self.call_text(result)?.edits)
+    }
+
+    pub(super) fn todo_change(&mut self, result: usize) -> Result<Option<TodoChange>> {
+        let session = self.session;
+        let Some(at) = session.events[result].call_at() else { return Ok(None) };
+        let span = session.events[at.event()].span;
+        let bytes = self.with_bytes(span, <[u8]>::to_vec)?;
+        let call = Line { bytes: &bytes, item: span.item };
+        self.parse(session.events[result].span, |result| {
+            Some(session.reader.todo_change(call, at.position(), result))
+        })
     }
 
     /// The calls of a reply, with the paths of their edits resolved.

@@ -10,8 +10,9 @@ pub(super) fn action_of(tool: &str) -> Action {
         "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Action::Edit,
         "Read" | "Grep" | "Glob" | "LS" | "NotebookRead" | "WebFetch" | "WebSearch"
         | "ToolSearch" | "TaskOutput" | "BashOutput" => Action::Read,
-        // A sub-agent takes as long as its work, and its report may quote errors.
-        "AskUserQuestion" | "ExitPlanMode" | "Agent" | "Task" => Action::Ask,
+        "AskUserQuestion" | "ExitPlanMode" => Action::Question,
+        "Agent" | "Task" => Action::Delegate,
+        "TodoWrite" | "TaskCreate" | "TaskUpdate" => Action::Plan,
         _ => Action::Other,
     }
 }

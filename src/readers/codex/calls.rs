@@ -43,10 +43,11 @@ fn with_arguments(tool: &str, arguments: &Arguments) -> CallText {
 
 fn other(tool: &str, subject: String) -> CallText {
     let action = match tool {
-        "write_stdin" | "view_image" | "read_file" | "list_dir" | "grep_files" | "wait" => {
-            Action::Read
-        }
-        "request_user_input" | "request_permissions" | "wait_agent" | "sleep" => Action::Ask,
+        "write_stdin" | "view_image" | "read_file" | "list_dir" | "grep_files" | "wait"
+        | "sleep" => Action::Read,
+        "request_user_input" | "request_permissions" => Action::Question,
+        "wait_agent" => Action::Delegate,
+        "update_plan" => Action::Plan,
         _ => Action::Other,
     };
     CallText { tool: tool.to_owned(), action, subject, ..CallText::default() }

@@ -15,7 +15,11 @@ pub(super) fn action_of(tool: &[u8]) -> Action {
         b"bash" | b"powershell" => Action::Shell,
         b"edit" | b"write" => Action::Edit,
         b"read" | b"grep" | b"find" | b"ls" => Action::Read,
-        b"question" | b"questionnaire" | b"ask" | b"ask_user" | b"ask_user_question" => Action::Ask,
+        b"question" | b"questionnaire" | b"ask" | b"ask_user" | b"ask_user_question" => {
+            Action::Question
+        }
+        b"subagent" => Action::Delegate,
+        b"todo" | b"TodoWrite" => Action::Plan,
         b"reset_context" => Action::Reset,
         _ => Action::Other,
     }

@@ -121,6 +121,7 @@ pub(crate) fn node(entry: &Entry, line: &[u8], span: Span) -> Parsed<Node> {
         time: Time::of(entry.timestamp.time()),
         kind,
         presence: if is_private { Presence::Removed } else { Presence::Shown },
+        by_sub_agent: false,
         usage,
         span,
     };
@@ -180,6 +181,7 @@ fn result(message: &Message, line: &[u8]) -> (EventKind, Link) {
         ended,
         digest: output_digest as u32,
         is_cleared,
+        has_edits: false,
         call: None,
         output: only_text(&message.content, line),
         took_ms,
