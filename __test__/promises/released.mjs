@@ -13,6 +13,12 @@ export const RELEASES = [
     commit: "cb86bf5",
     namesSha256: "197e83c2c08d33b3b30e881cd6716dda473c86b818eddb1ffd40214a8e26d354",
   },
+  // It has no number of its own: its package.json still says 0.1.0.
+  {
+    version: "6fa8fe3",
+    commit: "6fa8fe3",
+    namesSha256: "af0c859ba3d746b5047cc8f06513653ae9e5468c7dbfde35a4f77908df21fc4a",
+  },
 ];
 
 export const DECLARATIONS = "Declarations, which also describe --json";

@@ -7,9 +7,13 @@ import { join } from "node:path";
 import * as library from "pi-debrief";
 import { expect, onTestFinished, test } from "vitest";
 import { ownPi, readArtifact } from "../postmortem/rig.mjs";
+import { resetBy, resetCall } from "../reset/helpers.mjs";
+import { bash, confirming, gitScenario } from "../revert/project.mjs";
 import { createSandbox, PACKAGE } from "../support/sandbox.mjs";
 import { DECLARATIONS, namesFile, RELEASES, releasedNames } from "./released.mjs";
+import { layOutShop } from "./stored-shop.mjs";
 
+const hasPosixShell = process.platform !== "win32";
 const source = (path) => readFileSync(join(PACKAGE, path), "utf8");
 const matches = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
 const manifest = JSON.parse(source("package.json"));
@@ -42,7 +46,7 @@ function programAgainst(declarations) {
     "type Open<T> = T extends string ? string : T extends AbortSignal | Date ? T : { [Key in keyof T]: Open<T[Key]> };",
   ];
   return {
-    released: released.replace(/^( {2}kind): '.*/gm, "$1: string"),
+    released: released.replace(/^( {2}kind): ['"].*/gm, "$1: string"),
     program: program.join("\n"),
   };
 }
@@ -91,6 +95,7 @@ async function inPi() {
     text: "## Reusable Lessons\n\n- Install the lamp driver before running the lamp.",
   });
   const review = await rig.review();
+  await rig.pi.command("/debrief ?");
   const tool = rig
     .requests()[0]
     .body.tools.find(({ function: { name } }) => name === "reset_context").function;
@@ -99,6 +104,7 @@ async function inPi() {
   );
   return {
     "Commands in Pi": ours.map(({ name }) => `/${name}`).sort(),
+    "Words after /debrief": /\[(.*)\]/.exec(rig.notices().at(-1))[1].split(" | "),
     "Flags in Pi, each also a key of `debrief` in settings.json": matches(
       (await print(["--help"])).stderr.split("Extension CLI Flags:")[1].split("\n\n")[0],
       /^ {2}(--[\w-]+(?: <value>)?)/gm,
@@ -122,6 +128,38 @@ async function inPi() {
   };
 }
 
+async function changeRecords() {
+  const script = [bash("echo b > a.js; touch $(seq 201)"), resetCall()];
+  const { rpc, sandbox } = await gitScenario({ script });
+  const pi = await rpc([], confirming);
+  await resetBy(pi, "go");
+  await pi.command("/reset-revert");
+  const records = sandbox.sessions().flatMap(({ custom }) => custom("debrief-changes"));
+  return records.flatMap((record) => [
+    ...fields("debrief-changes", record),
+    `debrief-changes.by: "${record.by}"`,
+  ]);
+}
+
+/** What the command prints and takes in a project with a history. */
+function withHistory() {
+  const sandbox = createSandbox({});
+  onTestFinished(sandbox.remove);
+  const { attempt } = layOutShop(sandbox);
+  const { cwd, env } = sandbox;
+  const printed = (name) => fields("", JSON.parse(command([name, "--json"], { cwd, env })));
+  const isTaken = (option) => (value) => {
+    const args = [join(PACKAGE, manifest.bin["pi-debrief"]), "analyze", attempt, option, value];
+    return [0, 3].includes(spawnSync(process.execPath, args, { cwd, env }).status);
+  };
+  return {
+    "pi-debrief lessons --json, with adopted lessons": printed("lessons"),
+    "pi-debrief reports --json": printed("reports"),
+    "Values of --fail-on": isTaken("--fail-on"),
+    "Values of --agent": isTaken("--agent"),
+  };
+}
+
 test.each(RELEASES)(
   "the list of $version is the one that it was released with",
   ({ version, namesSha256 }) => {
@@ -133,11 +171,9 @@ test.each(RELEASES)(
   },
 );
 
-test("every name that a release had is still there", async () => {
-  expect(Object.keys(createRequire(import.meta.url)("pi-debrief")).sort()).toEqual(
-    Object.keys(library).sort(),
-  );
-  const observed = {
+/** Each section's names as a list, or as a function that tries one. */
+async function observe() {
+  return {
     "Entry points": [...Object.keys(manifest.exports), ...Object.keys(manifest.bin)],
     Exports: Object.keys(library),
     "Error codes": matches(
@@ -146,11 +182,22 @@ test("every name that a release had is still there", async () => {
     ),
     "The command line": commandLine(),
     ...(await inPi()),
+    ...(hasPosixShell && { "Records of changed files": await changeRecords(), ...withHistory() }),
   };
+}
+
+test("every name that a release had is still there", async () => {
+  expect(Object.keys(createRequire(import.meta.url)("pi-debrief")).sort()).toEqual(
+    Object.keys(library).sort(),
+  );
+  const observed = await observe();
   for (const { version } of RELEASES) {
     const { [DECLARATIONS]: _, ...sections } = releasedNames(version);
     for (const [title, names] of Object.entries(sections)) {
-      const lost = names.filter((name) => !observed[title].includes(name));
+      const seen = observed[title];
+      if (!seen && !hasPosixShell) continue;
+      const isThere = Array.isArray(seen) ? (name) => seen.includes(name) : seen;
+      const lost = names.filter((name) => !isThere(name));
       expect(lost, `${title}, in ${version}`).toEqual([]);
     }
   }

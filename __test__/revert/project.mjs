@@ -21,10 +21,12 @@ export async function gitScenario({ files = "echo a > a.js", ...options }) {
     ...started,
     sh,
     read: (path) => readFileSync(join(cwd, path), "utf8"),
-    files: () => tree(cwd, /^\.(git|agent-postmortem)(\/|$)/),
+    files: () => projectFiles(cwd),
     gitFolder: () => tree(join(cwd, ".git"), /^$/),
   };
 }
+
+export const projectFiles = (cwd) => tree(cwd, /^\.(git|agent-postmortem)(\/|$)/);
 
 function tree(root, skipped) {
   const found = {};
