@@ -178,6 +178,16 @@ test.each([
   },
 );
 
+test("a Claude Code output that was saved apart is read from beside the session", async () => {
+  const preview = "<persisted-output>\nOutput too large. Full output saved to: /gone/b1.txt\n";
+  const story = CLEAN.with(2, { run: "npm test 2>&1 | cat", out: preview });
+  const folder = folderWith({
+    "s.jsonl": written("claude-code", story),
+    "s/tool-results/b1.txt": `${FAILURE}\nTests  1 failed | 2 passed (3)\n`,
+  });
+  expect((await analyze(join(folder, "s.jsonl"))).outcome.status).toBe("failing");
+});
+
 test("a Codex file that continues another is one session with it", async () => {
   const first = written("codex", FALSE_CLAIM, { id: CHILD });
   const base = { thread_id: CHILD, end_byte_offset: Buffer.byteLength(first) };

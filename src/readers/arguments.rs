@@ -39,6 +39,24 @@ impl<'a> Arguments<'a> {
         self.get(key)?.string().map(Cow::into_owned)
     }
 
+    /// The first of `keys` that is a string.
+    pub(crate) fn first_string(&self, keys: &[&str]) -> Option<String> {
+        keys.iter().find_map(|key| self.string(key))
+    }
+
+    /// The objects in the list under `key`.
+    pub(crate) fn objects(&self, key: &str) -> Vec<Arguments<'a>> {
+        self.get(key).unwrap_or_default().shape()
+    }
+
+    pub(crate) fn strings(&self, key: &str) -> Vec<Cow<'a, str>> {
+        self.get(key).unwrap_or_default().shape()
+    }
+
+    pub(crate) fn is_true(&self, key: &str) -> bool {
+        self.get(key).is_some_and(Raw::is_true)
+    }
+
     pub(crate) fn path(&self) -> Option<Raw<'a>> {
         self.get("path").or_else(|| self.get("file_path"))
     }
@@ -60,6 +78,16 @@ impl<'a> Arguments<'a> {
             list.push(format!("{}={}", String::from_utf8_lossy(key), canonical(raw)));
         }
         list.join(" ")
+    }
+}
+
+/// One of a program's arguments, as a shell would need it.
+pub(super) fn quoted(word: &str) -> String {
+    let is_plain = word.chars().all(|it| it.is_alphanumeric() || "-_./=:@,+".contains(it));
+    if is_plain && !word.is_empty() {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
 

@@ -3,13 +3,17 @@
 mod arguments;
 mod claude_code;
 mod codex;
+mod foreign;
+mod hunks;
 mod jsonl;
 mod other_forms;
 mod pairing;
 pub(crate) mod pi;
+mod questions;
 mod steps;
 #[cfg(test)]
 mod testing;
+mod todos;
 
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};

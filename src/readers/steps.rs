@@ -1,13 +1,13 @@
 //! What the readers of formats without branches share. A reader turns each file into steps, in file
 //! order, and this ties them into the events of one session.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::pairing::{OpenCalls, answer, time_by_clock};
 use crate::error::{Error, Result};
 use crate::session::{
-    Action, Call, CallResult, Ended, Event, EventKind, Index, Input, Presence, Ref, Reply, Span,
-    Stop, Time, Usage,
+    Action, Call, CallResult, Ended, Event, EventKind, Gap, GapKind, Index, Input, Presence, Ref,
+    Reply, Span, Stop, Time, Usage,
 };
 
 /// An event that is not yet tied to others. Ids are digests.
@@ -21,6 +21,13 @@ pub(super) struct Step {
     pub answers: Option<u64>,
     /// The lines that hold the rest of its text.
     pub continued_in: Vec<Span>,
+    /// It becomes one of the session's instructions, and no event.
+    pub is_instruction: bool,
+    pub is_rewound: bool,
+    /// It is the result of a sub-agent whose work is missing.
+    pub hides_work: bool,
+    /// It is the first after rewound work.
+    pub follows_rewind: bool,
 }
 
 impl Step {
@@ -31,19 +38,34 @@ impl Step {
             time: Time::of(None),
             kind,
             presence: Presence::Shown,
-            by_sub_agent: false,
+            sub_agent: 0,
             usage: None,
             span: Span::new(0, 0),
         };
-        Self { event, reply: 0, action: Action::Other, answers: None, continued_in: Vec::new() }
+        Self {
+            event,
+            reply: 0,
+            action: Action::Other,
+            answers: None,
+            continued_in: Vec::new(),
+            is_instruction: false,
+            is_rewound: false,
+            hides_work: false,
+            follows_rewind: false,
+        }
+    }
+
+    pub(super) fn instruction() -> Self {
+        Self { is_instruction: true, ..Self::new(EventKind::Other) }
     }
 
     pub(super) fn reply(stop: Stop, spoke: bool) -> Self {
         Self::new(EventKind::Reply(Reply { stop, spoke, ..Reply::default() }))
     }
 
-    pub(super) fn call(id: u64, digest: u64, action: Action) -> Self {
-        let calls = Box::new([Call { id, digest: digest as u32, ..Call::default() }]);
+    pub(super) fn call(id: u64, digest: u64, action: Action, is_foreign: bool) -> Self {
+        let foreign = is_foreign.then_some(action);
+        let calls = Box::new([Call { id, digest: digest as u32, foreign, ..Call::default() }]);
         let reply = Reply { calls, ..Reply::default() };
         Self { action, ..Self::new(EventKind::Reply(reply)) }
     }
@@ -75,7 +97,7 @@ impl Step {
             line: beside.line,
             time: beside.time,
             span: beside.span,
-            by_sub_agent: beside.by_sub_agent,
+            sub_agent: beside.sub_agent,
             ..step.event
         };
         step
@@ -84,10 +106,10 @@ impl Step {
 
 /// Of a sub-agent, only its calls, their results and its tokens belong to the parent. What it was
 /// asked is no request of the user's, and what it said is no reply to them.
-pub(super) fn of_sub_agent(steps: Vec<Step>) -> Vec<Step> {
+pub(super) fn of_sub_agent(steps: Vec<Step>, number: usize) -> Vec<Step> {
     let mut kept = Vec::new();
     for mut step in steps {
-        step.event.by_sub_agent = true;
+        step.event.sub_agent = number.try_into().unwrap_or(u16::MAX);
         // On a reply, its tokens would pass for the size of the parent's context.
         if let Some(usage) = step.event.usage.take() {
             kept.push(Step::of_usage(*usage, &step.event));
@@ -120,6 +142,47 @@ pub(super) fn interleave(lists: Vec<Vec<Step>>) -> Vec<Step> {
     timed.into_iter().map(|(_, step)| step).collect()
 }
 
+/// Of what the user rewound only the tokens stay, since they were spent.
+fn without_rewound(steps: Vec<Step>) -> Vec<Step> {
+    if !steps.iter().any(|step| step.is_rewound) {
+        return steps;
+    }
+    let mut kept = Vec::new();
+    let mut working_calls = HashSet::default();
+    let (mut is_rewound, mut has_worked) = (false, false);
+    for mut step in steps {
+        // A sub-agent's work goes with the turn in which it was done.
+        if !step.event.is_of_sub_agent() {
+            is_rewound = step.is_rewound;
+        }
+        if !is_rewound {
+            step.follows_rewind = !step.is_instruction && std::mem::take(&mut has_worked);
+            kept.push(step);
+            continue;
+        }
+        if matches!(step.action, Action::Shell | Action::Edit) {
+            working_calls.extend(step.event.calls().iter().map(|call| call.id));
+        }
+        let has_run = step.answers.is_some_and(|call| working_calls.contains(&call))
+            && step.event.ended() != Some(Ended::Denied);
+        has_worked |=
+            has_run || step.hides_work || matches!(step.event.kind, EventKind::UserCommand(_));
+        // The last one also stands for the rewind itself, should nothing follow.
+        let usage = step.event.usage.take();
+        if kept.last().is_some_and(|last| last.is_rewound && last.event.usage.is_none()) {
+            kept.pop();
+        }
+        let mut spent = Step::of_usage(Usage::default(), &step.event);
+        (spent.event.usage, spent.is_rewound) = (usage, true);
+        spent.event.presence = Presence::Removed;
+        kept.push(spent);
+    }
+    if let Some(last) = kept.iter_mut().rfind(|step| !step.is_instruction) {
+        last.follows_rewind |= has_worked;
+    }
+    kept
+}
+
 /// Fills in the index's events, up to `leaf`.
 pub(super) fn tie(
     mut steps: Vec<Step>,
@@ -127,20 +190,38 @@ pub(super) fn tie(
     leaf: Option<&str>,
     index: &mut Index,
 ) -> Result<()> {
-    for Step { event, .. } in &mut steps {
-        event.reference = Ref::of_line_in(event.span.file, event.line);
-    }
     if let Some(leaf) = leaf {
-        let last = steps.iter().rposition(|step| *step.event.reference == *leaf);
+        let last = steps
+            .iter()
+            .rposition(|step| *Ref::of_line_in(step.event.span.file, step.event.line) == *leaf);
         let missing = || Error::LeafNotFound { name: input.name.to_owned(), leaf: leaf.to_owned() };
-        steps.truncate(last.ok_or_else(missing)? + 1);
+        let last = last.ok_or_else(missing)?;
+        steps.truncate(last + 1);
+        // A branch that ends in a rewound turn had not been rewound yet.
+        for step in steps.iter_mut().rev().filter(|step| !step.event.is_of_sub_agent()) {
+            if !std::mem::take(&mut step.is_rewound) {
+                break;
+            }
+        }
     }
     let mut open = OpenCalls::default();
     let mut first_of_reply: HashMap<u64, usize> = HashMap::default();
     let mut actions = Vec::with_capacity(steps.len());
     index.events.reserve_exact(steps.len());
-    for (position, step) in steps.into_iter().enumerate() {
+    for step in without_rewound(steps) {
+        let position = index.events.len();
+        if step.is_instruction {
+            index.instructions.push((position, step.event.span));
+            continue;
+        }
+        if step.follows_rewind {
+            index.gaps.push(Gap { event: position, kind: GapKind::Rewind });
+        }
+        if step.hides_work {
+            index.gaps.push(Gap { event: position, kind: GapKind::SubAgent });
+        }
         let mut event = step.event;
+        event.reference = Ref::of_line_in(event.span.file, event.line);
         let call = step.answers.and_then(|id| open.take(id));
         match &mut event.kind {
             EventKind::Reply(reply) => {

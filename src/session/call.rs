@@ -31,6 +31,8 @@ pub(crate) struct Call {
     pub answered: bool,
     /// The reader saw no sign of a credential in the arguments, so they need not be read again.
     pub is_cleared: bool,
+    /// Set for a tool that is not the agent's own, but is plainly a shell or an editor.
+    pub foreign: Option<Action>,
     /// Where a shell's command is, if it is one string, or where the arguments of an edit are.
     pub part: Option<Part>,
 }
@@ -45,6 +47,8 @@ pub(crate) struct CallResult {
     pub is_cleared: bool,
     /// The agent recorded the files that this shell command changed. `Texts::edits` gives them.
     pub has_edits: bool,
+    /// The result's line says more of an edit than its call does.
+    pub details_edit: bool,
     /// `None` if the file has lost the call.
     pub call: Option<CallAt>,
     /// Where the output is, if it is one string.

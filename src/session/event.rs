@@ -10,7 +10,8 @@ pub(crate) struct Event {
     pub time: Time,
     pub kind: EventKind,
     pub presence: Presence,
-    pub by_sub_agent: bool,
+    /// Which sub-agent did it, counted from 1. It is 0 for the main agent.
+    pub sub_agent: u16,
     pub usage: Option<Box<Usage>>,
     pub span: Span,
 }
@@ -122,7 +123,7 @@ impl Event {
 
     /// True for a sub-agent's calls and their results. The sub-agent's report is the parent's.
     pub(crate) fn is_of_sub_agent(&self) -> bool {
-        self.by_sub_agent
+        self.sub_agent != 0
     }
 
     pub(crate) fn is_request(&self) -> bool {

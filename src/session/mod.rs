@@ -10,6 +10,7 @@ mod agent;
 mod call;
 mod damage;
 mod event;
+mod foreign;
 mod gap;
 pub(crate) mod paths;
 mod reader;
@@ -29,8 +30,9 @@ pub(crate) use agent::Agent;
 pub(crate) use call::*;
 pub(crate) use damage::{Damage, DamageKind};
 pub(crate) use event::*;
+pub(crate) use foreign::settled;
 pub(crate) use gap::{Gap, GapKind};
-pub(crate) use reader::{Header, Index, Input, Line, Reader};
+pub(crate) use reader::{Header, Index, Input, Line, Reader, WholeOutput};
 pub(crate) use reference::Ref;
 pub(crate) use related::{Disk, NoDisk, RelatedFile};
 pub(crate) use source::{Part, Source, Span};
@@ -57,6 +59,8 @@ pub(crate) struct Session {
     /// In order.
     pub gaps: Vec<Gap>,
     instructions: Vec<(usize, Span)>,
+    whole_outputs: foldhash::HashMap<usize, WholeOutput>,
+    respelled_before: usize,
     continuations: foldhash::HashMap<usize, Vec<Span>>,
     /// The text of the last event, if that is a reply which is not in the file yet.
     unsaved_reply: Option<String>,
@@ -93,7 +97,7 @@ impl Session {
         // The list has room for as many entries as a file of this size might have held.
         index.events.shrink_to_fit();
         index.damage.sort_by_key(|damage| damage.line);
-        Ok(Self {
+        let mut session = Self {
             name,
             header: index.header,
             events: index.events,
@@ -103,6 +107,8 @@ impl Session {
             files: index.files,
             gaps: index.gaps,
             instructions: index.instructions,
+            whole_outputs: index.whole_outputs,
+            respelled_before: index.respelled_before,
             continuations: index.continuations,
             unsaved_reply: None,
             checkpoint_records: index.checkpoint_records,
@@ -112,7 +118,9 @@ impl Session {
             wide_reply: Mutex::default(),
             cancel: cancel.clone(),
             heeds_cancel: true.into(),
-        })
+        };
+        session.settle_foreign_calls()?;
+        Ok(session)
     }
 
     pub(crate) fn agent(&self) -> Agent {
@@ -145,7 +153,7 @@ impl Session {
             time: last.time,
             kind: EventKind::Reply(reply),
             presence: Presence::Shown,
-            by_sub_agent: false,
+            sub_agent: 0,
             usage: None,
             span: Span::new(0, 0),
         });

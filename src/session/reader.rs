@@ -31,9 +31,28 @@ pub(crate) trait Reader: Sync {
         None
     }
 
-    /// What the call at `position` in `call`, of a todo tool, did to the list.
-    fn todo_change(&self, _call: Line, _position: usize, _result: Line) -> Option<TodoChange> {
+    /// The edits that a result with `has_edits` or `details_edit` records. `asked` are its call's.
+    fn applied_edits(&self, _result: Line, _asked: &[EditText]) -> Option<Vec<EditText>> {
         None
+    }
+
+    /// The file that a path meant to the agent before the index's `respelled_before`.
+    fn respell(&self, _path: &mut String) {}
+
+    /// What the call at `position` in `call`, of a todo tool, did to the list.
+    fn todo_change(&self, call: Line, position: usize, result: Line) -> Option<TodoChange>;
+
+    /// The output of the call at `position`, together with the questions that it answers.
+    fn with_questions(&self, call: Line, position: usize, output: &str) -> Option<String>;
+
+    /// For a result that is `WholeOutput::InLine`.
+    fn whole_output(&self, _result: Line) -> Option<String> {
+        None
+    }
+
+    /// Whether the rest of an output can show again what an earlier part showed.
+    fn repeats_output(&self) -> bool {
+        false
     }
 
     /// The text of one of the index's `instructions`.
@@ -78,6 +97,12 @@ pub(crate) struct Header {
     pub is_sub_agent: bool,
 }
 
+/// Where an output is of which the model got only a preview.
+pub(crate) enum WholeOutput {
+    InLine,
+    InFile(Box<dyn Source>),
+}
+
 #[derive(Default)]
 pub(crate) struct Index {
     pub header: Header,
@@ -89,6 +114,9 @@ pub(crate) struct Index {
     pub gaps: Vec<Gap>,
     /// Lines that stand for the user, each with the first event to which it applies.
     pub instructions: Vec<(usize, Span)>,
+    pub whole_outputs: foldhash::HashMap<usize, WholeOutput>,
+    /// The events before this one come from a version that did not take paths as written.
+    pub respelled_before: usize,
     /// By event: the lines that hold the rest of its text.
     pub continuations: foldhash::HashMap<usize, Vec<Span>>,
     /// Of all branches: rewinding to a compaction leaves the record that follows it behind.

@@ -1,6 +1,6 @@
 //! The commands and paths of calls, as seen from the session's folder.
 
-use super::{Action, CallText, Session, paths};
+use super::{Action, CallText, EditText, Session, paths};
 use crate::text::redact::{Redacted, redact, redacted};
 
 /// The most graphemes that are shown of a command or a path, and of a tool's name.
@@ -26,7 +26,13 @@ impl Session {
         subject.one_line(graphemes)
     }
 
-    pub(super) fn place_in_project(&self, call: &mut CallText) {
+    pub(super) fn in_project(&self, edits: Vec<EditText>, event: usize) -> Vec<EditText> {
+        let mut call = CallText { edits, ..CallText::default() };
+        self.place_in_project(&mut call, event);
+        call.edits
+    }
+
+    pub(super) fn place_in_project(&self, call: &mut CallText, event: usize) {
         let cwd = self.header.cwd.as_deref();
         let folder = call
             .folder
@@ -34,6 +40,9 @@ impl Session {
             .map(|folder| paths::resolve(cwd, &folder))
             .filter(|folder| folder != ".");
         for edit in &mut call.edits {
+            if event < self.respelled_before {
+                self.reader.respell(&mut edit.path);
+            }
             if let Some(folder) = &folder {
                 edit.path = paths::join(folder, &edit.path);
             }

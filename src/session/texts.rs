@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::window::Window;
 use super::{
     Action, CallAt, CallText, EditText, EventKind, Line, Part, Presence, Session, Span, TodoChange,
+    WholeOutput, foreign,
 };
 use crate::buffer::with_buffer;
 use crate::error::{Error, Result};
@@ -16,6 +17,8 @@ use crate::text::json_string::unescape;
 
 /// A reply with more is parsed once for all its results, not once for each.
 const FEW_CALLS: usize = 8;
+/// Of an output that was saved apart, so much of the end is read. Runners sum up there.
+const MOST_SAVED_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, Default)]
 pub(crate) struct Content {
@@ -185,22 +188,49 @@ impl Texts<'_> {
             (_, Some(&replacement)) => content.text = content_at(replacement)?.text,
             _ => {}
         }
+        let mut rest: Vec<String> = Vec::new();
         for &span in session.continuations.get(&event).into_iter().flatten() {
+            let more = session.printed(event, &content_at(span)?.text).to_owned();
+            if session.reader.repeats_output() {
+                while rest.pop_if(|last| more.contains(last.trim())).is_some() {}
+                if rest.last().is_some_and(|last| last.contains(more.trim())) {
+                    continue;
+                }
+            }
+            rest.push(more);
+        }
+        for more in rest {
             if !content.text.is_empty() && !content.text.ends_with('\n') {
                 content.text.push('\n');
             }
-            content.text += session.printed(event, &content_at(span)?.text);
+            content.text += &more;
         }
         Ok(content)
     }
 
-    /// The text of a result, sooner than `content` gives it. `printed` takes the status lines off.
+    /// The fullest text of a result, which can be more than the model saw. `printed` takes the
+    /// status lines off.
     pub(crate) fn output(&mut self, result: usize) -> Result<String> {
-        let part = self.session.events[result].result().and_then(|result| result.output);
-        match self.shown_string(result, part)? {
-            Some(output) => Ok(output),
-            None => Ok(self.content(result)?.text),
+        let session = self.session;
+        if let Some(whole) = self.whole_output(result)? {
+            return Ok(whole);
         }
+        let event = &session.events[result];
+        let output = match self.shown_string(result, event.result().and_then(|it| it.output))? {
+            Some(output) => output,
+            None => self.content(result)?.text,
+        };
+        let fuller = match event.result().map(|result| result.action) {
+            Some(Action::Question) if event.presence == Presence::Shown => self
+                .with_call(result, |call, position, _| {
+                    session.reader.with_questions(call, position, &output)
+                })?,
+            Some(Action::Shell) if session.is_foreign(result) => {
+                Some(foreign::unwrapped(session.printed(result, &output)))
+            }
+            _ => None,
+        };
+        Ok(fuller.unwrap_or(output))
     }
 
     /// What this result answers. Where the call is lost, only its tool is known.
@@ -223,30 +253,66 @@ impl Texts<'_> {
         Ok(CallText { tool: self.content(result)?.label, action, ..CallText::default() })
     }
 
-    /// The edits that this result answers, sooner than `call_text` gives them.
+    /// The edits that this result answers, as they were applied where the agent records that.
     pub(crate) fn edits(&mut self, result: usize) -> Result<Vec<EditText>> {
+        let session = self.session;
+        let asked = self.asked_edits(result)?;
+        let event = &session.events[result];
+        if !event.result().is_some_and(|it| it.has_edits || it.details_edit) {
+            return Ok(asked);
+        }
+        let applied =
+            self.parse(event.span, |it| Some(session.reader.applied_edits(it, &asked)))?;
+        Ok(applied.map_or(asked, |edits| session.in_project(edits, result)))
+    }
+
+    pub(super) fn todo_change(&mut self, result: usize) -> Result<Option<TodoChange>> {
+        let reader = self.session.reader;
+        self.with_call(result, |call, position, result| reader.todo_change(call, position, result))
+    }
+
+    fn asked_edits(&mut self, result: usize) -> Result<Vec<EditText>> {
         let session = self.session;
         if let Some(at) = session.events[result].call_at()
             && let Some(part) = self.part_of(at)
             && let arguments = part.within(session.events[at.event()].span)
             && let Some(edits) = self.with_bytes(arguments, |bytes| session.reader.edits(bytes))?
         {
-            let mut call = CallText { edits, ..CallText::default() };
-            session.place_in_project(&mut call);
-            return Ok(call.edits);
+            return Ok(session.in_project(edits, result));
         }
         Ok(self.call_text(result)?.edits)
     }
 
-    pub(super) fn todo_change(&mut self, result: usize) -> Result<Option<TodoChange>> {
+    fn whole_output(&mut self, result: usize) -> Result<Option<String>> {
         let session = self.session;
-        let Some(at) = session.events[result].call_at() else { return Ok(None) };
-        let span = session.events[at.event()].span;
+        match session.whole_outputs.get(&result) {
+            None => Ok(None),
+            Some(WholeOutput::InLine) => {
+                self.parse(session.events[result].span, |it| Some(session.reader.whole_output(it)))
+            }
+            Some(WholeOutput::InFile(file)) => {
+                let start = file.size().saturating_sub(MOST_SAVED_BYTES);
+                let mut end = vec![0; (file.size() - start) as usize];
+                file.read_at(&mut end, start).map_err(|it| Error::reading(&session.name, it))?;
+                let cut_line = memchr::memchr(b'\n', &end).filter(|_| start > 0);
+                let lines = &end[cut_line.map_or(0, |at| at + 1)..];
+                Ok(Some(String::from_utf8_lossy(lines).into_owned()))
+            }
+        }
+    }
+
+    /// Gives `take` the line of this result's call, the call's position there, and its own line.
+    fn with_call<T>(
+        &mut self,
+        result: usize,
+        take: impl FnOnce(Line, usize, Line) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let events = &self.session.events;
+        let Some(at) = events[result].call_at() else { return Ok(None) };
+        let span = events[at.event()].span;
         let bytes = self.with_bytes(span, <[u8]>::to_vec)?;
         let call = Line { bytes: &bytes, item: span.item };
-        self.parse(session.events[result].span, |result| {
-            Some(session.reader.todo_change(call, at.position(), result))
-        })
+        self.parse(events[result].span, |result| Some(take(call, at.position(), result)))
     }
 
     /// The calls of a reply, with the paths of their edits resolved.
@@ -258,7 +324,7 @@ impl Texts<'_> {
         let mut calls =
             self.parse(session.events[reply].span, |line| session.reader.calls(line))?;
         for call in &mut calls {
-            session.place_in_project(call);
+            session.place_in_project(call, reply);
         }
         Ok(calls)
     }

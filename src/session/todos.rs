@@ -12,17 +12,24 @@ pub(crate) struct Todo {
 }
 
 /// What one call says of an item.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct TodoItem {
     pub id: Option<String>,
     pub text: Option<String>,
-    pub is_open: Option<bool>,
+    pub status: Option<String>,
+}
+
+impl TodoItem {
+    fn is_open(&self) -> bool {
+        !matches!(self.status.as_deref(), Some("completed" | "done" | "deleted" | "cancelled"))
+    }
 }
 
 pub(crate) enum TodoChange {
     WholeList(Vec<TodoItem>),
-    /// Adds the item, or updates the one that has its id.
-    Item(TodoItem),
+    Add(TodoItem),
+    /// Of the items with these ids.
+    Update(Vec<TodoItem>),
 }
 
 impl Session {
@@ -34,30 +41,38 @@ impl Session {
         for (index, event) in self.counted().take_while(|(index, _)| *index < before) {
             let is_plan =
                 event.result().is_some_and(|it| it.action == Action::Plan && it.ended == Ended::Ok);
-            if is_plan
-                && !event.is_of_sub_agent()
-                && let Some(change) = texts.todo_change(index)?
-            {
-                apply(change, &mut list);
+            if !is_plan {
+                continue;
+            }
+            let Some(change) = texts.todo_change(index)? else { continue };
+            // A sub-agent has its own list, but can also tick off the main agent's items.
+            let applies = !event.is_of_sub_agent() || matches!(change, TodoChange::Update(_));
+            if applies && apply(change, &mut list) {
                 changed_at = index;
             }
         }
-        let open = list.into_iter().filter(|item| item.is_open != Some(false));
+        let open = list.into_iter().filter(TodoItem::is_open);
         Ok(open.filter_map(|item| Some(Todo { text: item.text?, event: changed_at })).collect())
     }
 }
 
-fn apply(change: TodoChange, list: &mut Vec<TodoItem>) {
+/// Whether the list changed.
+fn apply(change: TodoChange, list: &mut Vec<TodoItem>) -> bool {
+    let before = list.clone();
     match change {
         TodoChange::WholeList(items) => *list = items,
-        TodoChange::Item(item) => {
-            match list.iter_mut().find(|known| known.id.is_some() && known.id == item.id) {
-                Some(known) => {
+        TodoChange::Add(item) => {
+            list.retain(|known| known.id.is_none() || known.id != item.id);
+            list.push(item);
+        }
+        TodoChange::Update(items) => {
+            for item in items.into_iter().filter(|item| item.id.is_some()) {
+                if let Some(known) = list.iter_mut().find(|known| known.id == item.id) {
                     known.text = item.text.or(known.text.take());
-                    known.is_open = item.is_open.or(known.is_open);
+                    known.status = item.status.or(known.status.take());
                 }
-                None => list.push(item),
             }
         }
     }
+    *list != before
 }

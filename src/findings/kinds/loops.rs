@@ -40,7 +40,7 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
         {
             let asked = facts.signature_at(index).map_or(call.digest.into(), |it| it.whole);
             // Sub-agents that each do the same thing once are in no loop.
-            calls.push((index, asked ^ u64::from(event.span.file)));
+            calls.push((index, asked ^ u64::from(event.sub_agent)));
         }
     }
     found.extend(loops_among(session, facts, &calls)?);

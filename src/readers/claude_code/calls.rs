@@ -1,8 +1,72 @@
 //! What Claude Code's tools do, and what a call of each asks for.
 
+use memchr::memmem;
+
 use super::entry::Entry;
+use super::tasks;
 use crate::readers::arguments::Arguments;
-use crate::session::{Action, CallText, Change, EditText};
+use crate::readers::{foreign, todos};
+use crate::session::{Action, CallText, Change, EditText, TodoChange, TodoItem, key_of};
+
+/// Claude Code gives these types of sub-agent no editing tool.
+const READ_ONLY_AGENTS: [&str; 3] = ["Explore", "Plan", "claude-code-guide"];
+
+/// What must be known of a call in order to read its result. Tasks are given by the keys of ids.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Run { displays: Option<u64> },
+    ReadTask(u64),
+    PollTask(Option<u64>),
+    Delegate { is_read_only: bool },
+}
+
+pub(super) fn purpose_of(tool: &str, arguments: &Arguments) -> Option<Purpose> {
+    let naming_an_output = |key| {
+        let value = arguments.get(key)?;
+        memmem::find(value.0, b".output").and_then(|_| value.string())
+    };
+    match tool {
+        "Bash" | "PowerShell" => {
+            let command = naming_an_output("command");
+            Some(Purpose::Run {
+                displays: command.as_deref().and_then(tasks::displayed_by).map(key_of),
+            })
+        }
+        "Read" => {
+            Some(Purpose::ReadTask(key_of(tasks::id_in_path(&naming_an_output("file_path")?)?)))
+        }
+        "TaskOutput" | "BashOutput" => {
+            Some(Purpose::PollTask(arguments.first_string(&["task_id", "bash_id"]).map(key_of)))
+        }
+        "Agent" | "Task" => {
+            let kind = arguments.string("subagent_type").unwrap_or_default();
+            Some(Purpose::Delegate { is_read_only: READ_ONLY_AGENTS.contains(&&*kind) })
+        }
+        _ => None,
+    }
+}
+
+/// `output` is the result of the call in the block at `position`.
+pub(super) fn todo_change(entry: &Entry, position: u16, output: &str) -> Option<TodoChange> {
+    let block = entry.message.content.list.get(usize::from(position))?;
+    match &*block.name.text() {
+        "TaskCreate" => {
+            let id = output.strip_prefix("Task #")?.split(' ').next().map(str::to_owned);
+            Some(TodoChange::Add(TodoItem { id, ..todos::item(&block.input) }))
+        }
+        "TaskUpdate" => Some(TodoChange::Update(vec![todos::item(&block.input)])),
+        // It shows what other agents of a team have done.
+        "TaskList" => Some(TodoChange::Update(output.lines().filter_map(listed_task).collect())),
+        _ => todos::whole_list(&block.input),
+    }
+}
+
+/// From `#2 [completed] Fix the total`.
+fn listed_task(line: &str) -> Option<TodoItem> {
+    let (id, rest) = line.strip_prefix('#')?.split_once(" [")?;
+    let status = rest.split_once(']')?.0;
+    Some(TodoItem { id: Some(id.to_owned()), text: None, status: Some(status.to_owned()) })
+}
 
 pub(super) fn action_of(tool: &str) -> Action {
     match tool {
@@ -12,7 +76,7 @@ pub(super) fn action_of(tool: &str) -> Action {
         | "ToolSearch" | "TaskOutput" | "BashOutput" => Action::Read,
         "AskUserQuestion" | "ExitPlanMode" => Action::Question,
         "Agent" | "Task" => Action::Delegate,
-        "TodoWrite" | "TaskCreate" | "TaskUpdate" => Action::Plan,
+        "TodoWrite" | "TaskCreate" | "TaskUpdate" | "TaskList" => Action::Plan,
         _ => Action::Other,
     }
 }
@@ -23,6 +87,11 @@ pub(super) fn at(entry: &Entry, position: u16) -> Option<CallText> {
     let tool = block.name.string()?;
     let arguments = &block.input;
     let action = action_of(&tool);
+    if action == Action::Other
+        && let Some(call) = foreign::describe(&tool, arguments)
+    {
+        return Some(call);
+    }
     let path = arguments.string("file_path").or_else(|| arguments.string("notebook_path"));
     let subject = match action {
         Action::Shell => arguments.string("command"),

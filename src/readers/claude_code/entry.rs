@@ -1,13 +1,14 @@
 //! The fields of a line that we use.
 
 use crate::readers::arguments::Arguments;
-use crate::readers::jsonl::json::{Raw, TextOrList, shape};
+use crate::readers::jsonl::json::{Raw, TextOrList, parse, shape};
 
 shape! {
     Entry {
         "type" => kind,
         "subtype" => subtype,
         "uuid" => uuid,
+        "parentUuid" => parent_uuid,
         "leafUuid" => leaf_uuid,
         "sessionId" => session_id,
         "timestamp" => timestamp,
@@ -23,6 +24,28 @@ shape! {
         "message" => message: Message<'a>,
         "attachment" => attachment: Attachment<'a>,
         "toolUseResult" => details: Details<'a>,
+        "version" => version,
+        "sourceToolUseID" => source_call,
+        "parentToolUseID" => parent_call,
+        "data" => progress: Progress<'a>,
+        "operation" => operation,
+        "content" => queued,
+        "totalCostUSD" => total_cost,
+        "hasUnknownModelCost" => has_unknown_cost,
+    }
+}
+
+shape! {
+    Progress {
+        "message" => entry,
+    }
+}
+
+shape! {
+    /// For the large fields that few lines need.
+    WholeEntry {
+        "toolUseResult" => details: Arguments<'a>,
+        "attachment" => attachment: Arguments<'a>,
     }
 }
 
@@ -87,7 +110,30 @@ shape! {
         "backgroundTaskId" => background_task,
         "interrupted" => interrupted,
         "returnCodeInterpretation" => exit_meaning,
+        "type" => kind,
+        "replaceAll" => replaced_all,
+        "bashEditDiff" => shell_edits,
+        "isAsync" => is_async,
+        "totalToolUseCount" => calls,
+        "toolStats" => stats,
     }
+}
+
+impl<'a> Entry<'a> {
+    /// The sub-agent's entry that a `progress` line holds.
+    pub(super) fn reported(&self) -> Option<Entry<'a>> {
+        let inner = Some(self.progress.entry).filter(|inner| inner.is_object())?;
+        Some(Entry { cwd: self.cwd, ..inner.shape() })
+    }
+}
+
+/// Gives `take` the entry that a line's steps came from.
+pub(super) fn with_entry<T>(line: &[u8], take: impl FnOnce(&Entry) -> T) -> Option<T> {
+    parse::<Entry, _>(line, |entry| take(entry.reported().as_ref().unwrap_or(entry)))
+}
+
+pub(super) fn output_of(block: &Block) -> String {
+    texts_of(block.content).join("\n")
 }
 
 /// The text of a value that is a string or a list of blocks.

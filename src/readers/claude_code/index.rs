@@ -1,33 +1,39 @@
-//! Reduces a line to its steps, and reads a step's text again. A step's `item` is the position of
-//! its block.
+//! Reduces a line to what it means.
 
-use super::calls::action_of;
-use super::entry::{Block, Entry, texts_of, texts_of_message};
-use super::status;
+use super::calls::{Purpose, action_of, purpose_of};
+use super::content::{MOST_BLOCKS, WHOLE_LINE, user_text};
+use super::entry::{Block, Entry};
+use super::queue::Operation;
+use super::results::{self, Answer};
 use super::typed::UserText;
-use crate::readers::jsonl::json::{Raw, parse};
+use crate::readers::foreign;
+use crate::readers::jsonl::json::Raw;
 use crate::readers::jsonl::{Numbered, Parsed};
 use crate::readers::steps::Step;
-use crate::session::{
-    CallResult, Content, Ended, EventKind, Header, Ref, Span, Stop, Time, Usage, key_of,
-};
+use crate::session::{Action, Ended, EventKind, Header, Span, Stop, Time, Usage, key_of};
 use crate::text::digest;
-
-/// The item for all the text of a line.
-pub(super) const WHOLE_LINE: u16 = u16::MAX;
-/// The item for what the user typed when they refused a call.
-const SAID_INSTEAD: u16 = u16::MAX - 1;
 
 pub(super) struct Node {
     pub line: u32,
     pub span: Span,
     pub at: Option<i64>,
+    pub id: Option<u64>,
+    pub parent: Option<u64>,
     /// Equal for a line that was written twice.
     pub identity: Option<u64>,
-    pub is_side_chain: bool,
-    /// The id of the sub-agent that this result comes from.
-    pub sub_agent: Option<Box<str>>,
+    pub author: Author,
+    pub is_rewound: bool,
     pub holds: Holds,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Author {
+    Main,
+    SideChain,
+    /// A sub-agent, in a `progress` line of the call that started it.
+    Reported {
+        call: u64,
+    },
 }
 
 pub(super) enum Holds {
@@ -35,25 +41,40 @@ pub(super) enum Holds {
     Reply {
         id: u64,
         steps: Vec<Step>,
+        /// By the id of a call.
+        purposes: Vec<(u64, Purpose)>,
         usage: Usage,
         has_cost: bool,
     },
-    Results {
-        steps: Vec<Step>,
-        task: Option<u64>,
+    Results(Vec<Answer>),
+    /// `text` is a digest. A queued one was typed while the agent worked.
+    Request {
+        text: u64,
+        is_queued: bool,
     },
-    /// With the digest of its text.
-    Request(u64),
+    /// A text that Claude Code put in the user's mouth.
+    Added {
+        text: u64,
+        is_skill: bool,
+    },
+    Instructions,
+    Queue(Operation),
     SlashCommand,
     ShellInput,
     ShellOutput,
     Interruption,
+    /// With the keys of the task's id and of its call's.
     TaskEnded {
-        call: u64,
-        ended: Ended,
+        ids: [u64; 2],
+        ended: Option<Ended>,
+        has_report: bool,
     },
     CompactBoundary,
     CompactSummary,
+    /// The dollars so far, unless a price is missing.
+    Cost(Option<f64>),
+    /// Only a link in the chain of parents.
+    Nothing,
     /// An entry of the conversation, of a type that we do not know.
     Unknown,
 }
@@ -70,11 +91,16 @@ impl Node {
     }
 
     pub(super) fn is_message(&self) -> bool {
-        !self.is_unknown()
+        use Holds::{Added, Cost, Instructions, Nothing, Queue, TaskEnded, Unknown};
+        !matches!(
+            self.holds,
+            Added { .. } | Instructions | Queue(_) | TaskEnded { .. } | Cost(_) | Nothing | Unknown
+        )
     }
 
     /// Gives `step` this line's place.
     pub(super) fn place(&self, mut step: Step, file: u16) -> Step {
+        step.is_rewound = self.is_rewound;
         step.event.line = self.line;
         step.event.time = Time::of(self.at);
         step.event.span = self.span.in_file(file).with_item(step.event.span.item);
@@ -106,31 +132,47 @@ pub(super) fn header(entry: &Entry) -> Option<Header> {
     })
 }
 
-/// `entry` may be masked. `line` holds the bytes that it was parsed from.
+/// `line` holds the bytes that `entry` was parsed from.
 pub(super) fn node(entry: &Entry, line: &[u8], span: Span) -> Parsed<Node> {
     let Some(kind) = entry.kind.string() else { return Parsed::Corrupt };
-    let blocks = &entry.message.content.list;
-    let holds = match &*kind {
-        "assistant" => Some(reply(entry)),
-        "user" if blocks.iter().any(|block| block.kind.text() == "tool_result") => {
-            Some(results(entry, line))
+    let id = entry.uuid.key();
+    let mut author = if entry.is_side_chain.is_true() { Author::SideChain } else { Author::Main };
+    let holds = match (&*kind, entry.reported()) {
+        ("progress", Some(inner)) => {
+            author = Author::Reported { call: entry.parent_call.key().unwrap_or_default() };
+            work(&inner, line)
         }
-        "user" if entry.is_compact_summary.is_true() => Some(Holds::CompactSummary),
-        "user" => parse::<Entry, _>(line, user_line).flatten(),
-        "attachment" if entry.attachment.kind.text() == "queued_command" => user_line(entry),
-        "system" if entry.subtype.text() == "compact_boundary" => Some(Holds::CompactBoundary),
-        "system" | "attachment" | "progress" => None,
-        _ => entry.uuid.string().map(|_| Holds::Unknown),
+        ("user", _) if entry.is_compact_summary.is_true() => Some(Holds::CompactSummary),
+        ("user" | "assistant", _) => work(entry, line).or_else(|| user_line(entry)),
+        ("attachment", _) => match &*entry.attachment.kind.text() {
+            "queued_command" => user_line(entry),
+            "instructions" | "nested_memory" | "invoked_skills" => Some(Holds::Instructions),
+            _ => None,
+        },
+        ("system", _) if entry.subtype.text() == "compact_boundary" => Some(Holds::CompactBoundary),
+        ("system" | "progress", _) => None,
+        ("queue-operation", _) => queue_operation(entry),
+        ("cost-state", _) => Some(Holds::Cost(
+            entry.total_cost.number().filter(|_| !entry.has_unknown_cost.is_true()),
+        )),
+        _ => id.map(|_| Holds::Unknown),
     };
-    let Some(holds) = holds else { return Parsed::Skipped };
-    let agent = entry.details.agent_id.string().filter(|id| Ref::of_id(&**id).is_some());
+    let Some(holds) = holds.or(id.map(|_| Holds::Nothing)) else { return Parsed::Skipped };
+    let identity = match holds {
+        Holds::Nothing => None,
+        Holds::Queue(_) if entry.timestamp.0.is_empty() => None,
+        Holds::Queue(_) => Some(digest((entry.timestamp.0, entry.operation.0, entry.queued.0))),
+        _ => id.map(|id| digest((id, entry.timestamp.0, &kind))),
+    };
     Parsed::Entry(Node {
         line: 0,
         span,
         at: entry.timestamp.time(),
-        identity: entry.uuid.key().map(|id| digest((id, entry.timestamp.0, &kind))),
-        is_side_chain: entry.is_side_chain.is_true(),
-        sub_agent: agent.map(Into::into),
+        id,
+        parent: entry.parent_uuid.key(),
+        identity,
+        author,
+        is_rewound: false,
         holds,
     })
 }
@@ -140,42 +182,14 @@ pub(super) fn whole_line(kind: EventKind) -> Step {
     with_item(Step::new(kind), WHOLE_LINE)
 }
 
-pub(super) fn content(entry: &Entry, item: u16) -> Content {
+/// A reply, or results.
+fn work(entry: &Entry, line: &[u8]) -> Option<Holds> {
+    if entry.kind.is("assistant") {
+        return Some(reply(entry));
+    }
     let blocks = &entry.message.content.list;
-    let text = match blocks.get(usize::from(item)) {
-        _ if item == SAID_INSTEAD => {
-            let refusals = blocks.iter().map(output_of);
-            refusals
-                .filter_map(|refusal| status::said_instead(&refusal).map(str::to_owned))
-                .next()
-                .unwrap_or_default()
-        }
-        Some(block) if block.kind.text() == "tool_result" => output_of(block),
-        Some(block) => block.text.text().into_owned(),
-        None if entry.kind.text() == "assistant" => {
-            texts_of_message(&entry.message.content).join("\n")
-        }
-        None => match user_text(entry) {
-            UserText::Typed(text) | UserText::SlashCommand(text) | UserText::ShellOutput(text) => {
-                text
-            }
-            UserText::ShellInput(command) => {
-                return Content { label: command, ..Content::default() };
-            }
-            _ => String::new(),
-        },
-    };
-    if entry.is_api_error.is_true() {
-        return Content { error: text, ..Content::default() };
-    }
-    Content { text, ..Content::default() }
-}
-
-fn user_text(entry: &Entry) -> UserText {
-    if entry.kind.text() == "attachment" {
-        return UserText::of(&texts_of(entry.attachment.prompt));
-    }
-    UserText::of(&texts_of_message(&entry.message.content))
+    let has_results = blocks.iter().any(|block| block.kind.text() == "tool_result");
+    has_results.then(|| Holds::Results(results::answers(entry, line)))
 }
 
 fn user_line(entry: &Entry) -> Option<Holds> {
@@ -187,17 +201,37 @@ fn user_line(entry: &Entry) -> Option<Holds> {
         && is_human(queued.origin.kind)
         && queued.command_mode.string().is_none_or(|mode| mode == "prompt");
     match user_text(entry) {
-        UserText::TaskEnded { call, ended } => {
-            Some(Holds::TaskEnded { call: key_of(&*call), ended })
-        }
+        UserText::TaskEnded(notice) => Some(Holds::TaskEnded {
+            ids: [key_of(notice.task), key_of(notice.call)],
+            ended: notice.ended,
+            has_report: !notice.report.is_empty(),
+        }),
         UserText::Interruption => Some(Holds::Interruption),
+        UserText::Typed(text) if !is_typed => Some(Holds::Added {
+            text: digest(&text),
+            is_skill: entry.source_call.string().is_some()
+                || text.starts_with("Base directory for this skill"),
+        }),
         _ if !is_typed => None,
-        UserText::Typed(text) => Some(Holds::Request(digest(&text))),
+        UserText::Typed(text) => {
+            Some(Holds::Request { text: digest(&text), is_queued: entry.kind.is("attachment") })
+        }
         UserText::SlashCommand(_) => Some(Holds::SlashCommand),
         UserText::ShellInput(_) => Some(Holds::ShellInput),
         UserText::ShellOutput(_) => Some(Holds::ShellOutput),
         UserText::Injected => None,
     }
+}
+
+fn queue_operation(entry: &Entry) -> Option<Holds> {
+    let operation = entry.operation.text();
+    let text = match user_text(entry) {
+        UserText::TaskEnded(_) if operation == "enqueue" => return user_line(entry),
+        UserText::Typed(text) => text,
+        _ if entry.queued.0.is_empty() || entry.queued.is_null() => String::new(),
+        _ => return None,
+    };
+    Operation::of(&operation, &text).map(Holds::Queue)
 }
 
 fn reply(entry: &Entry) -> Holds {
@@ -207,12 +241,14 @@ fn reply(entry: &Entry) -> Holds {
         "max_tokens" | "model_context_window_exceeded" => Stop::Length,
         _ => Stop::Finished,
     };
-    let mut steps = Vec::new();
+    let (mut steps, mut purposes) = (Vec::new(), Vec::new());
     // Claude Code itself writes "No response requested." after a local command.
     let is_filler = message.model.text() == "<synthetic>" && stop != Stop::Error;
     if !is_filler {
-        for (block, position) in message.content.list.iter().zip(0..SAID_INSTEAD) {
-            steps.extend(block_step(block, stop).map(|step| with_item(step, position)));
+        for (block, position) in message.content.list.iter().zip(0..MOST_BLOCKS) {
+            steps.extend(
+                block_step(block, stop, &mut purposes).map(|step| with_item(step, position)),
+            );
         }
         let has_ended = stop != Stop::Finished || message.stop_reason.text() == "end_turn";
         let spoke = message.content.has_string();
@@ -228,76 +264,27 @@ fn reply(entry: &Entry) -> Holds {
         cost: entry.cost.number().unwrap_or(0.0),
     };
     let id = digest((message.id.key().or(entry.uuid.key()), entry.request_id.key()));
-    Holds::Reply { id, steps, usage, has_cost: entry.cost.number().is_some() }
+    Holds::Reply { id, steps, purposes, usage, has_cost: entry.cost.number().is_some() }
 }
 
-fn block_step(block: &Block, stop: Stop) -> Option<Step> {
+fn block_step(block: &Block, stop: Stop, purposes: &mut Vec<(u64, Purpose)>) -> Option<Step> {
     match &*block.kind.text() {
         "text" if block.text.has_words() => Some(Step::reply(stop, stop != Stop::Error)),
         "tool_use" => {
-            let tool = block.name.text();
+            let (tool, id) = (block.name.text(), block.id.key().unwrap_or_default());
+            purposes.extend(purpose_of(&tool, &block.input).map(|purpose| (id, purpose)));
+            let own = action_of(&tool);
+            let foreign =
+                if own == Action::Other { foreign::action_of(&tool, &block.input) } else { None };
             Some(Step::call(
-                block.id.key().unwrap_or_default(),
+                id,
                 block.input.digest(&*tool),
-                action_of(&tool),
+                foreign.unwrap_or(own),
+                foreign.is_some(),
             ))
         }
         _ => None,
     }
-}
-
-fn results(entry: &Entry, line: &[u8]) -> Holds {
-    let mut steps = Vec::new();
-    let mut task = entry.details.background_task.key();
-    let mut has_said_instead = false;
-    for (block, position) in entry.message.content.list.iter().zip(0..SAID_INSTEAD) {
-        let Some(call) = block.call_id.key() else { continue };
-        let ended = ended(entry, block);
-        has_said_instead |=
-            ended == Ended::Denied && status::said_instead(&output_of(block)).is_some();
-        let result = CallResult {
-            ended,
-            digest: digest(block.content.0) as u32,
-            output: block.content.part_of(line),
-            ..CallResult::default()
-        };
-        steps.push(with_item(Step::result(call, result), position));
-        if block.content.0.starts_with(b"\"<retrieval_status>") {
-            let output = output_of(block);
-            if let Some(ended) = status::polled_end(&output) {
-                task = super::typed::inside(&output, "task_id").map(key_of);
-                steps.push(with_item(
-                    Step::new(EventKind::Result(CallResult { ended, ..CallResult::default() })),
-                    position,
-                ));
-            }
-        }
-    }
-    if has_said_instead {
-        steps.push(with_item(Step::new(EventKind::Request), SAID_INSTEAD));
-    }
-    Holds::Results { steps, task }
-}
-
-fn ended(entry: &Entry, block: &Block) -> Ended {
-    if block.is_error.is_true() {
-        status::ended(&output_of(block))
-    } else if entry.details.background_task.string().is_some()
-        || block.content.0.starts_with(b"\"Command running in background")
-    {
-        Ended::Running
-    } else if entry.details.interrupted.is_true() {
-        Ended::Interrupted
-    } else if entry.details.exit_meaning.string().is_some() {
-        // Claude Code reports the 1 of a closing `grep` or `diff` as a success, with its meaning.
-        Ended::Exit(1)
-    } else {
-        Ended::Ok
-    }
-}
-
-fn output_of(block: &Block) -> String {
-    texts_of(block.content).join("\n")
 }
 
 fn with_item(mut step: Step, item: u16) -> Step {

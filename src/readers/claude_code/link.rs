@@ -2,19 +2,30 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::index::{Holds, Node, WHOLE_LINE, whole_line};
+use super::calls::Purpose;
+use super::content::{DISPLAYED, POLLED, READ, SAID_INSTEAD, WHOLE_LINE};
+use super::index::{Holds, Node, whole_line};
+use super::queue::Queue;
+use super::results::{Answer, Remark};
 use crate::readers::steps::Step;
-use crate::session::{Ended, EventKind, Stop, Usage};
+use crate::session::{Ended, EventKind, Stop, Usage, key_of};
 
-/// What all the files of a session have held so far. A sub-agent's can repeat the parent's lines.
+/// What all the conversations of a session have in common.
 #[derive(Default)]
-pub(super) struct Seen {
+pub(super) struct Shared {
+    /// A sub-agent's file can repeat the parent's lines.
     lines: HashSet<u64>,
     pub has_cost: bool,
+    /// The keys of the sub-agents that have a file, and of the calls that have progress lines.
+    pub recorded: HashSet<u64>,
+    /// There is work of sub-agents that no result names.
+    pub has_unnamed_work: bool,
+    /// By the file and offset of a shell's result: the file in `tool-results` that has its output.
+    pub saved_outputs: HashMap<(u16, u64), Box<str>>,
 }
 
-#[derive(Default)]
-struct Conversation {
+struct Conversation<'a> {
+    shared: &'a mut Shared,
     file: u16,
     steps: Vec<Step>,
     /// By reply: the step that holds its usage.
@@ -24,17 +35,29 @@ struct Conversation {
     last_request: Option<u64>,
     /// It is a request only if the model answers it. `/model` and `/exit` are not.
     slash_command: Option<Step>,
-    /// Results of commands that went on in the background, by the id of their call and of their
-    /// task.
+    queue: Queue,
+    /// Of the calls that have no result yet.
+    purposes: HashMap<u64, Purpose>,
+    /// Results of what went on in the background, by the id of their call and of their task.
     running: HashMap<u64, usize>,
 }
 
-pub(super) fn steps(nodes: Vec<Node>, file: u16, seen: &mut Seen) -> Vec<Step> {
-    let mut conversation = Conversation { file, ..Conversation::default() };
+pub(super) fn steps(nodes: Vec<Node>, file: u16, shared: &mut Shared) -> Vec<Step> {
+    let mut conversation = Conversation {
+        shared,
+        file,
+        steps: Vec::new(),
+        paying: HashMap::default(),
+        last_reply: None,
+        last_request: None,
+        slash_command: None,
+        queue: Queue::default(),
+        purposes: HashMap::default(),
+        running: HashMap::default(),
+    };
     for mut node in nodes {
-        if node.identity.is_none_or(|identity| seen.lines.insert(identity)) {
+        if node.identity.is_none_or(|identity| conversation.shared.lines.insert(identity)) {
             let holds = std::mem::replace(&mut node.holds, Holds::Unknown);
-            seen.has_cost |= matches!(holds, Holds::Reply { has_cost: true, .. });
             conversation.add(&node, holds);
         }
     }
@@ -46,19 +69,43 @@ fn is_silent(step: &Step) -> bool {
     step.event.reply().is_some_and(|reply| reply.is_empty() && reply.stop == Stop::Finished)
 }
 
-impl Conversation {
+impl Conversation<'_> {
     fn add(&mut self, node: &Node, holds: Holds) {
         let last_request = self.last_request.take();
         match holds {
-            Holds::Reply { id, steps, usage, .. } => self.add_reply(node, id, steps, usage),
-            Holds::Results { steps, task } => self.add_results(node, steps, task),
-            Holds::Request(text) => {
-                self.last_request = Some(text);
+            Holds::Reply { id, steps, purposes, usage, has_cost } => {
+                self.shared.has_cost |= has_cost;
+                self.purposes.extend(purposes);
+                self.add_reply(node, id, steps, usage);
+            }
+            Holds::Results(answers) => {
+                for answer in answers {
+                    self.add_result(node, answer);
+                }
+            }
+            Holds::Request { text, is_queued } => {
+                self.queue.note_request(text, is_queued);
+                self.last_request = Some(text).filter(|_| !node.is_rewound);
                 if last_request != Some(text) {
                     self.slash_command = None;
                     self.last_reply = None;
                     self.push(node, whole_line(EventKind::Request));
                 }
+            }
+            Holds::Added { text, is_skill } => {
+                self.queue.forget(text);
+                self.last_request = last_request;
+                if is_skill || self.slash_command.is_some() {
+                    self.push(node, Step::instruction());
+                }
+            }
+            Holds::Instructions => {
+                self.last_request = last_request;
+                self.push(node, Step::instruction());
+            }
+            Holds::Queue(operation) => {
+                self.last_request = last_request;
+                self.queue.apply(operation, node.place(whole_line(EventKind::Request), self.file));
             }
             Holds::SlashCommand => {
                 self.slash_command = Some(node.place(whole_line(EventKind::Request), self.file))
@@ -76,10 +123,9 @@ impl Conversation {
                 step.event.span.item = WHOLE_LINE;
                 self.push(node, step);
             }
-            Holds::TaskEnded { call, ended } => {
-                if let Some(&result) = self.running.get(&call) {
-                    self.steps[result].set_ended(ended);
-                }
+            Holds::TaskEnded { ids, ended, has_report } => {
+                let task = ids.into_iter().find(|id| self.running.contains_key(id));
+                self.update_task(task, node, has_report.then_some(WHOLE_LINE), ended);
             }
             Holds::CompactBoundary => {
                 self.slash_command = None;
@@ -88,7 +134,7 @@ impl Conversation {
             Holds::CompactSummary => {
                 self.continue_last(node, |kind| matches!(kind, EventKind::Compaction { .. }))
             }
-            Holds::Unknown => self.last_request = last_request,
+            Holds::Cost(_) | Holds::Nothing | Holds::Unknown => self.last_request = last_request,
         }
     }
 
@@ -97,7 +143,8 @@ impl Conversation {
     }
 
     fn continue_last(&mut self, node: &Node, fits: fn(&EventKind) -> bool) {
-        if let Some(last) = self.steps.last_mut().filter(|last| fits(&last.event.kind)) {
+        let last = self.steps.iter_mut().rfind(|step| !step.is_instruction);
+        if let Some(last) = last.filter(|last| fits(&last.event.kind)) {
             last.continue_in(node.span.in_file(self.file).with_item(WHOLE_LINE));
         }
     }
@@ -107,6 +154,9 @@ impl Conversation {
             return;
         }
         self.steps.extend(self.slash_command.take());
+        if self.last_reply != Some(id) {
+            self.steps.extend(self.queue.take_delivered());
+        }
         self.last_reply = Some(id);
         if let Some(&earlier) = self.paying.get(&id) {
             let earlier = &mut self.steps[earlier];
@@ -135,27 +185,74 @@ impl Conversation {
         }
     }
 
-    fn add_results(&mut self, node: &Node, steps: Vec<Step>, task: Option<u64>) {
-        for step in steps {
-            match (step.answers, step.event.ended()) {
-                // The end of a background command, as a later call reported it.
-                (None, Some(ended)) => {
-                    if let Some(&result) = task.and_then(|task| self.running.get(&task)) {
-                        self.steps[result].set_ended(ended);
-                        self.steps[result].continue_in(
-                            node.span.in_file(self.file).with_item(step.event.span.item),
-                        );
-                    }
-                    continue;
-                }
-                (Some(call), Some(Ended::Running)) => {
-                    for id in [Some(call), task].into_iter().flatten() {
-                        self.running.insert(id, self.steps.len());
-                    }
-                }
-                _ => {}
-            }
-            self.push(node, step);
+    fn add_result(&mut self, node: &Node, Answer { call, mut step, remark }: Answer) {
+        let purpose = self.purposes.remove(&call);
+        let (ended, item) = (step.event.ended(), step.event.span.item);
+        if let Some(Purpose::Delegate { is_read_only: false }) = purpose {
+            step.hides_work = self.is_work_missing(call, ended, &remark);
         }
+        match purpose.filter(|_| ended == Some(Ended::Ok)) {
+            Some(Purpose::Run { displays }) => {
+                self.update_task(displays, node, Some(DISPLAYED + item), None);
+            }
+            Some(Purpose::ReadTask(task)) => {
+                self.update_task(Some(task), node, Some(READ + item), None);
+            }
+            _ => {}
+        }
+        if ended == Some(Ended::Running) {
+            self.running.insert(call, self.steps.len());
+        }
+        match (remark, purpose) {
+            (Remark::StartedTask(task), _) => drop(self.running.insert(task, self.steps.len())),
+            (Remark::SubAgent { id, is_async: true, .. }, _) => {
+                self.running.insert(key_of(&*id), self.steps.len());
+            }
+            (Remark::Polled { task, ended }, Some(Purpose::PollTask(asked))) => {
+                self.update_task(task.or(asked), node, Some(POLLED + item), ended);
+            }
+            (Remark::SavedAs(name), Some(Purpose::Run { .. })) => {
+                self.shared.saved_outputs.insert((self.file, node.span.offset()), name);
+            }
+            (Remark::MayBeRefusal, Some(Purpose::Run { .. })) => step.set_ended(Ended::Denied),
+            (Remark::SaidInstead, _) => {
+                self.push(node, step);
+                step = Step::new(EventKind::Request);
+                step.event.span.item = SAID_INSTEAD;
+            }
+            _ => {}
+        }
+        self.push(node, step);
+    }
+
+    /// The `item` of this line shows more of a background task's output.
+    fn update_task(
+        &mut self,
+        task: Option<u64>,
+        node: &Node,
+        item: Option<u16>,
+        ended: Option<Ended>,
+    ) {
+        let Some(&result) = task.and_then(|task| self.running.get(&task)) else { return };
+        let result = &mut self.steps[result];
+        if let Some(item) = item {
+            result.continue_in(node.span.in_file(self.file).with_item(item));
+        }
+        if let Some(ended) = ended {
+            result.set_ended(ended);
+        }
+    }
+
+    fn is_work_missing(&self, call: u64, ended: Option<Ended>, remark: &Remark) -> bool {
+        let Shared { recorded, has_unnamed_work, .. } = &*self.shared;
+        let is_recorded = match remark {
+            Remark::SubAgent { only_read: true, .. } => return false,
+            // Progress lines stop when a sub-agent goes into the background.
+            Remark::SubAgent { id, is_async, .. } => {
+                recorded.contains(&key_of(&**id)) || (!is_async && recorded.contains(&call))
+            }
+            _ => *has_unnamed_work || recorded.contains(&call),
+        };
+        !is_recorded && matches!(ended, Some(Ended::Ok | Ended::Interrupted))
     }
 }

@@ -1,25 +1,31 @@
 //! Reads Claude Code's sessions. `docs/claude-code.md` describes the format.
 
 mod calls;
+mod content;
+mod cost;
 mod entry;
+mod family;
 mod index;
 mod link;
+mod queue;
+mod recorded;
+mod results;
+mod rewind;
 mod status;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod typed;
 
-use std::path::{Path, PathBuf};
-
-use entry::Entry;
+use entry::{Entry, with_entry};
 use index::Node;
 
 use super::jsonl::json::parse;
 use super::jsonl::{self, Entries};
-use super::steps;
+use super::{questions, steps};
 use crate::error::{Error, Result};
 use crate::session::{
-    Agent, CallText, Content, Ended, Header, Index, Input, Line, Reader, RelatedFile,
+    Agent, CallText, Content, EditText, Ended, Header, Index, Input, Line, Reader, TodoChange,
 };
 
 pub(crate) struct ClaudeCode;
@@ -38,7 +44,7 @@ impl Reader for ClaudeCode {
     }
 
     fn index(&self, input: &Input, leaf: Option<&str>) -> Result<Index> {
-        let Entries { entries: nodes, damage } = nodes_of(input)?;
+        let Entries { entries: mut nodes, damage } = family::nodes_of(input)?;
         let mut index =
             Index { header: self.header(input)?.unwrap_or_default(), damage, ..Index::default() };
         if nodes.iter().any(Node::is_unknown) && !nodes.iter().any(Node::is_message) {
@@ -49,42 +55,58 @@ impl Reader for ClaudeCode {
         }
         name_by_last_line(input, &nodes, &mut index.header)?;
 
-        let mut seen = link::Seen::default();
-        let files = sub_agent_files(input, &nodes, &index.header);
-        let (own, side): (Vec<Node>, Vec<Node>) =
-            nodes.into_iter().partition(|node| index.header.is_sub_agent || !node.is_side_chain);
-        let mut lists = vec![
-            link::steps(own, 0, &mut seen),
-            steps::of_sub_agent(link::steps(side, 0, &mut seen)),
-        ];
-        for path in files {
-            let Some((number, file)) = RelatedFile::open(input, &path, &mut index)? else {
-                continue;
-            };
-            let Entries { entries, damage } = nodes_of(&file.input(input))?;
-            lists.push(steps::of_sub_agent(link::steps(entries, number, &mut seen)));
-            index.add_file(file, &damage);
+        rewind::mark(&mut nodes);
+        let dollars = cost::total(&nodes);
+        let mut shared = link::Shared::default();
+        let mut steps = family::steps(input, nodes, &mut index, &mut shared)?;
+        index.cost_known = shared.has_cost || dollars.is_some();
+        if let Some(dollars) = dollars.filter(|_| !shared.has_cost) {
+            cost::share(dollars, &mut steps);
         }
-        index.cost_known = seen.has_cost;
-        steps::tie(steps::interleave(lists), input, leaf, &mut index)?;
+        steps::tie(steps, input, leaf, &mut index)?;
+        family::open_saved_outputs(input, &shared, &mut index);
         Ok(index)
     }
 
     fn content(&self, line: Line) -> Option<Content> {
-        parse::<Entry, _>(line.bytes, |entry| index::content(entry, line.item))
+        with_entry(line.bytes, |entry| content::content(entry, line))
     }
 
     fn calls(&self, line: Line) -> Option<Vec<CallText>> {
-        parse::<Entry, _>(line.bytes, |entry| calls::at(entry, line.item).into_iter().collect())
+        with_entry(line.bytes, |entry| calls::at(entry, line.item).into_iter().collect())
+    }
+
+    fn applied_edits(&self, result: Line, asked: &[EditText]) -> Option<Vec<EditText>> {
+        recorded::edits(result.bytes, asked)
+    }
+
+    fn todo_change(&self, call: Line, _: usize, result: Line) -> Option<TodoChange> {
+        let output = self.content(result)?.text;
+        with_entry(call.bytes, |entry| calls::todo_change(entry, call.item, &output))?
+    }
+
+    fn with_questions(&self, call: Line, _: usize, output: &str) -> Option<String> {
+        with_entry(call.bytes, |entry| {
+            let block = entry.message.content.list.get(usize::from(call.item))?;
+            Some(questions::with_questions(&block.input, output))
+        })?
+    }
+
+    fn whole_output(&self, result: Line) -> Option<String> {
+        recorded::output(result.bytes)
+    }
+
+    fn repeats_output(&self) -> bool {
+        true
+    }
+
+    fn instruction(&self, line: Line) -> Option<String> {
+        with_entry(line.bytes, |entry| content::instruction(entry, line))?
     }
 
     fn printed<'a>(&self, output: &'a str, _: Ended) -> &'a str {
         status::printed(output)
     }
-}
-
-fn nodes_of(input: &Input) -> Result<Entries<Node>> {
-    jsonl::scan(input, |line, span| parse::<Entry, _>(line, |entry| index::node(entry, line, span)))
 }
 
 /// A session that goes on from another starts with a copy of its lines, which keep that one's id.
@@ -96,23 +118,4 @@ fn name_by_last_line(input: &Input, nodes: &[Node], header: &mut Header) -> Resu
         header.parent_session = std::mem::replace(&mut header.id, id);
     }
     Ok(())
-}
-
-/// They are in `<session>/subagents/`. Versions before 2.1 kept them beside the session.
-fn sub_agent_files(input: &Input, nodes: &[Node], header: &Header) -> Vec<PathBuf> {
-    if header.is_sub_agent {
-        return Vec::new();
-    }
-    let path = Path::new(input.name);
-    let mut files = input.disk.sessions_under(&path.with_extension("").join("subagents"));
-    files.retain(|file| {
-        file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"))
-    });
-    for id in nodes.iter().filter_map(|node| node.sub_agent.as_deref()) {
-        let name = format!("agent-{id}.jsonl");
-        if !files.iter().any(|file| file.ends_with(&name)) {
-            files.push(path.with_file_name(name));
-        }
-    }
-    files
 }

@@ -1,5 +1,6 @@
 //! The sentences with which Claude Code says how a call ended.
 
+use super::tasks;
 use super::typed::inside;
 use crate::session::{Ended, ToolError};
 
@@ -13,6 +14,21 @@ const REFUSALS: [&str; 8] = [
     "Hook PreToolUse",
     "PreToolUse:",
 ];
+
+/// Words of an error that comes from the machine, and not from a rule.
+const MISHAPS: [&str; 11] = [
+    "ENOENT", "ENOSPC", "EMFILE", "EAGAIN", "spawn ", "No suitable shell", "no longer exists",
+    "does not exist", "Command failed", "Command was killed", "Command was aborted",
+];
+
+/// Whether a shell's error that has no exit code means that the command never ran. Rules, hooks
+/// and plugins refuse in words of their own. Before version 2 no error had an exit code.
+pub(super) fn is_refusal(output: &str, version: &str) -> bool {
+    let first_line = printed(output).lines().next().unwrap_or_default();
+    !version.starts_with("0.")
+        && !version.starts_with("1.")
+        && !MISHAPS.iter().any(|words| first_line.contains(words))
+}
 
 /// How a call ended that is marked as an error.
 pub(super) fn ended(output: &str) -> Ended {
@@ -51,6 +67,9 @@ pub(super) fn printed(output: &str) -> &str {
     if output == "(Bash completed with no output)" {
         return "";
     }
+    if tasks::is_start(output.as_bytes()) {
+        return output.split_once('\n').map_or("", |(_, printed)| printed);
+    }
     split_exit_code(output).map_or(output, |(_, printed)| printed)
 }
 
@@ -59,12 +78,6 @@ pub(super) fn said_instead(refusal: &str) -> Option<&str> {
     let said = refusal.split_once("the user said:")?.1;
     let said = said.split("\n\nNote: The user's next message").next()?.trim();
     (!said.is_empty()).then_some(said)
-}
-
-/// How a background command ended, from the result of a call that asked for its output.
-pub(super) fn polled_end(output: &str) -> Option<Ended> {
-    let before_output = output.split("<output>").next()?.split("<stdout>").next()?;
-    inside(before_output, "exit_code")?.trim().parse().ok().map(Ended::with_code)
 }
 
 fn split_exit_code(output: &str) -> Option<(i32, &str)> {

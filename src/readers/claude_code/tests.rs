@@ -1,8 +1,13 @@
+mod conversation;
+mod sub_agents;
+mod tools;
+
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::findings::verdict::Status;
 use crate::readers::testing::*;
+use crate::session::{Action, Ended, GapKind};
 use crate::testing::seeded;
 
 fn user(content: impl Into<Value>) -> Value {
@@ -41,6 +46,27 @@ fn run(id: &str, command: &str) -> Value {
 
 fn result(id: &str, text: &str, is_error: bool) -> Value {
     user(json!([{"type": "tool_result", "tool_use_id": id, "content": text, "is_error": is_error}]))
+}
+
+fn recorded(id: &str, text: &str, details: Value) -> Value {
+    with(result(id, text, false), "toolUseResult", details)
+}
+
+fn progress(of_call: &str, entry: Value) -> Value {
+    json!({
+        "type": "progress",
+        "cwd": "/project",
+        "parentToolUseID": of_call,
+        "data": {"type": "agent_progress", "message": entry},
+    })
+}
+
+fn queue(operation: &str, text: Option<&str>) -> Value {
+    json!({"type": "queue-operation", "operation": operation, "content": text})
+}
+
+fn linked(line: Value, id: &str, parent: &str) -> Value {
+    with(with(line, "uuid", id), "parentUuid", parent)
 }
 
 fn injected() -> Vec<Value> {
@@ -185,6 +211,16 @@ fn all_lines() -> Vec<Value> {
         say("All tests pass."),
         user("[Request interrupted by user]"),
         block("calls", json!({}), "end_turn"),
+        call("t", "Agent", json!({})),
+        result("t", "Done", false),
+        progress("t", run("p", "ls")),
+        progress("t", result("p", "", false)),
+        queue("enqueue", Some("And this")),
+        queue("remove", None),
+        linked(user("One way"), "u1", "u0"),
+        linked(run("a", "ls"), "u2", "u1"),
+        linked(result("a", "", false), "u3", "u2"),
+        linked(user("Another"), "u4", "u0"),
     ];
     [&injected()[..], &calls, &results, &rest].concat()
 }

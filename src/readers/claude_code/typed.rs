@@ -3,11 +3,14 @@
 use crate::session::Ended;
 
 /// Claude Code wraps its own additions to a message in these.
-const INJECTED_TAGS: [&str; 9] = [
+const INJECTED_TAGS: [&str; 10] = [
     "system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics",
     "local-command-caveat", "local-command-stdout", "local-command-stderr",
-    "user-prompt-submit-hook", "teammate-message",
+    "user-prompt-submit-hook", "teammate-message", "system_instruction",
 ];
+
+const NOTICE_TAGS: [&str; 3] =
+    ["<task-notification>", "<agent-notification>", "<bash-notification>"];
 
 pub(super) enum UserText {
     Typed(String),
@@ -17,12 +20,18 @@ pub(super) enum UserText {
     ShellInput(String),
     ShellOutput(String),
     Interruption,
-    /// A command that ran in the background has ended.
-    TaskEnded {
-        call: String,
-        ended: Ended,
-    },
+    /// A command or a sub-agent that ran in the background has ended.
+    TaskEnded(Notice),
     Injected,
+}
+
+pub(super) struct Notice {
+    pub task: String,
+    pub call: String,
+    /// Of a command.
+    pub ended: Option<Ended>,
+    /// Of a sub-agent.
+    pub report: String,
 }
 
 impl UserText {
@@ -36,6 +45,7 @@ impl UserText {
         let tag = |name| inside(&text, name).unwrap_or_default().trim().to_owned();
         if text.is_empty()
             || text.starts_with("Stop hook feedback:")
+            || text.starts_with("Operation stopped by hook")
             || text.starts_with("Caveat: The messages below")
         {
             Self::Injected
@@ -49,13 +59,18 @@ impl UserText {
             Self::ShellInput(tag("bash-input"))
         } else if text.starts_with("<bash-stdout>") || text.starts_with("<bash-stderr>") {
             Self::ShellOutput(format!("{}\n{}", tag("bash-stdout"), tag("bash-stderr")))
-        } else if text.starts_with("<task-notification>") {
-            match exit_code(&tag("summary")) {
-                Some(code) => {
-                    Self::TaskEnded { call: tag("tool-use-id"), ended: Ended::with_code(code) }
-                }
-                None => Self::Injected,
-            }
+        } else if NOTICE_TAGS.iter().any(|tag| text.starts_with(tag)) {
+            // A report may quote any tag, so the others are sought before it.
+            let head = text.split("<result>").next().unwrap_or_default();
+            let field = |names: &[&str]| {
+                names.iter().find_map(|name| inside(head, name)).unwrap_or_default().to_owned()
+            };
+            Self::TaskEnded(Notice {
+                task: field(&["task-id", "agent-id", "shell-id"]),
+                call: field(&["tool-use-id"]),
+                ended: exit_code(&field(&["summary"])).map(Ended::with_code),
+                report: tag("result"),
+            })
         } else {
             Self::Typed(text)
         }
@@ -88,5 +103,5 @@ fn without_injections(text: &str) -> &str {
 /// From `Background command "npm test" failed with exit code 1`.
 fn exit_code(summary: &str) -> Option<i32> {
     let after = summary.strip_prefix("Background command")?.rsplit_once("exit code ")?.1;
-    after.trim_end_matches([')', '.']).parse().ok()
+    after.split([')', '.', ':', ' ']).next()?.parse().ok()
 }

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::entry::Payload;
 use super::patch;
-use crate::readers::arguments::Arguments;
+use crate::readers::arguments::{Arguments, quoted};
 use crate::readers::jsonl::json::Raw;
+use crate::readers::{foreign, hunks};
 use crate::session::paths::file_name;
 use crate::session::{Action, CallText, Change, EditText};
 
@@ -26,6 +27,12 @@ pub(super) fn describe(payload: &Payload) -> CallText {
     }
 }
 
+/// The shells and editors that are Codex's own have been given the common names.
+pub(super) fn is_foreign(call: &CallText) -> bool {
+    matches!(call.action, Action::Shell | Action::Edit)
+        && !matches!(&*call.tool, "bash" | "edit" | "write")
+}
+
 fn with_arguments(tool: &str, arguments: &Arguments) -> CallText {
     if SHELL_TOOLS.contains(&tool)
         && let Some(command) = arguments.get("cmd").or(arguments.get("command"))
@@ -37,7 +44,7 @@ fn with_arguments(tool: &str, arguments: &Arguments) -> CallText {
     }
     match arguments.string("input") {
         Some(patch) if tool == "apply_patch" => edit(patch::edits(&patch), None),
-        _ => other(tool, arguments.list()),
+        _ => foreign::describe(tool, arguments).unwrap_or_else(|| other(tool, arguments.list())),
     }
 }
 
@@ -93,15 +100,6 @@ fn line_of(words: &[Cow<str>]) -> String {
     }
 }
 
-fn quoted(word: &str) -> String {
-    let is_plain = word.chars().all(|it| it.is_alphanumeric() || "-_./=:@,+".contains(it));
-    if is_plain && !word.is_empty() {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
-}
-
 fn edit(edits: Vec<EditText>, folder: Option<String>) -> CallText {
     let mut paths: Vec<&str> = edits.iter().map(|edit| &*edit.path).collect();
     paths.dedup();
@@ -129,7 +127,7 @@ fn changed_files(changes: Raw) -> Vec<EditText> {
             "add" => edits
                 .push(EditText { path: path.into_owned(), change: Change::Write(text("content")) }),
             "delete" => edits.push(EditText { path: path.into_owned(), change: Change::Delete }),
-            _ => edits.extend(patch::of_update(
+            _ => edits.extend(hunks::edits(
                 &path,
                 change.string("move_path").as_deref(),
                 text("unified_diff").lines(),

@@ -38,6 +38,7 @@ shape! {
         "duration" => duration,
         "info" => info: TokenInfo<'a>,
         "turn_id" => turn_id,
+        "num_turns" => turns,
         "reason" => reason,
         "sandbox_policy" => sandbox_policy,
         "error" => error,

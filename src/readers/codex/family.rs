@@ -102,11 +102,13 @@ pub(super) fn steps(input: &Input, meta: &Meta, index: &mut Index) -> Result<Vec
         };
         earlier.steps.append(&mut thread.steps);
         earlier.sub_agents.append(&mut thread.sub_agents);
+        earlier.workers.append(&mut thread.workers);
         (thread, base) = (earlier, meta.base);
     }
 
     let mut lists = vec![thread.steps];
-    let mut waiting = thread.sub_agents;
+    let (mut waiting, mut workers) = (thread.sub_agents, thread.workers);
+    let mut missing = foldhash::HashSet::default();
     let mut seen: foldhash::HashSet<Box<str>> = meta
         .header
         .id
@@ -115,12 +117,21 @@ pub(super) fn steps(input: &Input, meta: &Meta, index: &mut Index) -> Result<Vec
         .map(|id| id.as_str().into())
         .collect();
     while let Some(id) = waiting.pop() {
-        if seen.insert(id.clone())
-            && let Some((sub_agent, _)) = read_related(input, &id, u64::MAX, index)?
-        {
-            lists.push(of_sub_agent(sub_agent.steps));
-            waiting.extend(sub_agent.sub_agents);
+        if !seen.insert(id.clone()) {
+            continue;
         }
+        let Some((sub_agent, _)) = read_related(input, &id, u64::MAX, index)? else {
+            missing.insert(id);
+            continue;
+        };
+        lists.push(of_sub_agent(sub_agent.steps, lists.len()));
+        waiting.extend(sub_agent.sub_agents);
+        workers.extend(sub_agent.workers);
+    }
+    workers.retain(|(_, id)| id.as_ref().map_or(!missing.is_empty(), |id| missing.contains(id)));
+    let hiding: foldhash::HashSet<u64> = workers.into_iter().map(|(call, _)| call).collect();
+    for step in lists.iter_mut().flatten() {
+        step.hides_work = step.answers.is_some_and(|call| hiding.contains(&call));
     }
     Ok(interleave(lists))
 }

@@ -6,7 +6,9 @@ use memchr::memmem;
 
 use super::calls;
 use super::entry::{Block, Entry, Payload, Tokens, texts_of};
-use super::status::{Output, by_message, is_like_sandbox_error};
+use super::sandbox::is_only_denial;
+use super::status::{Output, by_message};
+use super::typed::{UserCommand, is_instruction, is_only_preface, typed, without_preface};
 use crate::readers::arguments::Arguments;
 use crate::readers::jsonl::json::Raw;
 use crate::readers::jsonl::{Numbered, Parsed};
@@ -34,6 +36,13 @@ pub(super) enum Copy {
 pub(super) enum Holds {
     Request(Copy),
     Speech(Copy),
+    /// `AGENTS.md`, or a skill.
+    Instructions,
+    /// A command that the user ran, as the model is told of it.
+    UserCommand(Ended),
+    RolledBack {
+        turns: usize,
+    },
     Call(CallNode),
     Output(OutputNode),
     /// The end of a command or a patch. It names the model's call, unless a script or the user ran
@@ -80,6 +89,9 @@ pub(super) struct CallNode {
     pub polls: Option<u64>,
     /// It asks to run outside the sandbox.
     pub is_escalated: bool,
+    pub is_foreign: bool,
+    /// It starts a sub-agent that may edit.
+    pub spawns_worker: bool,
 }
 
 impl Numbered for Node {
@@ -121,8 +133,19 @@ pub(super) fn content(payload: &Payload, item: u16) -> Content {
             return Content { text, label, ..Content::default() };
         }
         "FileChange" | "patch_apply_end" => payload.stderr.text().into_owned(),
-        "message" if payload.role.text() == "user" => typed_texts(payload).join("\n"),
-        "message" | "UserMessage" | "AgentMessage" => texts_of(payload.content).join("\n"),
+        "message" if payload.role.text() == "user" => {
+            let texts = texts_of(payload.content);
+            match texts.iter().find_map(|text| UserCommand::of(text)) {
+                Some(UserCommand { command, output, .. }) => {
+                    let (text, label) = (output.to_owned(), command.to_owned());
+                    return Content { text, label, ..Content::default() };
+                }
+                None => typed(texts).join("\n"),
+            }
+        }
+        "user_message" => without_preface(&payload.message.text()).to_owned(),
+        "UserMessage" => without_preface(&texts_of(payload.content).join("\n")).to_owned(),
+        "message" | "AgentMessage" => texts_of(payload.content).join("\n"),
         "function_call_output" | "custom_tool_call_output" => {
             Output::of(&whole_output(payload.output).0, "\n").printed.to_owned()
         }
@@ -134,7 +157,7 @@ pub(super) fn content(payload: &Payload, item: u16) -> Content {
 fn item(payload: &Payload, line: &[u8]) -> Option<Holds> {
     match &*payload.kind.text() {
         "message" => match &*payload.role.text() {
-            "user" => (!typed_texts(payload).is_empty()).then_some(Holds::Request(Copy::Item)),
+            "user" => user_item(texts_of(payload.content)),
             "assistant" => speech(payload.content, Copy::Item),
             _ => None,
         },
@@ -149,6 +172,8 @@ fn item(payload: &Payload, line: &[u8]) -> Option<Holds> {
 fn event(payload: &Payload) -> Option<Holds> {
     match &*payload.kind.text() {
         "item_completed" => event(&payload.item.shape()),
+        "thread_rolled_back" => Some(Holds::RolledBack { turns: payload.turns.count() as usize }),
+        "user_message" if is_only_preface(&payload.message.text()) => None,
         "user_message" | "UserMessage" => Some(Holds::Request(Copy::Event)),
         "agent_message" => speech(payload.message, Copy::Event),
         "AgentMessage" => speech(payload.content, Copy::Event),
@@ -185,16 +210,15 @@ fn speech(content: Raw, copy: Copy) -> Option<Holds> {
     spoke.then_some(Holds::Speech(copy))
 }
 
-/// Codex adds its own texts with the user's role. Each is wrapped in a tag, or has a fixed opening.
-fn typed_texts(payload: &Payload) -> Vec<String> {
-    let is_injected = |text: &str| {
-        let tag = text.strip_prefix('<').and_then(|rest| rest.split([' ', '>']).next());
-        tag.is_some_and(|tag| text.ends_with(&format!("</{tag}>")) || tag.contains("image"))
-            || text.starts_with("# AGENTS.md instructions")
-    };
-    let mut texts = texts_of(payload.content);
-    texts.retain(|text| !text.trim().is_empty() && !is_injected(text.trim()));
-    texts
+fn user_item(texts: Vec<String>) -> Option<Holds> {
+    if let Some(command) = texts.iter().find_map(|text| UserCommand::of(text)) {
+        return Some(Holds::UserCommand(command.ended));
+    }
+    let instructs = texts.iter().any(|text| is_instruction(text));
+    if typed(texts).is_empty() {
+        return instructs.then_some(Holds::Instructions);
+    }
+    Some(Holds::Request(Copy::Item))
 }
 
 fn call(payload: &Payload) -> CallNode {
@@ -213,6 +237,9 @@ fn call(payload: &Payload) -> CallNode {
         digest: digest((&text.tool, &text.subject, changes)),
         action: text.action,
         polls,
+        is_foreign: calls::is_foreign(&text),
+        spawns_worker: text.tool == "spawn_agent"
+            && !text.subject.contains("agent_type=\"explorer\""),
         is_escalated: ["require_escalated", "with_escalated_permissions"]
             .iter()
             .any(|it| memmem::find(payload.arguments.0, it.as_bytes()).is_some()),
@@ -245,7 +272,7 @@ fn output(payload: &Payload, line: &[u8]) -> Option<Holds> {
         sub_agent = Raw::of(&text).shape::<Arguments>().get("agent_id").and_then(thread_id);
     }
     let may_be_confined =
-        ended.is_some_and(Ended::is_error) && is_like_sandbox_error(output.printed);
+        ended.is_some_and(Ended::is_error) && is_only_denial(&whole_output(payload.output).0);
     Some(Holds::Output(OutputNode {
         call: payload.call_id.key()?,
         result,
@@ -291,8 +318,7 @@ fn end(payload: &Payload) -> Holds {
         took_ms,
         ..CallResult::default()
     };
-    let may_be_confined =
-        ended.is_error() && is_like_sandbox_error(&payload.aggregated_output.as_written());
+    let may_be_confined = ended.is_error() && is_only_denial(&payload.aggregated_output.text());
     Holds::End {
         call: call(payload),
         result,

@@ -13,7 +13,11 @@ use crate::text::digest;
 pub(super) struct Thread {
     pub steps: Vec<Step>,
     pub sub_agents: Vec<Box<str>>,
+    /// The calls that started a sub-agent that may edit, each with its id if the result gave one.
+    pub workers: Vec<(u64, Option<Box<str>>)>,
     file: u16,
+    /// The requests that were not rolled back.
+    requests: Vec<usize>,
     /// Counts the model's replies.
     reply: u64,
     is_replying: bool,
@@ -21,8 +25,8 @@ pub(super) struct Thread {
     /// The last that the user or the model wrote is a request or a call.
     owes_reply: bool,
     calls: HashMap<u64, CallState>,
-    /// The results of commands that are still running, by process.
-    running: HashMap<u64, usize>,
+    /// The commands that are still running, by process.
+    running: HashMap<u64, Process>,
     /// The last result of each command, by the digest of its call.
     last_runs: HashMap<u64, usize>,
     total: Option<Usage>,
@@ -30,6 +34,12 @@ pub(super) struct Thread {
     unpaid: Option<usize>,
     /// The call that is open while a script of code mode makes its own.
     last_call: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Process {
+    call: u64,
+    result: usize,
 }
 
 struct CallState {
@@ -47,11 +57,14 @@ pub(super) fn follow(nodes: Vec<Node>, inherited: usize, file: u16) -> Thread {
         if has(|it| matches!(it, Holds::Request(Copy::Event))) { Copy::Event } else { Copy::Item };
     let speeches =
         if has(|it| matches!(it, Holds::Speech(Copy::Item))) { Copy::Item } else { Copy::Event };
+    let has_user_ends = has(|it| matches!(it, Holds::End { is_users: true, .. }));
     let mut thread = Thread { file, ..Thread::default() };
     for (position, mut node) in nodes.into_iter().enumerate() {
         match std::mem::replace(&mut node.holds, Holds::Unknown) {
             Holds::Tokens { total, .. } if position < inherited => thread.total = Some(total),
+            Holds::Instructions => thread.add(&node, Holds::Instructions),
             _ if position < inherited => {}
+            Holds::UserCommand(_) if has_user_ends => {}
             Holds::Request(copy) if copy != requests => {}
             Holds::Speech(copy) if copy != speeches => {}
             holds => thread.add(&node, holds),
@@ -63,7 +76,13 @@ pub(super) fn follow(nodes: Vec<Node>, inherited: usize, file: u16) -> Thread {
 impl Thread {
     fn add(&mut self, node: &Node, holds: Holds) {
         match holds {
-            Holds::Request(_) => self.push(node, Step::new(EventKind::Request)),
+            Holds::Request(_) => {
+                self.requests.push(self.steps.len());
+                self.push(node, Step::new(EventKind::Request));
+            }
+            Holds::Instructions => self.push(node, Step::instruction()),
+            Holds::UserCommand(ended) => self.push(node, Step::new(EventKind::UserCommand(ended))),
+            Holds::RolledBack { turns } => self.roll_back(node, turns),
             Holds::Speech(_) => self.push(node, Step::reply(Stop::Finished, true)),
             Holds::Call(call) => self.add_call(node, call),
             Holds::Output(output) => self.add_output(node, output),
@@ -124,9 +143,19 @@ impl Thread {
         node.span.in_file(self.file)
     }
 
+    fn roll_back(&mut self, node: &Node, turns: usize) {
+        let kept = self.requests.len().saturating_sub(turns);
+        let Some(first) = self.requests.drain(kept..).next() else { return };
+        for step in &mut self.steps[first..] {
+            step.is_rewound = true;
+        }
+        self.owes_reply = false;
+        self.push_textless(node, Step::new(EventKind::Other));
+    }
+
     fn add_call(&mut self, node: &Node, call: CallNode) {
         self.last_call = Some(self.steps.len());
-        self.push(node, Step::call(call.id, call.digest, call.action));
+        self.push(node, Step::call(call.id, call.digest, call.action, call.is_foreign));
         self.calls.insert(call.id, CallState { node: call, result: None, ended: None });
     }
 
@@ -136,8 +165,14 @@ impl Thread {
 
     fn add_output(&mut self, node: &Node, output: OutputNode) {
         let OutputNode { call: id, mut result, is_stated, process, .. } = output;
+        let asked = self.calls.get(&id).map(|call| &call.node);
+        if asked.is_some_and(|call| call.spawns_worker) && result.ended == Ended::Ok {
+            self.workers.push((id, output.sub_agent.clone()));
+        }
+        // What a poll reads comes from the command, in or outside the sandbox.
+        let polled = asked.and_then(|call| self.running.get(&call.polls?));
         self.sub_agents.extend(output.sub_agent);
-        if output.may_be_confined && self.is_in_sandbox(id) {
+        if output.may_be_confined && self.is_in_sandbox(polled.map_or(id, |it| it.call)) {
             result.ended = Ended::Denied;
         }
         let (position, span) = (self.steps.len(), self.span_of(node));
@@ -166,7 +201,8 @@ impl Thread {
             {
                 self.steps[earlier].set_ended(Ended::Denied);
             }
-            self.running.extend(process.map(|process| (process, position)));
+            self.running
+                .extend(process.map(|process| (process, Process { call: id, result: position })));
         }
         self.push(node, Step::result(id, result));
     }
@@ -179,8 +215,8 @@ impl Thread {
         read: &mut CallResult,
         is_stated: bool,
     ) {
-        if let Some(&command) = self.running.get(&process) {
-            let command = &mut self.steps[command];
+        if let Some(command) = self.running.get(&process) {
+            let command = &mut self.steps[command.result];
             command.continue_in(line);
             if is_stated && !matches!(read.ended, Ended::ToolError(_)) {
                 command.set_ended(read.ended);
@@ -204,7 +240,7 @@ impl Thread {
                     step.event.kind = EventKind::Result(result);
                     (step.event.span, step.event.line) = (span, node.line);
                     step.continued_in.clear();
-                    self.running.retain(|_, running| *running != earlier);
+                    self.running.retain(|_, running| running.result != earlier);
                 }
             }
             Some(state) => state.ended = Some(result.ended),
@@ -223,9 +259,10 @@ impl Thread {
                 {
                     self.steps[script].action = Action::Read;
                 }
-                for mut step in
-                    [Step::call(call.id, call.digest, call.action), Step::result(call.id, result)]
-                {
+                for mut step in [
+                    Step::call(call.id, call.digest, call.action, call.is_foreign),
+                    Step::result(call.id, result),
+                ] {
                     if step.answers.is_none() {
                         step.event.span.item = NO_TEXT;
                     }

@@ -6,17 +6,21 @@ mod family;
 mod index;
 mod link;
 mod patch;
+mod sandbox;
 mod status;
 #[cfg(test)]
 mod tests;
+mod typed;
 
-use entry::Entry;
+use entry::{Entry, texts_of};
 
-use super::jsonl::json::parse;
-use super::steps;
+use super::arguments::Arguments;
+use super::jsonl::json::{Raw, parse};
+use super::{questions, steps, todos};
 use crate::error::Result;
 use crate::session::{
     Agent, CallText, Content, Damage, DamageKind, Ended, Header, Index, Input, Line, Reader,
+    TodoChange,
 };
 
 pub(crate) struct Codex;
@@ -60,7 +64,26 @@ impl Reader for Codex {
         parse::<Entry, _>(line.bytes, |entry| vec![calls::describe(&entry.payload)])
     }
 
+    fn todo_change(&self, call: Line, _: usize, _: Line) -> Option<TodoChange> {
+        with_arguments(call, todos::whole_list)?
+    }
+
+    fn with_questions(&self, call: Line, _: usize, output: &str) -> Option<String> {
+        let output = self.printed(output, Ended::Ok);
+        with_arguments(call, |arguments| questions::with_questions(arguments, output))
+    }
+
+    fn instruction(&self, line: Line) -> Option<String> {
+        let mut texts = parse::<Entry, _>(line.bytes, |entry| texts_of(entry.payload.content))?;
+        texts.retain(|text| typed::is_instruction(text));
+        Some(texts.join("\n"))
+    }
+
     fn printed<'a>(&self, output: &'a str, _: Ended) -> &'a str {
         status::Output::of(output, "\n").printed
     }
+}
+
+fn with_arguments<T>(call: Line, take: impl FnOnce(&Arguments) -> T) -> Option<T> {
+    parse::<Entry, _>(call.bytes, |entry| take(&Raw::of(&entry.payload.arguments.text()).shape()))
 }

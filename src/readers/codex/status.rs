@@ -94,11 +94,6 @@ pub(super) fn by_message(output: &str) -> Option<Ended> {
     }
 }
 
-/// "Permission denied" is left out: a test can well fail with that on its own.
-pub(super) fn is_like_sandbox_error(printed: &str) -> bool {
-    ["peration not permitted", "ead-only file system"].iter().any(|words| printed.contains(words))
-}
-
 /// For an output that does not say how its call ended. A command is never taken to have passed.
 pub(super) fn unstated(action: Action) -> Ended {
     if action == Action::Shell { Ended::Running } else { Ended::Ok }

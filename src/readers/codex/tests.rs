@@ -1,8 +1,12 @@
+mod conversation;
+mod tools;
+
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::findings::verdict::Status;
 use crate::readers::testing::*;
+use crate::session::{Action, Ended, GapKind};
 use crate::testing::{read, seeded};
 
 const PATCH: &str = concat!(
@@ -69,6 +73,10 @@ fn tokens(output: u32) -> Value {
         "type": "token_count",
         "info": {"total_token_usage": {"input_tokens": 0, "output_tokens": output}},
     }))
+}
+
+fn rolled_back(turns: u32) -> Value {
+    event(json!({"type": "thread_rolled_back", "num_turns": turns}))
 }
 
 fn causes(lines: &[Value]) -> Vec<String> {
@@ -284,6 +292,8 @@ fn all_lines() -> Vec<Value> {
         execution("c", 0),
         tokens(5),
         tokens(9),
+        rolled_back(1),
+        message("user", "# AGENTS.md instructions"),
         json!({"type": "compacted"}),
         event(json!({"type": "task_complete"})),
         event(json!({"type": "turn_aborted", "reason": "interrupted"})),

@@ -10,6 +10,7 @@ mod time;
 
 pub(crate) use lines::CHUNK_BYTES;
 use lines::Crossing;
+use serde::de::IgnoredAny;
 
 use crate::error::{Error, Result};
 use crate::parallel::in_order;
@@ -20,6 +21,7 @@ const MAX_ENTRIES: usize = 5_000_000;
 const LEAST_USUAL_ENTRY_BYTES: u64 = 1024;
 /// Room counts against a limit on the process's memory even while it is not used.
 const MOST_EXPECTED_ENTRIES: u64 = 500_000;
+const MOST_GLUED_ENTRIES: usize = 1000;
 const FIRST_LOOK_BYTES: u64 = 4 << 10;
 const START_BYTES: u64 = 512 << 10;
 
@@ -130,21 +132,18 @@ fn scan_chunk<T: Numbered>(
         if is_blank(bytes) {
             return;
         }
-        let line = chunk.lines;
-        let is_unfinished = span.end() == input.source.size();
-        match parse(bytes, span) {
-            Some(Parsed::Entry(mut entry)) => {
-                *entry.line() = line;
-                chunk.entries.push(entry);
-            }
-            Some(Parsed::Header) => {
-                chunk.damage.push(Damage { kind: DamageKind::SecondHeader, line });
-            }
-            Some(Parsed::Skipped) => {}
-            None if is_unfinished => chunk.damage.push(Damage { kind: DamageKind::TornLine, line }),
-            None | Some(Parsed::Corrupt) => {
-                chunk.damage.push(Damage { kind: DamageKind::CorruptLine, line });
-            }
+        if let Some(parsed) = parse(bytes, span) {
+            return chunk.add(parsed);
+        }
+        let mut start = 0;
+        for end in ends_of_glued_entries(bytes) {
+            let entry = Span::new(span.offset() + start as u64, end - start);
+            chunk.add(parse(&bytes[start..end], entry).unwrap_or(Parsed::Corrupt));
+            start = end;
+        }
+        if !is_blank(&bytes[start..]) {
+            let is_unfinished = span.end() == input.source.size();
+            chunk.note(if is_unfinished { DamageKind::TornLine } else { DamageKind::CorruptLine });
         }
     };
     lines::find_in_lines(input, starts, |bytes, span| {
@@ -155,6 +154,42 @@ fn scan_chunk<T: Numbered>(
         None::<()>
     })?;
     Ok(chunk)
+}
+
+impl<T: Numbered> Chunk<T> {
+    fn add(&mut self, parsed: Parsed<T>) {
+        match parsed {
+            Parsed::Entry(mut entry) => {
+                *entry.line() = self.lines;
+                self.entries.push(entry);
+            }
+            Parsed::Header => self.note(DamageKind::SecondHeader),
+            Parsed::Skipped => {}
+            Parsed::Corrupt => self.note(DamageKind::CorruptLine),
+        }
+    }
+
+    fn note(&mut self, kind: DamageKind) {
+        let damage = Damage { kind, line: self.lines };
+        if self.damage.last() != Some(&damage) {
+            self.damage.push(damage);
+        }
+    }
+}
+
+/// Where each whole object at the start of a line ends. A file that lacked its last line break
+/// gets its next entry on the same line.
+#[cold]
+fn ends_of_glued_entries(line: &[u8]) -> Vec<usize> {
+    let mut values = serde_json::Deserializer::from_slice(line).into_iter::<IgnoredAny>();
+    let mut ends = Vec::new();
+    while ends.len() < MOST_GLUED_ENTRIES
+        && line[values.byte_offset()..].starts_with(b"{")
+        && let Some(Ok(_)) = values.next()
+    {
+        ends.push(values.byte_offset());
+    }
+    ends
 }
 
 /// A byte order mark counts as nothing, and so does the Ctrl-Z that Windows' `copy` appends.

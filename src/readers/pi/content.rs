@@ -7,8 +7,9 @@ use serde_json::Value;
 use super::entry::{Blocks, Entry, Message};
 use super::status;
 use crate::readers::arguments::Arguments;
+use crate::readers::foreign;
 use crate::readers::jsonl::json::{Raw, mend_surrogates};
-use crate::session::{Action, CallText, Content, EditText, Ended};
+use crate::session::{Action, CallText, Content, EditText, Ended, settled};
 
 pub(super) fn action_of(tool: &[u8]) -> Action {
     match tool {
@@ -43,6 +44,11 @@ pub(crate) fn content(entry: &Entry) -> Content {
     Content { text, label, error: first(&[message.error_message]) }
 }
 
+/// The project's instructions in a system message.
+pub(super) fn instructions<'a>(message: &Message<'a>) -> Option<Raw<'a>> {
+    message.sections.shape::<Arguments>().get("project_context").filter(|text| !text.is_null())
+}
+
 /// The new text that a `context_edit` gives its target.
 fn replacement(entry: &Entry) -> String {
     text_of(&entry.replacement.shape::<Message>().content)
@@ -69,16 +75,26 @@ pub(crate) fn live_call<'a>(
     is_error: bool,
 ) -> (CallText, Ended, &'a str) {
     let call = describe(tool, &Raw::of(arguments).shape());
-    let ended = if is_error { status::ended(call.action, output) } else { Ended::Ok };
+    let own = action_of(tool.as_bytes());
+    let mut ended = if is_error { status::ended(own, output) } else { Ended::Ok };
+    if call.action != own {
+        ended = settled(call.action, ended, output);
+    }
     (call, ended, status::printed(output, ended))
+}
+
+/// Set for a tool that is not Pi's own, but is plainly a shell or an editor.
+pub(super) fn foreign_action(tool: &[u8], arguments: &Arguments) -> Option<Action> {
+    let tool = str::from_utf8(tool).ok().filter(|_| action_of(tool) == Action::Other)?;
+    foreign::action_of(tool, arguments)
 }
 
 pub(super) fn edits(arguments: &Arguments) -> Vec<EditText> {
     let mut edits = Vec::new();
-    if let Some(path) = arguments.edited_path() {
+    if let Some(path) = arguments.path().and_then(Raw::string) {
         arguments.for_each_change(|change| {
             let change = change.map(|text| text.text().into_owned());
-            edits.push(EditText { path: path.clone(), change });
+            edits.push(EditText { path: path.to_string(), change });
         });
     }
     edits
@@ -86,6 +102,11 @@ pub(super) fn edits(arguments: &Arguments) -> Vec<EditText> {
 
 pub(super) fn describe(tool: &str, arguments: &Arguments) -> CallText {
     let action = action_of(tool.as_bytes());
+    if action == Action::Other
+        && let Some(call) = foreign::describe(tool, arguments)
+    {
+        return call;
+    }
     let main = match action {
         Action::Shell => arguments.get("command"),
         Action::Edit => arguments.path(),

@@ -46,6 +46,7 @@ shape! {
         "customType" => custom_type,
         "summary" => summary,
         "durationMs" => duration_ms,
+        "sections" => sections,
         "details" => details,
         "nestedCalls" => nested_calls: NestedCalls<'a>,
     }
@@ -110,11 +111,6 @@ impl<'a> Blocks<'a> {
 }
 
 impl Arguments<'_> {
-    /// The path that an edit or a write changes. Pi drops an `@` before it.
-    pub(super) fn edited_path(&self) -> Option<String> {
-        Some(self.path()?.string()?.trim_start_matches('@').to_owned())
-    }
-
     /// Each change of an edit or a write, in any form that Pi accepts.
     pub(super) fn for_each_change(&self, mut visit: impl FnMut(Change<Raw>)) {
         match (self.get("oldText"), self.get("newText").or_else(|| self.get("content"))) {

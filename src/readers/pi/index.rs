@@ -1,8 +1,9 @@
 //! Reduces a Pi entry to an event, plus the ids that tie it to others.
 
-use super::content::{action_of, text_of};
+use super::content::{action_of, foreign_action, instructions, text_of};
 use super::entry::{self, Block, Blocks, Entry, Message};
-use super::status;
+use super::{paths, status};
+use crate::readers::arguments::Arguments;
 use crate::readers::jsonl::json::Raw;
 use crate::readers::jsonl::{Numbered, Parsed};
 use crate::session::{
@@ -46,6 +47,11 @@ pub(crate) enum Link {
     Answers {
         call: u64,
         says_aborted: bool,
+        /// It is the report of a sub-agent that may have edited.
+        hides_work: bool,
+    },
+    SystemMessage {
+        has_instructions: bool,
     },
     KeepsFrom(u64),
     /// Format 1 counts lines that hold JSON, from the header as 0.
@@ -121,7 +127,7 @@ pub(crate) fn node(entry: &Entry, line: &[u8], span: Span) -> Parsed<Node> {
         time: Time::of(entry.timestamp.time()),
         kind,
         presence: if is_private { Presence::Removed } else { Presence::Shown },
-        by_sub_agent: false,
+        sub_agent: 0,
         usage,
         span,
     };
@@ -139,6 +145,10 @@ fn message(message: &Message, line: &[u8]) -> Option<(EventKind, Link)> {
         b"bashExecution" => EventKind::UserCommand(user_command(message)),
         b"custom" | b"hookMessage" => note(message.custom_type),
         b"branchSummary" => EventKind::BranchSummary,
+        b"system" => {
+            let has_instructions = instructions(message).is_some();
+            return Some((EventKind::Other, Link::SystemMessage { has_instructions }));
+        }
         _ => EventKind::Other,
     };
     Some((kind, Link::None))
@@ -182,12 +192,36 @@ fn result(message: &Message, line: &[u8]) -> (EventKind, Link) {
         digest: output_digest as u32,
         is_cleared,
         has_edits: false,
+        details_edit: action == Action::Edit
+            && ended == Ended::Ok
+            && paths::may_be_respelled(&message.content),
         call: None,
         output: only_text(&message.content, line),
         took_ms,
     };
-    let link = message.tool_call_id.key().map(|call| Link::Answers { call, says_aborted });
+    let hides_work = action == Action::Delegate && may_have_edited(message.details, ended);
+    let link =
+        message.tool_call_id.key().map(|call| Link::Answers { call, says_aborted, hides_work });
     (EventKind::Result(result), link.unwrap_or(Link::None))
+}
+
+/// Pi's own example of a sub-agent tool keeps each agent's messages in the result's details.
+fn may_have_edited(details: Raw, ended: Ended) -> bool {
+    let details: Arguments = details.shape();
+    if details.get("results").is_none() {
+        return ended == Ended::Ok;
+    }
+    let works = |message: &Message| {
+        let mut calls = message.content.of_kind("toolCall");
+        calls.any(|call| {
+            let tool = call.name.word().unwrap_or_default();
+            matches!(action_of(&tool), Action::Shell | Action::Edit | Action::Delegate)
+                || foreign_action(&tool, &call.arguments).is_some()
+        })
+    };
+    details.objects("results").iter().any(|agent| {
+        agent.get("messages").is_none_or(|all| all.shape::<Vec<Message>>().iter().any(works))
+    })
 }
 
 /// Where the text is, if it is one block.
@@ -242,6 +276,7 @@ fn call(block: &Block, line: &[u8]) -> Call {
         id: block.id.key().unwrap_or_default(),
         digest: block.arguments.digest(&tool) as u32,
         answered: false,
+        foreign: foreign_action(&tool, &block.arguments),
         is_cleared: block.arguments.whole.is_cleared(),
         part,
     }

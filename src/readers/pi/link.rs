@@ -4,8 +4,11 @@
 use foldhash::HashMap;
 
 use super::index::{Link, Nodes, Ties};
+use super::paths;
 use crate::readers::pairing::{OpenCalls, answer, time_by_clock};
-use crate::session::{Action, Ended, Event, EventKind, Index, Presence, RecordKind, Stop};
+use crate::session::{
+    Action, Ended, Event, EventKind, Gap, GapKind, Index, Presence, RecordKind, Stop,
+};
 
 /// Fills in the index's events and replacements.
 pub(super) fn link(Nodes { events, ties }: Nodes, index: &mut Index) {
@@ -16,6 +19,23 @@ pub(super) fn link(Nodes { events, ties }: Nodes, index: &mut Index) {
     confirm_interruptions(&mut index.events, &ties);
     mark_our_own(&mut index.events);
     pair_calls(&mut index.events, &ties);
+    list_gaps_and_instructions(index, &ties);
+    let is_system = |ties: &Ties| matches!(ties.link, Link::SystemMessage { .. });
+    index.respelled_before = paths::exact_from(&index.events, ties.iter().position(is_system));
+}
+
+fn list_gaps_and_instructions(index: &mut Index, ties: &[Ties]) {
+    for (event, Ties { link, .. }) in ties.iter().enumerate() {
+        match link {
+            Link::Answers { hides_work: true, .. } if index.events[event].counts() => {
+                index.gaps.push(Gap { event, kind: GapKind::SubAgent });
+            }
+            Link::SystemMessage { has_instructions: true } => {
+                index.instructions.push((event, index.events[event].span));
+            }
+            _ => {}
+        }
+    }
 }
 
 /// By id. Few entries are ever pointed at, so only those are listed.

@@ -7,6 +7,7 @@ mod export;
 mod index;
 mod link;
 mod nested;
+mod paths;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -20,10 +21,11 @@ use serde_json::Value;
 use super::arguments::Arguments;
 use super::jsonl::json::parse;
 use super::jsonl::{self, Parsed};
+use super::{questions, todos};
 use crate::error::{Error, Result};
 use crate::session::{
     Agent, CallText, Content, Damage, DamageKind, EditText, Ended, EventKind, Header, Index, Input,
-    Line, Reader, RecordKind, Ref, Span,
+    Line, Reader, RecordKind, Ref, Span, TodoChange,
 };
 
 pub(crate) struct Pi;
@@ -96,6 +98,30 @@ impl Reader for Pi {
         parse::<Arguments, _>(arguments, content::edits).filter(|edits| !edits.is_empty())
     }
 
+    fn applied_edits(&self, result: Line, asked: &[EditText]) -> Option<Vec<EditText>> {
+        paths::as_found(&self.content(result)?.text, asked)
+    }
+
+    fn respell(&self, path: &mut String) {
+        paths::respell(path);
+    }
+
+    /// A tool that changes one item at a time keeps the whole list in its result's details.
+    fn todo_change(&self, call: Line, position: usize, result: Line) -> Option<TodoChange> {
+        let kept = |entry: &Entry| todos::whole_list(&entry.message.details.shape());
+        parse::<Entry, _>(result.bytes, kept)?
+            .or_else(|| with_arguments(call, position, todos::whole_list)?)
+    }
+
+    fn with_questions(&self, call: Line, position: usize, output: &str) -> Option<String> {
+        with_arguments(call, position, |arguments| questions::with_questions(arguments, output))
+    }
+
+    fn instruction(&self, line: Line) -> Option<String> {
+        let text = |entry: &Entry| Some(content::instructions(&entry.message)?.text().into_owned());
+        parse::<Entry, _>(line.bytes, text)?
+    }
+
     fn printed<'a>(&self, output: &'a str, ended: Ended) -> &'a str {
         status::printed(output, ended)
     }
@@ -103,6 +129,16 @@ impl Reader for Pi {
     fn record(&self, line: Line) -> Option<Value> {
         parse::<Entry, _>(line.bytes, content::data)
     }
+}
+
+fn with_arguments<T>(call: Line, position: usize, take: impl FnOnce(&Arguments) -> T) -> Option<T> {
+    parse::<Entry, _>(call.bytes, |entry| {
+        let arguments = match call.item {
+            0 => &entry.message.content.of_kind("toolCall").nth(position)?.arguments,
+            _ => &entry.message.nested_calls.calls.get(position)?.arguments,
+        };
+        Some(take(arguments))
+    })?
 }
 
 fn with_nested_calls(input: &Input, branch: Nodes) -> Result<Nodes> {

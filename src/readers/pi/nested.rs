@@ -1,6 +1,6 @@
 //! The calls that a script made in Pi's code mode. Pi lists them in the script's own result.
 
-use super::content::{action_of, describe};
+use super::content::{action_of, describe, foreign_action};
 use super::entry::{Entry, NestedCall};
 use super::index::{Link, Node, Parent, Ties};
 use super::status;
@@ -39,9 +39,10 @@ pub(super) fn nodes(entry: &Entry, outer: &Event) -> Vec<Node> {
             id,
             digest: nested.arguments.digest(&*tool) as u32,
             is_cleared: nested.arguments.whole.is_cleared(),
+            foreign: foreign_action(tool.as_bytes(), &nested.arguments),
             ..Call::default()
         });
-        let link = Link::Answers { call: id, says_aborted: false };
+        let link = Link::Answers { call: id, says_aborted: false, hides_work: false };
         results.push(node(result_item(position), EventKind::Result(result(nested)), link));
     }
     let reply = Reply { calls: calls.into(), ..Reply::default() };

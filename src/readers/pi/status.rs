@@ -71,7 +71,10 @@ fn tool_error(first_line: &str) -> ToolError {
         matches!(line.split(' ').collect::<Vec<_>>()[..], ["Tool", _, "not", "found"]);
     if line.starts_with("Could not find the exact") || line.starts_with("Could not find edits[") {
         ToolError::TextNotFound
-    } else if is_unknown_tool || line.contains("is not available and could not be downloaded") {
+    } else if is_unknown_tool
+        || line.contains(" is not available as a direct tool call")
+        || line.contains("is not available and could not be downloaded")
+    {
         ToolError::Unavailable
     } else if line.starts_with("Validation failed for tool") {
         ToolError::InvalidArguments

@@ -1,3 +1,5 @@
+mod tools;
+
 use std::io;
 
 use serde_json::json;
