@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::entry::Entry;
 use super::index::{self, Author, Holds, Node};
 use super::link::{self, Shared};
+use super::order;
 use super::results::Remark;
 use crate::error::Result;
 use crate::readers::jsonl::json::parse;
@@ -26,7 +27,10 @@ struct Lines {
 }
 
 pub(super) fn nodes_of(input: &Input) -> Result<Entries<Node>> {
-    jsonl::scan(input, |line, span| parse::<Entry, _>(line, |entry| index::node(entry, line, span)))
+    let node = |line: &[u8], span| parse::<Entry, _>(line, |entry| index::node(entry, line, span));
+    let mut read = jsonl::scan(input, node)?;
+    order::calls_first(&mut read.entries);
+    Ok(read)
 }
 
 /// `nodes` are those of the session's own file.

@@ -155,7 +155,7 @@ impl Conversation<'_> {
         }
         self.steps.extend(self.slash_command.take());
         if self.last_reply != Some(id) {
-            self.steps.extend(self.queue.take_delivered());
+            self.steps.extend(self.queue.take_seen(node.at));
         }
         self.last_reply = Some(id);
         if let Some(&earlier) = self.paying.get(&id) {

@@ -7,6 +7,7 @@ mod entry;
 mod family;
 mod index;
 mod link;
+mod order;
 mod queue;
 mod recorded;
 mod results;

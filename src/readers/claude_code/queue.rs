@@ -2,6 +2,7 @@
 //! took up mid-turn only as it entered and left the queue.
 
 use crate::readers::steps::Step;
+use crate::session::Time;
 use crate::text::digest;
 
 /// Texts are given by their digests. A line that takes messages out need not say which.
@@ -19,7 +20,8 @@ pub(super) struct Queue(Vec<Waiting>);
 struct Waiting {
     text: u64,
     request: Step,
-    is_delivered: bool,
+    /// When it left the queue for the running turn.
+    delivered: Option<Time>,
 }
 
 impl Operation {
@@ -41,14 +43,14 @@ impl Queue {
     pub(super) fn apply(&mut self, operation: Operation, request: Step) {
         let is_meant = |named: Option<u64>, text| named.is_none_or(|named| named == text);
         match operation {
-            Operation::Enter(text) => self.0.push(Waiting { text, request, is_delivered: false }),
+            Operation::Enter(text) => self.0.push(Waiting { text, request, delivered: None }),
             Operation::Deliver(named) => {
-                for waiting in &mut self.0 {
-                    waiting.is_delivered |= is_meant(named, waiting.text);
+                for waiting in self.0.iter_mut().filter(|it| is_meant(named, it.text)) {
+                    waiting.delivered.get_or_insert(request.event.time);
                 }
             }
             Operation::Withdraw(named) => {
-                self.0.retain(|waiting| waiting.is_delivered || !is_meant(named, waiting.text));
+                self.0.retain(|it| it.delivered.is_some() || !is_meant(named, it.text));
             }
         }
     }
@@ -67,9 +69,11 @@ impl Queue {
         }
     }
 
-    /// The requests that the model's next reply has seen, and that have no line of their own.
-    pub(super) fn take_delivered(&mut self) -> Vec<Step> {
-        self.0.extract_if(.., |waiting| waiting.is_delivered).map(|it| it.request).collect()
+    /// The requests that a reply of this time has seen, and that have no line of their own. Times
+    /// decide, because the queue's lines are written sooner than the conversation's.
+    pub(super) fn take_seen(&mut self, reply_at: Option<i64>) -> Vec<Step> {
+        let is_seen = |it: &mut Waiting| it.delivered.is_some_and(|time| time.known() <= reply_at);
+        self.0.extract_if(.., is_seen).map(|waiting| waiting.request).collect()
     }
 }
 

@@ -37,7 +37,9 @@ pub(super) fn mark(nodes: &mut [Node]) {
         live = parents[position];
     }
     for position in 1..nodes.len() {
-        let unlinked = nodes[position].id.is_none().then_some(position - 1);
+        // A line whose parent is lost, or comes later, goes with the line before it.
+        let is_root = nodes[position].id.is_some() && nodes[position].parent.is_none();
+        let unlinked = (!is_root).then_some(position - 1);
         if let Some(above) = parents[position].or(unlinked) {
             nodes[position].is_rewound |= nodes[above].is_rewound;
         }

@@ -63,6 +63,11 @@ fn a_message_typed_mid_turn_is_one_request_if_the_model_got_it() {
         vec![removed.clone()],
         vec![removed.clone(), attached("Use pnpm".into())],
         vec![attached("Use pnpm".into()), queue("remove", Some("Use pnpm"))],
+        vec![
+            with(removed.clone(), "timestamp", "2026-03-01T09:00:05Z"),
+            with(say("Written late"), "timestamp", "2026-03-01T09:00:01Z"),
+            attached("Use pnpm".into()),
+        ],
         vec![removed.clone(), queue("dequeue", None), user("Use pnpm")],
     ] {
         assert_eq!(typed("Use pnpm", &after), ["Use pnpm"]);

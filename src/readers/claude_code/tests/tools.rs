@@ -184,3 +184,11 @@ fn an_answer_comes_with_its_question_once() {
     let session = session(&[first(), asked, result("a", answer, false)]);
     assert_eq!(session.output(results_of(&session, Action::Question)[0]).unwrap(), answer);
 }
+
+#[test]
+fn a_result_that_was_written_before_its_call_still_answers_it() {
+    let edit =
+        call("a", "Edit", json!({"file_path": "a.js", "old_string": "a", "new_string": "b"}));
+    let debrief = debrief(&[first(), result("a", "", false), edit, say("Done")]);
+    assert_eq!(edits(&debrief), [("a.js", 1, 1)]);
+}
