@@ -19,7 +19,7 @@ describe.skipIf(process.platform === "win32")("a revert", () => {
       const script = [
         edit("staged.js", "staged", "agent"),
         thinking.hold(batch(bash("sed -i.bak s/two/2/ crlf.js"), bash("rm untracked.js run.sh"))),
-        bash("git checkout -q unstaged.js"),
+        bash("git checkout -q -- unstaged.js"),
         resetCall(),
       ];
       const { rpc, model, sandbox, sh, files, gitFolder } = await gitScenario({
@@ -101,7 +101,7 @@ describe.skipIf(process.platform === "win32")("a revert", () => {
     await pi.command("/reset-revert nowhere.js");
     expect(pi.notices().slice(-2)).toEqual([
       "Nothing was reverted.",
-      "The revert failed: nowhere.js has no change to revert.",
+      "The revert failed: nowhere.js has no recorded change.",
     ]);
     expect(files()).toEqual(untouched);
 
@@ -200,6 +200,8 @@ describe.skipIf(process.platform === "win32")("a revert", () => {
       ["b.js", "a.js"],
     ]);
     await pi.command("/reset-revert");
+    expect(pi.notices().at(-1)).toMatch(/^Put back 1 file.*a.js .* during `sh change.sh`/s);
+    await pi.command("/reset-revert a.js");
     expect(files()).toEqual(before);
   });
 
@@ -278,7 +280,7 @@ describe.skipIf(process.platform === "win32")("with no snapshots", () => {
   });
 
   test("past the size limit they are off, with one notice", async () => {
-    const started = await gitScenario({ script: [bash("true"), bash("true"), ...script()] });
+    const started = await gitScenario({ script: [bash("sh -c :"), bash("sh -c :"), ...script()] });
     started.sh("for n in $(seq 63); do dd if=/dev/null of=$n bs=1 seek=8000000 2>&1; done");
     const pi = await started.rpc();
     const { card } = await resetBy(pi, "go");

@@ -1,4 +1,4 @@
-//! Snapshots and reverts. A problem is a value here, since the extension acts on its kind.
+//! Snapshots, undo and redo. A problem is a value here, since the extension acts on its kind.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -7,10 +7,13 @@ use napi::bindgen_prelude::Object;
 use napi_derive::napi;
 
 use super::job::{Cancellation, spawn};
-use super::json::FromJs;
+use super::json::{FromJs, ToJs};
 use crate::cancel::Cancel;
-use crate::workspace::recorder::{Calls, Options, Recorder};
-use crate::workspace::{Result, revert};
+use crate::workspace::call::{Call, CallEnd};
+use crate::workspace::choice::Scope;
+use crate::workspace::ledger::TaskSteps;
+use crate::workspace::recorder::{Options, Recorder};
+use crate::workspace::{By, Result, journal, show, undo};
 
 /// Call one method at a time. The first one that works takes the first snapshot.
 #[napi]
@@ -28,8 +31,23 @@ impl WorkspaceRecorder {
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<{ Ok: null } | { Err: WorkspaceProblem }>")]
-    pub fn begin<'env>(&self, env: &'env Env) -> napi::Result<Object<'env>> {
-        self.with_recorder(env, Recorder::begin)
+    pub fn begin_request<'env>(&self, env: &'env Env) -> napi::Result<Object<'env>> {
+        self.with_recorder(env, Recorder::begin_request)
+    }
+
+    /// Resolves with false for a call that cannot write, which needs no `end`.
+    #[napi(catch_unwind, ts_return_type = "Promise<{ Ok: boolean } | { Err: WorkspaceProblem }>")]
+    pub fn begin<'env>(
+        &self,
+        env: &'env Env,
+        #[napi(ts_arg_type = "RecorderCall")] call: FromJs<Call>,
+    ) -> napi::Result<Object<'env>> {
+        self.with_recorder(env, move |recorder, cancel| recorder.begin(&call.0, cancel))
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<{ Ok: null } | { Err: WorkspaceProblem }>")]
+    pub fn look_again<'env>(&self, env: &'env Env) -> napi::Result<Object<'env>> {
+        self.with_recorder(env, Recorder::look_again)
     }
 
     #[napi(
@@ -39,9 +57,18 @@ impl WorkspaceRecorder {
     pub fn end<'env>(
         &self,
         env: &'env Env,
-        #[napi(ts_arg_type = "EndedCalls")] calls: FromJs<Calls>,
+        #[napi(ts_arg_type = "RecorderCallEnd")] end: FromJs<CallEnd>,
     ) -> napi::Result<Object<'env>> {
-        self.with_recorder(env, move |recorder, cancel| recorder.end(&calls.0, cancel))
+        self.with_recorder(env, move |recorder, cancel| recorder.end(&end.0, cancel))
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<{ Ok: null } | { Err: WorkspaceProblem }>")]
+    pub fn note_outsider<'env>(
+        &self,
+        env: &'env Env,
+        #[napi(ts_arg_type = "RecorderCall")] call: FromJs<Call>,
+    ) -> napi::Result<Object<'env>> {
+        self.with_recorder(env, move |recorder, cancel| recorder.note_outsider(&call.0, cancel))
     }
 
     /// Stops its work, and frees its memory and its store.
@@ -76,36 +103,48 @@ impl WorkspaceRecorder {
 #[napi(catch_unwind, ts_return_type = "Promise<{ Ok: FileListing } | { Err: WorkspaceProblem }>")]
 pub fn show_steps<'env>(
     env: &'env Env,
-    #[napi(ts_arg_type = "RevertRequest")] request: FromJs<revert::Request>,
+    #[napi(ts_arg_type = "TaskSteps")] task: FromJs<TaskSteps>,
+    #[napi(ts_arg_type = "UndoScope")] scope: FromJs<Scope>,
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
-    spawn(env, cancel, move |cancel| Ok(revert::show(&request.0, cancel)))
+    spawn(env, cancel, move |cancel| Ok(show::show(&task.0, &scope.0, cancel)))
 }
 
 #[napi(catch_unwind, ts_return_type = "Promise<{ Ok: FileListing } | { Err: WorkspaceProblem }>")]
-pub fn prepare_revert<'env>(
+pub fn prepare_undo<'env>(
     env: &'env Env,
-    #[napi(ts_arg_type = "RevertRequest")] request: FromJs<revert::Request>,
+    #[napi(ts_arg_type = "TaskSteps")] task: FromJs<TaskSteps>,
+    #[napi(ts_arg_type = r#""undo" | "redo""#)] by: FromJs<By>,
+    #[napi(ts_arg_type = "UndoScope")] scope: FromJs<Scope>,
 ) -> napi::Result<Object<'env>> {
-    spawn(env, None, move |cancel| Ok(revert::prepare(&request.0, cancel)))
+    spawn(env, None, move |cancel| Ok(undo::prepare(&task.0, by.0, &scope.0, cancel)))
 }
 
-#[napi(catch_unwind, ts_return_type = "Promise<{ Ok: MadeRevert } | { Err: WorkspaceProblem }>")]
-pub fn make_revert<'env>(
+#[napi(catch_unwind, ts_return_type = "Promise<{ Ok: MadeUndo } | { Err: WorkspaceProblem }>")]
+pub fn make_undo<'env>(
     env: &'env Env,
-    #[napi(ts_arg_type = "RevertOrder")] order: FromJs<revert::Order>,
+    #[napi(ts_arg_type = "UndoOrder")] order: FromJs<undo::Order>,
 ) -> napi::Result<Object<'env>> {
-    spawn(env, None, move |cancel| Ok(revert::make(&order.0, cancel)))
+    spawn(env, None, move |cancel| Ok(undo::make(&order.0, cancel)))
+}
+
+/// What was recorded for a session, by any process.
+#[napi(catch_unwind, ts_return_type = "JournalNote[]")]
+pub fn journal_of(stores: String, session_id: String) -> ToJs {
+    ToJs::of(&journal::read(stores.as_ref(), &session_id))
 }
 
 #[cfg(test)]
 pub(super) fn declare_types(all: &mut impl ts_rs::TypeVisitor) {
     all.visit::<Options>();
-    all.visit::<Calls>();
+    all.visit::<Call>();
+    all.visit::<CallEnd>();
     all.visit::<crate::workspace::recorder::Recorded>();
     all.visit::<crate::workspace::Problem>();
-    all.visit::<revert::Request>();
-    all.visit::<revert::Listing>();
-    all.visit::<revert::Order>();
-    all.visit::<revert::Made>();
+    all.visit::<TaskSteps>();
+    all.visit::<Scope>();
+    all.visit::<crate::workspace::listing::Listing>();
+    all.visit::<undo::Order>();
+    all.visit::<undo::Made>();
+    all.visit::<journal::Note>();
 }

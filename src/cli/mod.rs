@@ -15,6 +15,7 @@ mod session;
 mod table;
 mod terminal;
 mod transcript;
+mod undo;
 mod verdict;
 
 use std::path::Path;
@@ -46,6 +47,12 @@ enum Command {
     Scan(scan::Arguments),
     /// List a project's lessons, and whether the adopted ones worked. Needs no model
     Lessons(lessons::Arguments),
+    /// Show what the agent changed in the files, through the shell too
+    Diff(undo::DiffArguments),
+    /// Take out what the agent changed for the last request. Others' changes stay
+    Undo(undo::UndoArguments),
+    /// Bring the last undo back
+    Redo(undo::RedoArguments),
     /// Answer the Stop hook of Claude Code or Codex. It always exits with 0
     Hook(hook::Arguments),
 }
@@ -58,6 +65,9 @@ impl Command {
             Self::Review(arguments) => review::run(arguments, package_dir, cancel),
             Self::Reports(arguments) => reports::run(arguments, cancel),
             Self::Lessons(arguments) => lessons::run(arguments, cancel),
+            Self::Diff(arguments) => undo::diff(&arguments, cancel),
+            Self::Undo(arguments) => undo::undo(&arguments, cancel),
+            Self::Redo(arguments) => undo::redo(&arguments, cancel),
             Self::Hook(arguments) => hook::run(&arguments, cancel),
             Self::Scan(arguments) => scan::run(arguments, cancel),
         }

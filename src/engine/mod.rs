@@ -21,6 +21,7 @@ pub(crate) mod standalone;
 pub(crate) mod task;
 pub(crate) mod threads;
 pub(crate) mod through_pi;
+pub(crate) mod undo;
 
 use jiff::Timestamp;
 

@@ -123,6 +123,13 @@ export function registerCard<Data>(
   };
 }
 
+/** Draws a message of ours to the agent under a title, where Pi would show its raw type. */
+export function registerMessageCard(pi: ExtensionAPI, type: string, title: string): void {
+  pi.registerMessageRenderer(type, ({ content }, _options, theme) =>
+    typeof content === "string" ? drawCard({ title, rows: [{ text: content }] }, theme) : undefined,
+  );
+}
+
 /**
  * Keeps a card or a warning above the editor, until `undefined` takes it away. Outside the terminal
  * UI it is a notice. Never throws.

@@ -4,8 +4,9 @@ import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-c
 export interface Subcommand {
   name: string;
   description: string;
+  takesArguments?: boolean;
   /** `signal` fires when the session ends. An error that it throws becomes a notice. */
-  run(ctx: ExtensionCommandContext, signal: AbortSignal): Promise<void>;
+  run(ctx: ExtensionCommandContext, signal: AbortSignal, args: string): Promise<void>;
 }
 
 const byInstance = new WeakMap<ExtensionAPI, Subcommand[]>();

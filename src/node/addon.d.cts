@@ -45,8 +45,12 @@ export declare class StuckWatch {
 /** Call one method at a time. The first one that works takes the first snapshot. */
 export declare class WorkspaceRecorder {
   constructor(options: RecorderOptions);
-  begin(): Promise<{ Ok: null } | { Err: WorkspaceProblem }>;
-  end(calls: EndedCalls): Promise<{ Ok: RecordedStep | null } | { Err: WorkspaceProblem }>;
+  beginRequest(): Promise<{ Ok: null } | { Err: WorkspaceProblem }>;
+  /** Resolves with false for a call that cannot write, which needs no `end`. */
+  begin(call: RecorderCall): Promise<{ Ok: boolean } | { Err: WorkspaceProblem }>;
+  lookAgain(): Promise<{ Ok: null } | { Err: WorkspaceProblem }>;
+  end(end: RecorderCallEnd): Promise<{ Ok: RecordedStep | null } | { Err: WorkspaceProblem }>;
+  noteOutsider(call: RecorderCall): Promise<{ Ok: null } | { Err: WorkspaceProblem }>;
   /** Stops its work, and frees its memory and its store. */
   close(): void;
 }
@@ -86,6 +90,9 @@ export declare function historyCard(
   cancel?: Cancellation | undefined | null,
 ): Promise<HistoryCard>;
 
+/** What was recorded for a session, by any process. */
+export declare function journalOf(stores: string, sessionId: string): JournalNote[];
+
 export declare function knownFixes(
   project: Project,
   cancel?: Cancellation | undefined | null,
@@ -101,14 +108,16 @@ export declare function listReports(
   cancel?: Cancellation | undefined | null,
 ): Promise<ReportList>;
 
-export declare function makeRevert(
-  order: RevertOrder,
-): Promise<{ Ok: MadeRevert } | { Err: WorkspaceProblem }>;
+export declare function makeUndo(
+  order: UndoOrder,
+): Promise<{ Ok: MadeUndo } | { Err: WorkspaceProblem }>;
 
 export declare function pack(items: PackItem[], maxTokens: number): Packed;
 
-export declare function prepareRevert(
-  request: RevertRequest,
+export declare function prepareUndo(
+  task: TaskSteps,
+  by: "undo" | "redo",
+  scope: UndoScope,
 ): Promise<{ Ok: FileListing } | { Err: WorkspaceProblem }>;
 
 /** Writes nothing. */
@@ -158,7 +167,8 @@ export declare function scan(
 export declare function sendBackText(findings: Array<string>): string;
 
 export declare function showSteps(
-  request: RevertRequest,
+  task: TaskSteps,
+  scope: UndoScope,
   cancel?: Cancellation | undefined | null,
 ): Promise<{ Ok: FileListing } | { Err: WorkspaceProblem }>;
 
@@ -358,14 +368,12 @@ export interface DebriefCard {
   totals: Array<string>;
 }
 
-/** What is known of the calls that have just ended. */
-export interface EndedCalls {
-  /** The files that `edit` and `write` changed. */
-  edited: Array<string>;
-  /** Whether one of the calls, such as a shell's, could have changed any file. */
-  mayChangeAny: boolean;
-  /** When the first began to run, in Unix milliseconds. It may have waited for consent. */
-  startedAt?: number;
+/** Paths are as seen from the session's folder. */
+export interface DoneUndo {
+  /** The files that it changed. */
+  paths: Array<string>;
+  /** By step of the agent's: the files whose changes it took out or brought back. */
+  edits: { [key in string]: Array<string> };
 }
 
 export type Estimator = "byte-class" | "utf8-bytes/2";
@@ -387,27 +395,36 @@ export interface Failure {
 
 /** One file in a list of changes. */
 export interface FileLine {
-  /** As seen from Pi's folder. */
+  /** As seen from the agent's folder. */
   path: string;
   status: "created" | "changed" | "deleted";
   /** Added and removed. Absent for a file that is binary, very long or has no snapshot. */
   lines?: [number, number];
 }
 
-/** What the agent changed, or what a revert would. */
+/** What the agent changed, or what an undo or a redo would. */
 export interface FileListing {
-  /** Each says what the steps did to the file, not what a revert does. */
-  files: Array<FileLine>;
-  more: number;
+  /** Each says what the agent did to the file, not what an undo does. */
+  files: Array<FileRow>;
+  /** These stay unless the user picks them. */
+  optional: Array<FileRow>;
   left: Array<LeftFile>;
-  movedHead: boolean;
-  /** How many steps have expired or are damaged. */
-  lostSteps: number;
-  /** The last revert, or restore, was killed. Making this one finishes it, even with no files. */
-  finishesEarlier: boolean;
+  /** Sentences on what the lists cannot show. */
+  notes: Array<string>;
+  /** Whether some steps have expired or are damaged. */
+  hasLostSteps: boolean;
   diff?: string;
-  /** The revert's own step, which `make` takes. */
+  /** What `make` takes, if there is anything to make. With no files, it only keeps the books. */
   step?: string;
+}
+
+export interface FileRow {
+  /** As seen from the agent's folder. */
+  path: string;
+  /** "+12 -3", "+5, new" or "deleted". */
+  size: string;
+  /** Why it is optional. */
+  why?: string;
 }
 
 /** A pattern in the session that is worth attention. */
@@ -497,6 +514,17 @@ export type HostStop =
   | "SESSION_CHANGED"
   | "SESSION_SHUTDOWN"
   | "START_FAILED";
+
+export interface JournalNote {
+  /** Unix time in milliseconds. */
+  at: number;
+  by: StepBy;
+  step?: string;
+  /** Why some calls have no snapshot. */
+  gap?: string;
+  /** An undo or a redo is noted before it writes, and again with this when it is done. */
+  done?: DoneUndo;
+}
 
 /** What the stuck hint says of a failure that earlier sessions got past. */
 export interface KnownFix {
@@ -609,11 +637,13 @@ export interface Location {
   line: number;
 }
 
-export interface MadeRevert {
-  /** The files that this revert changed. */
-  changed: Array<string>;
+export interface MadeUndo {
+  done: DoneUndo;
+  /** The files that could not be written, and the folders that are not empty. */
   left: Array<LeftFile>;
-  patch?: string;
+  /** A file is among them, and trying again may work. */
+  hasFailed: boolean;
+  notes: Array<string>;
 }
 
 export interface ModelInfo {
@@ -716,20 +746,43 @@ export interface Proposal {
   present?: string;
 }
 
+/** What a batch of calls did. */
 export interface RecordedStep {
-  step: string;
+  /** Empty if no file changed. */
+  steps: Array<string>;
+  calls: Array<string>;
   /** Source files first. */
   files: Array<FileLine>;
   /** How many more files changed. */
   more: number;
 }
 
+/** With neither `edits` nor `command`, it is a tool that may write anything. */
+export interface RecorderCall {
+  id: string;
+  tool: string;
+  /** The files that an edit tool is about to change. */
+  edits?: Array<string>;
+  /** What a shell is about to run. */
+  command?: string;
+}
+
+export interface RecorderCallEnd {
+  id: string;
+  /** False for a call that was blocked, and for an edit that failed. */
+  ran: boolean;
+  /** When it began to run, in Unix milliseconds. It may have waited for consent. */
+  startedAt?: number;
+}
+
 export interface RecorderOptions {
   folders: WorkspaceFolders;
   sessionId: string;
-  /** Pi's own files are never recorded, even where they lie in the work tree. */
+  /** The agent's own files are never recorded, even where they lie in the work tree. */
   agentFolder: string;
   sessionFolder: string;
+  /** This process ends every call that it begins. If it dies, its calls are over. */
+  stays: boolean;
 }
 
 /** One error that occurs in two or more sessions. */
@@ -787,23 +840,11 @@ export interface ResetFacts {
   recurringFailures: Array<string>;
 }
 
-export interface RevertOrder {
-  folders: WorkspaceFolders;
-  step: string;
+export interface RevertedReset {
+  /** Names the patch. */
+  id: string;
   /** This session's earlier reverts, and its steps that brought files back. */
   earlier: Array<string>;
-  /** Names the patch. Absent where files are brought back. */
-  resetId?: string;
-}
-
-export interface RevertRequest {
-  folders: WorkspaceFolders;
-  /** The steps to take out, oldest first. */
-  steps: Array<string>;
-  /** Only these files and folders, as seen from Pi's folder. With none, all. */
-  paths: Array<string>;
-  /** The steps are reverts, and the files are to come back. */
-  bringsBack: boolean;
 }
 
 export interface ReviewEnd {
@@ -958,6 +999,20 @@ export interface StandaloneOptions {
   outDir?: string;
 }
 
+export type StepBy = "agent" | "undo" | "redo";
+
+/** Where to find a task's steps: in its session's journal, and as given here. */
+export interface TaskSteps {
+  folders: WorkspaceFolders;
+  sessionId: string;
+  /** What the session names, oldest first: those of earlier attempts, and of release 6fa8fe3. */
+  steps: Array<string>;
+  /** Those of them that are the first for a request. Only steps of the first schema need it. */
+  requestStarts: Array<string>;
+  /** The reasons why some calls have no snapshot. */
+  gaps: Array<string>;
+}
+
 export interface TokenTotals {
   input: number;
   output: number;
@@ -991,6 +1046,29 @@ export interface Transcript {
   damage: Array<Damage>;
 }
 
+export interface UndoOrder {
+  folders: WorkspaceFolders;
+  sessionId: string;
+  step: string;
+  /** For a revert after a reset, which also saves a patch. */
+  reset?: RevertedReset;
+}
+
+/** Paths are absolute, or as seen from the agent's folder. */
+export interface UndoScope {
+  /** Only the last so many requests that changed files. */
+  last?: number | null;
+  /** Only these steps. Without them, a redo takes the last undo. */
+  steps?: Array<string> | null;
+  /** Only these files and folders. To name a file also picks it. */
+  paths?: Array<string> | null;
+  /** Also the changes whose maker is unsure. */
+  unsure?: boolean | null;
+  /** The optional files that the user has ticked, and the others that they have unticked. */
+  picked?: Array<string> | null;
+  skipped?: Array<string> | null;
+}
+
 /** A file or folder that the scan had to pass over. */
 export interface UnreadableFile {
   path: string;
@@ -999,7 +1077,7 @@ export interface UnreadableFile {
   message: string;
 }
 
-/** The folder that Pi runs in, and the folder that holds all stores. */
+/** The folder that the agent runs in, and the folder that holds all stores. */
 export interface WorkspaceFolders {
   cwd: string;
   stores: string;
@@ -1011,4 +1089,4 @@ export interface WorkspaceProblem {
   why: string;
 }
 
-export type WorkspaceProblemKind = "no-project" | "over-limit" | "failed";
+export type WorkspaceProblemKind = "no-project" | "over-limit" | "git-is-busy" | "failed";

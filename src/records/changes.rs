@@ -15,6 +15,11 @@ pub(crate) struct StoredChanges {
     /// What a revert put back or a restore brought back.
     #[serde(default)]
     pub paths: Vec<String>,
+    /// Their ids in the snapshot store.
+    #[serde(default)]
+    pub steps: Vec<String>,
+    /// Why the calls have no snapshot.
+    pub gap: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -25,6 +30,9 @@ pub(crate) enum ChangedBy {
     Revert,
     /// It undid a revert.
     Restore,
+    /// It took out edits of this task, with no reset.
+    Undo,
+    Redo,
     /// The reset was undone, but not its revert, so this session's own edits are gone too.
     KeptRevert,
     /// The reset was undone, and what its child's agent changed is still in the files.

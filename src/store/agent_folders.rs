@@ -42,10 +42,19 @@ impl AgentFolders {
     }
 }
 
+/// The snapshots of every agent lie in Pi's folder, so that each knows of the others' calls.
+pub(crate) fn snapshots(project: &Path) -> PathBuf {
+    pi_home(project).join("debrief").join("snapshots")
+}
+
+fn pi_home(project: &Path) -> PathBuf {
+    home_of("PI_CODING_AGENT_DIR", "~/.pi/agent", project)
+}
+
 /// Pi's order: the variable, the project's setting, the user's setting, then a folder for each
 /// project.
 fn pi(project: &Path) -> AgentFolders {
-    let home = home_of("PI_CODING_AGENT_DIR", "~/.pi/agent", project);
+    let home = pi_home(project);
     let mut configured = variable("PI_CODING_AGENT_SESSION_DIR");
     let mut warnings = Vec::new();
     for file in [project.join(".pi"), home.clone()].map(|folder| folder.join("settings.json")) {

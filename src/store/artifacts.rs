@@ -77,14 +77,16 @@ pub(crate) fn save_page(
     replace(workspace, PAGES, &format!("session-{id}.html"), html.as_bytes())
 }
 
-/// Saves a revert's patch over its earlier one, and gives its path within the workspace.
-pub(crate) fn save_patch(
+/// Saves what a revert took out over what an earlier one did, and gives its path within the
+/// workspace. `ending` follows the reset's id in the file's name.
+pub(crate) fn save_attempt(
     workspace: &Path,
     reset_id: Uuid,
-    patch: &[u8],
+    ending: &str,
+    bytes: &[u8],
 ) -> crate::error::Result<PathBuf> {
-    let name = format!("{reset_id}.patch");
-    replace(workspace, ATTEMPTS, &name, patch)?;
+    let name = format!("{reset_id}{ending}");
+    replace(workspace, ATTEMPTS, &name, bytes)?;
     Ok(folder(Path::new(""), ATTEMPTS).join(name))
 }
 

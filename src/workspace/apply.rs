@@ -24,7 +24,8 @@ pub(super) fn apply<'a>(
     store: &Store,
     proceed: Proceed,
 ) -> io::Result<Vec<(&'a Change, String)>> {
-    let writes: Vec<&Change> = changes.iter().filter(|change| change.after.is_some()).collect();
+    let changes = changes.iter().filter(|change| change.is_real());
+    let writes: Vec<&Change> = changes.clone().filter(|change| change.after.is_some()).collect();
     // On some file systems `A.js` is in the way of `a.js`.
     let written: HashSet<String> = writes.iter().map(|change| change.path.to_lowercase()).collect();
     let is_in_the_way = |change: &&Change| {
@@ -32,7 +33,7 @@ pub(super) fn apply<'a>(
         folders_above(&path).chain([path.as_str()]).any(|place| written.contains(place))
     };
     // Children go before their folder.
-    let removals = changes.iter().rev().filter(|change| change.after.is_none());
+    let removals = changes.rev().filter(|change| change.after.is_none());
     let (in_the_way, others): (Vec<&Change>, Vec<&Change>) = removals.partition(is_in_the_way);
 
     let mut left = make_each(&in_the_way, root, store, proceed)?;
@@ -93,7 +94,7 @@ fn make_each<'a>(
     Ok(left)
 }
 
-/// A revert that was killed leaves one beside the file that it was writing.
+/// An undo that was killed leaves one beside the file that it was writing.
 pub(super) fn remove_partial(path: &str, root: &Path) {
     if check_folders(path, root, false).is_ok() {
         let _ = fs::remove_file(root.join(path).with_file_name(PARTIAL_NAME));
@@ -182,7 +183,7 @@ fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode))
 }
 
-/// Where Pi runs as root, as in a container, the file would otherwise become root's.
+/// Where the agent runs as root, as in a container, the file would otherwise become root's.
 #[cfg(unix)]
 fn take_owner(file: &File, replaced: &Path) {
     use std::os::unix::fs::{MetadataExt, fchown};

@@ -1,53 +1,285 @@
-//! Decides which differences between two snapshots are the agent's, and which it may not take out.
+//! Decides who made each change that came about during a batch of calls.
+//!
+//! No file system says who wrote a file. So a change is the agent's only if one of its calls was
+//! told to make it. When in doubt, it is `Unsure`, and no undo takes it out unasked.
 
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::disk::is_surely_before;
-use super::is_within;
-use super::recorder::Calls;
-use super::snapshot::{Difference, Entry};
-use super::step::{Change, State, Unkept};
+use super::batch::{Batch, BatchCall, Others, Seen};
+use super::call::{Matcher, Naming};
+use super::checkout::{self, Checkout};
+use super::disk::{FileKind, is_surely_before};
+use super::folders_above;
+use super::project::Project;
+use super::snapshot::{Difference, Entry, Snapshot};
+use super::step::{By, Change, HeadMove, Maker, State, Step, Unkept};
 
-/// An edit changes only its own file, and a call changes nothing before it runs.
-pub(super) fn is_of_calls(
-    difference: &Difference,
-    calls: &Calls,
-    edited: &[String],
-    begun_at: SystemTime,
-) -> bool {
-    if edited.iter().any(|path| is_within(path, &difference.path)) {
-        return true;
+/// `sed -i a.js; npm test` writes at once. If `a.js` was written later, the user may have saved it.
+const PROMPTLY: Duration = Duration::from_secs(1);
+/// A command that waited longer for consent, with no snapshot, may have written over such a save.
+const LONGEST_UNSEEN_WAIT: Duration = Duration::from_secs(2);
+
+struct Judge<'a> {
+    batch: &'a Batch,
+    /// One for each of the batch's calls.
+    matchers: Vec<Matcher<'a>>,
+    project: &'a Project,
+    snapshot: &'a Snapshot,
+    is_merging: bool,
+    sparse_moved: bool,
+    /// The paths that differ between the old and the new HEAD, with their old blobs.
+    followed: HashMap<String, String>,
+    new_folders: HashSet<&'a str>,
+    staged: OnceCell<HashMap<String, String>>,
+    blob_counts: OnceCell<HashMap<&'a str, u32>>,
+}
+
+struct Judged<'a> {
+    difference: Difference,
+    maker: Maker,
+    call: &'a BatchCall,
+}
+
+/// The step that a batch comes to, now that `checkout` is checked out.
+pub(super) fn step_of(
+    batch: &Batch,
+    checkout: &Checkout,
+    snapshot: &Snapshot,
+    project: &Project,
+) -> Step {
+    let has_command = batch.that_ran().any(|call| !call.claim.is_edit);
+    let may_commit = batch.that_ran().any(|call| call.claim.may_commit);
+    let head_move = batch.checkout.move_to(checkout, may_commit, project).filter(|_| has_command);
+    let judge = Judge::new(batch, checkout, head_move.as_ref(), snapshot, project);
+
+    let mut by_path: BTreeMap<&str, Vec<Judged>> = BTreeMap::new();
+    for seen in &batch.seen {
+        let earlier = by_path.entry(&seen.difference.path).or_default();
+        if let Some((maker, call)) = judge.maker_of(seen) {
+            add(earlier, Judged { difference: seen.difference.clone(), maker, call });
+        }
     }
-    let (Some(started_at), Some(after)) = (calls.started_at, &difference.after) else {
-        return calls.may_change_any;
-    };
-    let started_at = SystemTime::UNIX_EPOCH + Duration::from_millis(started_at as u64);
-    let changed = after.stamp.changed;
+    let took_ignored_file = has_command && batch.vanished.iter().any(|(_, size)| size.is_some());
+    let judged: Vec<Judged> = by_path.into_values().flatten().collect();
+    let mut step = Step::of(By::Agent, changes(judged, took_ignored_file));
+    (step.head, step.head_move) = (batch.checkout.commit.clone(), head_move);
+
+    for claim in batch.that_ran().map(|call| &call.claim).filter(|claim| claim.is_edit) {
+        let uncovered = claim.targets.iter().filter(|path| !snapshot.covers(path));
+        for path in uncovered.chain(&claim.outside) {
+            step.changes.push(Change::unkept_at(path, Unkept::Uncovered));
+        }
+    }
+    if has_command {
+        for path in &batch.new_repositories {
+            step.changes.push(Change::unkept_at(path, Unkept::Repository));
+        }
+        for (path, size) in &batch.vanished {
+            step.changes.push(Change { size: *size, ..Change::unkept_at(path, Unkept::Vanished) });
+        }
+    }
+    step
+}
+
+/// Joins a path's change to the one before, if nobody else came between.
+fn add<'a>(earlier: &mut Vec<Judged<'a>>, next: Judged<'a>) {
+    let state_of = |entry: &Option<Entry>| entry.as_ref().map(|entry| entry.state.clone());
+    let Some(last) = earlier.last_mut() else { return earlier.push(next) };
+    let between = state_of(&last.difference.after);
+    // A snapshot for another call can catch a file while it is being written.
+    let was_busy = between == Some(State::Unkept { why: Unkept::Busy });
+    if between != state_of(&next.difference.before) || (last.maker != next.maker && !was_busy) {
+        return earlier.push(next);
+    }
+    last.maker = last.maker.max(next.maker);
+    last.difference.after = next.difference.after;
+    if !last.difference.is_real() {
+        earlier.pop();
+    }
+}
+
+impl<'a> Judge<'a> {
+    fn new(
+        batch: &'a Batch,
+        checkout: &Checkout,
+        head_move: Option<&HeadMove>,
+        snapshot: &'a Snapshot,
+        project: &'a Project,
+    ) -> Self {
+        let mut is_merging = batch.checkout.is_merging || checkout.is_merging;
+        let mut followed = HashMap::default();
+        if head_move.is_some_and(|it| !it.only_commits) {
+            let (from, to) = (batch.checkout.commit.as_deref(), checkout.commit.as_deref());
+            match checkout::paths_between(from, to, project) {
+                Ok(paths) => followed = paths,
+                // Any file may have followed.
+                Err(_) => is_merging = true,
+            }
+        }
+        let differences = batch.seen.iter().map(|seen| &seen.difference);
+        let new_folders = differences.filter(|it| it.before.is_none() && is_folder(&it.after));
+        Self {
+            batch,
+            matchers: batch.calls.iter().map(|call| call.claim.matcher()).collect(),
+            project,
+            snapshot,
+            is_merging,
+            sparse_moved: head_move.is_some_and(|it| it.sparse_moved),
+            followed: with_folders(followed),
+            new_folders: new_folders.map(|it| it.path.as_str()).collect(),
+            staged: OnceCell::new(),
+            blob_counts: OnceCell::new(),
+        }
+    }
+
+    /// With the call that it is laid to. `None` if it is not the agent's.
+    fn maker_of(&self, seen: &Seen) -> Option<(Maker, &'a BatchCall)> {
+        let Difference { path, before, after } = &seen.difference;
+        let is_of_folder = [before, after].iter().all(|it| it.is_none() || is_folder(it));
+        let is_contested = seen.others == Others::NamedIt && !is_of_folder;
+        let sure = if is_contested { Maker::Shared } else { Maker::Agent };
+
+        let mut commands = Vec::new();
+        for &at in &seen.calls {
+            let (call, naming) = (&self.batch.calls[at], self.matchers[at].naming(path));
+            if call.ran != Some(true) || is_from_the_wait(seen, call) {
+                continue;
+            }
+            if call.claim.is_edit && naming.is_some() {
+                return Some((if self.is_merging { Maker::Git } else { sure }, call));
+            }
+            if !call.claim.is_edit {
+                commands.push((call, naming));
+            }
+        }
+        // The last is the innermost, where a script makes calls of its own.
+        let &(last, _) = commands.last()?;
+        if self.has_followed_git(&seen.difference) {
+            // `git reset --hard origin/main` also throws away what git cannot give back.
+            let old_blob = self.followed.get(path).map(String::as_str);
+            let was_uncommitted = blob(before).is_some_and(|blob| Some(blob) != old_blob);
+            let is_wiped = commands.iter().any(|(call, _)| call.claim.wipes_tracked);
+            let may_be_wanted = was_uncommitted && is_wiped && !self.is_merging;
+            return Some((if may_be_wanted { Maker::Shared } else { Maker::Git }, last));
+        }
+        if let Some((call, _)) = commands.iter().find(|it| self.was_told_to(seen, it.0, it.1)) {
+            return Some((sure, call));
+        }
+        match seen.others {
+            Others::NamedIt if commands.iter().all(|(_, naming)| naming.is_none()) => None,
+            Others::NamedIt | Others::MayHaveWritten => Some((Maker::Shared, last)),
+            Others::Idle => Some((Maker::Unsure, last)),
+        }
+    }
+
+    fn has_followed_git(&self, Difference { path, before, after }: &Difference) -> bool {
+        let came_or_went = before.is_none() || after.is_none();
+        self.is_merging
+            || self.followed.contains_key(path)
+            || (self.sparse_moved && came_or_went && self.staged().contains_key(path))
+    }
+
+    fn was_told_to(&self, seen: &Seen, call: &BatchCall, naming: Option<Naming>) -> bool {
+        let (claim, Difference { path, before, after }) = (&call.claim, &seen.difference);
+        let Some(entry) = after else {
+            let is_tracked = || self.staged().contains_key(path);
+            return naming.is_some()
+                || ((claim.wipes_tracked || claim.wipes_untracked) && !is_tracked());
+        };
+        if is_folder(after) {
+            return naming.is_some();
+        }
+        let started_at = call.started_at.unwrap_or(call.begun_at);
+        let may_hide_a_save =
+            before.is_some() && seen.since.max(call.begun_at) + LONGEST_UNSEEN_WAIT < started_at;
+        let is_prompt = entry.stamp.changed <= started_at + PROMPTLY && !may_hide_a_save;
+        let is_as_staged = || blob(after) == self.staged().get(path).map(String::as_str);
+        let is_expected = || blob(after).is_some() && (self.is_copy(seen) || is_as_staged());
+        match naming {
+            Some(Naming::Itself) => is_prompt || is_expected(),
+            Some(Naming::Under(folder)) => {
+                let mut folders = folders_above(path).filter(|it| it.len() >= folder.len());
+                (is_prompt && folders.any(|it| self.new_folders.contains(it))) || is_expected()
+            }
+            // Line ends or a filter can make a file differ from what git holds for it.
+            _ if claim.wipes_tracked && self.staged().contains_key(path) => {
+                is_as_staged() || (is_prompt && !claim.may_write_more)
+            }
+            _ => before.is_none() && self.is_backup(seen, &claim.targets),
+        }
+    }
+
+    /// As `sed -i.bak` leaves one: a target's old bytes, under its name with an ending.
+    fn is_backup(&self, seen: &Seen, targets: &[String]) -> bool {
+        let Difference { path, after, .. } = &seen.difference;
+        let mut originals = targets.iter().filter(|target| path.starts_with(*target));
+        originals.any(|target| {
+            let is_original =
+                |it: &Difference| it.path == *target && blob(&it.before) == blob(after);
+            blob(after).is_some()
+                && self.batch.seen.iter().any(|seen| is_original(&seen.difference))
+        })
+    }
+
+    /// Whether another file has these bytes, or had them before the calls.
+    fn is_copy(&self, seen: &Seen) -> bool {
+        let counts = self.blob_counts.get_or_init(|| {
+            let earlier = self.batch.seen.iter().filter(|it| it.difference.after.is_none());
+            let earlier = earlier.filter_map(|seen| blob(&seen.difference.before));
+            let mut counts = HashMap::default();
+            for blob in self.snapshot.blobs().chain(earlier) {
+                *counts.entry(blob).or_default() += 1;
+            }
+            counts
+        });
+        let after = &seen.difference.after;
+        let is_empty = after.as_ref().is_some_and(|entry| entry.stamp.size == 0);
+        !is_empty && blob(after).and_then(|blob| counts.get(blob)).is_some_and(|&count| count > 1)
+    }
+
+    fn staged(&self) -> &HashMap<String, String> {
+        let staged = || with_folders(checkout::staged_blobs(self.project).unwrap_or_default());
+        self.staged.get_or_init(staged)
+    }
+}
+
+fn with_folders(mut blobs: HashMap<String, String>) -> HashMap<String, String> {
+    let folders: HashSet<&str> = blobs.keys().flat_map(|path| folders_above(path)).collect();
+    let folders: Vec<String> = folders.into_iter().map(str::to_owned).collect();
+    for folder in folders {
+        blobs.entry(folder).or_default();
+    }
+    blobs
+}
+
+/// A call changes nothing while it waits for consent.
+fn is_from_the_wait(seen: &Seen, call: &BatchCall) -> bool {
+    let Some(started_at) = call.started_at else { return false };
     // A file that moved with its folder keeps an even older time.
-    let is_from_the_wait =
-        is_surely_before(changed, started_at) && !is_surely_before(changed, begun_at);
-    calls.may_change_any && !is_from_the_wait
+    let was_written_meanwhile = seen.difference.after.as_ref().is_some_and(|entry| {
+        let changed = entry.stamp.changed;
+        is_surely_before(changed, started_at) && !is_surely_before(changed, call.begun_at)
+    });
+    was_written_meanwhile || is_surely_before(seen.until, started_at)
 }
 
 /// A new path may hold the only copy of a file that no snapshot covers: if it is older than the
-/// call, or if such a file went in the same call. It is marked, so that no revert deletes it.
-pub(super) fn changes(
-    differences: Vec<Difference>,
-    begun_at: SystemTime,
-    took_ignored_file: bool,
-) -> Vec<Change> {
+/// call, or if such a file went in the same call. It is marked, so that no undo deletes it.
+fn changes(judged: Vec<Judged>, took_ignored_file: bool) -> Vec<Change> {
     let mut known_inodes = HashSet::default();
     let mut known_blobs = HashSet::default();
-    for before in differences.iter().filter_map(|difference| difference.before.as_ref()) {
-        if let State::File { blob, .. } | State::Link { blob } = &before.state {
-            known_inodes.insert(before.stamp.inode);
-            known_blobs.insert(blob.clone());
+    for before in judged.iter().map(|it| &it.difference.before) {
+        if let (Some(blob), Some(entry)) = (blob(before), before) {
+            known_inodes.insert(entry.stamp.inode);
+            known_blobs.insert(blob.to_owned());
         }
     }
-    let may_be_moved_in = |Entry { state, stamp, .. }: &Entry| {
-        let (State::File { blob, .. } | State::Link { blob }) = state else { return false };
+    let may_be_moved_in = |after: &Option<Entry>, begun_at: SystemTime| {
+        let (Some(blob), Some(Entry { stamp, .. })) = (blob(after), after) else { return false };
         let has_known_content = stamp.size > 0 && known_blobs.contains(blob);
         if has_known_content || known_inodes.contains(&stamp.inode) {
             return false;
@@ -55,12 +287,23 @@ pub(super) fn changes(
         took_ignored_file || is_surely_before(stamp.created, begun_at)
     };
     let mut changes = Vec::new();
-    for Difference { path, before, after } in differences {
+    for Judged { difference: Difference { path, before, after }, maker, call } in judged {
         let mut before = before.map(|entry| entry.state);
-        if before.is_none() && after.as_ref().is_some_and(may_be_moved_in) {
+        if before.is_none() && may_be_moved_in(&after, call.begun_at) {
             before = Some(State::Unkept { why: Unkept::MovedIn });
         }
-        changes.push(Change { path, before, after: after.map(|entry| entry.state) });
+        let copy_of = if blob(&after).is_some() { call.claim.sources.clone() } else { Vec::new() };
+        let during = (maker != Maker::Agent).then(|| call.claim.label.clone());
+        let after = after.map(|entry| entry.state);
+        changes.push(Change { maker, during, copy_of, ..Change::new(&path, before, after) });
     }
     changes
+}
+
+fn blob(entry: &Option<Entry>) -> Option<&str> {
+    entry.as_ref()?.state.blob()
+}
+
+fn is_folder(entry: &Option<Entry>) -> bool {
+    entry.as_ref().is_some_and(|entry| entry.stamp.kind == FileKind::Folder)
 }

@@ -14,18 +14,33 @@ use crate::facts::changed_lines;
 const SNIFFED_BYTES: usize = 8000;
 /// A tool waits for the count, and comparing longer files can take many seconds.
 const MOST_LINES_COMPARED: usize = 20_000;
+/// Further files are listed with no count of lines.
+const MOST_COUNTED: usize = 1000;
 
 /// One file in a list of changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub(crate) struct FileLine {
-    /// As seen from Pi's folder.
+    /// As seen from the agent's folder.
     pub path: String,
     #[cfg_attr(test, ts(type = r#""created" | "changed" | "deleted""#))]
     pub status: &'static str,
     /// Added and removed. Absent for a file that is binary, very long or has no snapshot.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lines: Option<(u32, u32)>,
+}
+
+impl FileLine {
+    /// "+12 -3", "+5, new" or "deleted".
+    pub(super) fn size(&self) -> String {
+        match (self.status, self.lines) {
+            ("created", Some((added, _))) => format!("+{added}, new"),
+            ("created", None) => "new".to_owned(),
+            ("deleted", Some((_, removed))) => format!("-{removed}, deleted"),
+            (status, None | Some((0, 0))) => status.to_owned(),
+            (_, Some((added, removed))) => format!("+{added} -{removed}"),
+        }
+    }
 }
 
 pub(super) fn lines(
@@ -44,7 +59,7 @@ pub(super) fn lines(
             _ => "changed",
         };
         files.push(FileLine { path: project.shown(&change.path), status, lines: None });
-        if change.unkept().is_none() {
+        if change.unkept().is_none() && index < MOST_COUNTED {
             for (state, is_before) in [(&change.before, true), (&change.after, false)] {
                 blobs.extend(blob_of(state));
                 owners.extend(blob_of(state).map(|_| (index, is_before)));

@@ -5,14 +5,16 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use serde::{Deserialize, Serialize};
+
 use super::step::Unkept;
 
 pub(super) const MAX_FILE_BYTES: u64 = 8 << 20;
-/// A revert writes each file under this name first.
+/// An undo writes each file under this name first.
 pub(super) const PARTIAL_NAME: &str = ".pi-debrief-partial";
 
 /// What tells, without reading a file, that it has not changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Stamp {
     pub kind: FileKind,
     pub size: u64,
@@ -24,7 +26,7 @@ pub(super) struct Stamp {
     pub created: SystemTime,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum FileKind {
     File,
     Link,
@@ -51,7 +53,7 @@ impl Stamp {
             kind if kind.is_file() => FileKind::File,
             _ => FileKind::Special,
         };
-        let modified = metadata.modified()?;
+        let modified = metadata.modified()?.max(SystemTime::UNIX_EPOCH);
         #[cfg(unix)]
         let (mode, inode, changed) = {
             use std::os::unix::fs::MetadataExt;
@@ -60,7 +62,7 @@ impl Stamp {
         };
         #[cfg(not(unix))]
         let (mode, inode, changed) = (0o644, 0, modified);
-        let created = metadata.created().unwrap_or(modified);
+        let created = metadata.created().unwrap_or(modified).max(SystemTime::UNIX_EPOCH);
         Ok(Self { kind, size: metadata.len(), mode, inode, modified, changed, created })
     }
 

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
-/// Set where Pi runs inside a git hook or alias. They would point git at another repository.
+/// Set where the agent runs inside a git hook or alias. They would point git at another repository.
 const LOCATING_VARIABLES: [&str; 10] = [
     "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
     "GIT_PREFIX", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS",
@@ -32,6 +32,7 @@ pub(super) fn in_store(store: &Path) -> Command {
     git.current_dir(store).env("GIT_DIR", ".").env("LC_ALL", "C");
     // Git finds the user's settings and attributes through the first two.
     git.env("HOME", store).env("XDG_CONFIG_HOME", store);
+    git.env("GIT_DEFAULT_HASH", "sha1");
     git.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_ATTR_NOSYSTEM", "1");
     git
 }

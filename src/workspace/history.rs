@@ -4,60 +4,37 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
-use super::step::{By, Change, Step, Unkept, blob_of};
-use super::{is_within, name_of};
+use super::ledger::Record;
+use super::name_of;
+use super::step::{Change, Maker, Unkept, blob_of};
 
 /// With more deleted files in one step, a created file is paired only with one of its own name.
 const MOST_PAIRED_BLINDLY: usize = 20;
 
 #[derive(Default)]
 pub(super) struct History {
-    /// Oldest first. Between two changes of a path, someone else changed the file.
+    /// Oldest first. Between two changes of a path, someone else changed the file. Each says in
+    /// `takes_out` which recorded changes it stands for.
     pub by_path: BTreeMap<String, Vec<Change>>,
-    /// For each path, the paths whose content was moved to it.
-    origins: HashMap<String, BTreeSet<String>>,
 }
 
+/// For each path, the paths whose content was moved to it.
+#[derive(Default)]
+pub(super) struct Moves(HashMap<String, BTreeSet<String>>);
+
 impl History {
-    /// What is left for a revert, or for a restore, to take out. One that did not finish has
-    /// settled nothing: the next one finds its work on the disk.
-    pub(super) fn left_for(taker: By, steps: Vec<Step>) -> Self {
+    pub(super) fn of<'a>(records: impl Iterator<Item = &'a Record<'a>>) -> Self {
         let mut history = Self::default();
-        for Step { changes, by, is_finished, .. } in steps {
-            if by != taker {
-                history.note_moves(&changes);
-                changes.into_iter().for_each(|change| history.add(change));
-            } else if is_finished {
-                changes.iter().for_each(|change| history.settle(&change.path));
-            }
+        for record in records {
+            history.add(Change { takes_out: vec![record.id()], ..record.change.clone() });
         }
-        history.by_path.retain(|_, changes| !changes.is_empty());
         history
-    }
-
-    pub(super) fn origins_of(&self, path: &str) -> impl Iterator<Item = &String> {
-        self.origins.get(path).into_iter().flatten()
-    }
-
-    /// Keeps the chosen paths, all under them, the places that those were moved from, and the
-    /// folders that hold any of these.
-    pub(super) fn choose(&mut self, chosen: &[String]) {
-        let mut kept: BTreeSet<String> = BTreeSet::new();
-        for path in self.by_path.keys() {
-            if chosen.iter().any(|choice| is_within(path, choice)) {
-                for path in self.origins_of(path).chain([path]) {
-                    kept.extend(super::folders_above(path).map(str::to_owned));
-                    kept.insert(path.clone());
-                }
-            }
-        }
-        self.by_path.retain(|path, _| kept.contains(path));
     }
 
     fn add(&mut self, mut change: Change) {
         let changes = self.by_path.entry(change.path.clone()).or_default();
         // The agent deleted the user's file here. That one comes back, whatever has replaced it.
-        let was_deleted = changes.last().is_some_and(|last| last.after.is_none());
+        let was_deleted = changes.last().is_some_and(|last| last.is_real() && last.after.is_none());
         if was_deleted && change.unkept() == Some(Unkept::MovedIn) {
             change.before = None;
         }
@@ -65,37 +42,39 @@ impl History {
         match changes.last_mut() {
             Some(last) if is_kept && last.unkept().is_none() && last.after == change.before => {
                 last.after = change.after;
-                if last.before == last.after {
-                    changes.pop();
-                }
+                last.takes_out.extend(change.takes_out);
             }
             _ => changes.push(change),
         }
     }
+}
 
-    /// Forgets what a revert took out. That ends at the last change whose content was not kept.
-    fn settle(&mut self, path: &str) {
-        self.origins.remove(path);
-        if let Some(changes) = self.by_path.get_mut(path) {
-            let unkept = changes.iter().rposition(|change| change.unkept().is_some());
-            changes.truncate(unkept.map_or(0, |at| at + 1));
+impl Moves {
+    pub(super) fn of<'a>(records: impl Iterator<Item = &'a Record<'a>>) -> Self {
+        let records: Vec<&Record> = records.filter(|it| it.change.maker != Maker::Git).collect();
+        let mut all = Self::default();
+        for of_step in records.chunk_by(|a, b| a.step_id == b.step_id) {
+            let changes: Vec<&Change> = of_step.iter().map(|record| record.change).collect();
+            let mut moved = Vec::new();
+            for (source, path) in moves(&changes) {
+                let origins: Vec<String> =
+                    all.origins_of(source).chain([source]).cloned().collect();
+                moved.push((path.clone(), origins));
+            }
+            for (path, origins) in moved {
+                all.0.entry(path).or_default().extend(origins);
+            }
         }
+        all
     }
 
-    fn note_moves(&mut self, changes: &[Change]) {
-        let mut moved = Vec::new();
-        for (source, path) in moves(changes) {
-            let origins: Vec<String> = self.origins_of(source).chain([source]).cloned().collect();
-            moved.push((path.clone(), origins));
-        }
-        for (path, origins) in moved {
-            self.origins.entry(path).or_default().extend(origins);
-        }
+    pub(super) fn origins_of(&self, path: &str) -> impl Iterator<Item = &String> {
+        self.0.get(path).into_iter().flatten()
     }
 }
 
 /// The pairs of paths between which one step may have moved a file.
-fn moves(changes: &[Change]) -> Vec<(&String, &String)> {
+fn moves<'a>(changes: &[&'a Change]) -> Vec<(&'a String, &'a String)> {
     let mut sources: HashMap<&str, &String> = HashMap::default();
     for change in changes {
         sources.extend(blob_of(&change.before).map(|blob| (blob, &change.path)));

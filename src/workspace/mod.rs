@@ -1,34 +1,52 @@
 //! Records what the agent's tool calls do to a git work tree, and takes those changes out again.
 //!
-//! A `snapshot` is taken before and after each call. What differs is saved as a `step`, in a
-//! private git repository: the `store`. A `plan` takes steps out of the files as they are now, and
-//! `apply` writes it. A revert is itself a step, so it can be finished or undone in the same way.
+//! The `recorder` takes a `snapshot` before and after each `call`. `attribution` says who made each
+//! difference, and the result is saved as a `step`, in a private git repository: the `store`. The
+//! `ledger` knows which changes are still in the files. An `undo` makes a `choice` among them, a
+//! `plan` takes those out of the files as they are now, and `apply` writes it. An undo is itself a
+//! step, so it can be finished or taken back in the same way.
+//!
+//! Nothing here knows which agent it serves.
 
 mod apply;
 mod attribution;
+mod batch;
+pub(crate) mod call;
+mod caution;
+mod checkout;
+pub(crate) mod choice;
 mod diff;
 mod disk;
 mod git;
 mod history;
+pub(crate) mod journal;
+pub(crate) mod ledger;
+pub(crate) mod listing;
+mod patch;
 mod plan;
+mod planned;
 mod project;
 pub(crate) mod recorder;
 mod retention;
-pub(crate) mod revert;
+pub(crate) mod show;
 mod snapshot;
+mod state;
 mod step;
 mod store;
 #[cfg(test)]
 #[cfg(unix)]
 mod tests;
+pub(crate) mod undo;
 
 use std::io;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-/// The folder that Pi runs in, and the folder that holds all stores.
-#[derive(Clone, Deserialize)]
+pub(crate) use step::By;
+
+/// The folder that the agent runs in, and the folder that holds all stores.
+#[derive(Clone, Default, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "WorkspaceFolders"))]
 pub(crate) struct Folders {
     pub cwd: PathBuf,
@@ -50,6 +68,8 @@ pub(crate) enum ProblemKind {
     /// There is no git, or no work tree that may be recorded.
     NoProject,
     OverLimit,
+    /// Git is in the middle of a merge, or the like.
+    GitIsBusy,
     /// It may work the next time.
     Failed,
 }

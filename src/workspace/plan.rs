@@ -5,19 +5,22 @@ use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
 
+use super::caution::{DATABASE_LOGS, database_of};
+use super::choice::Choice;
 use super::disk::{self, FileKind, Stamp};
 use super::history::History;
 use super::project::Project;
-use super::step::{Change, State};
+use super::step::{Change, State, Unkept};
 use super::store::Store;
 use super::{Result, folders_above, name_of};
 use crate::cancel::Cancel;
 
 const CONFLICT: &str = "it was changed since, in a way that conflicts";
+const BESIDE: &str = "undone";
 
 #[derive(Default)]
 pub(super) struct Plan {
-    /// From what is on disk to what should be.
+    /// From what is on disk to what should be, sorted by path.
     pub changes: Vec<Change>,
     /// Each path whose changes stay, with the reason.
     pub left: Vec<(String, String)>,
@@ -26,36 +29,71 @@ pub(super) struct Plan {
 /// How far a path's changes could be taken back, and why no further.
 pub(super) struct TakenOut {
     pub state: Option<State>,
+    /// How many of the last changes are out.
+    count: usize,
     pub stopped: Option<&'static str>,
 }
 
 pub(super) fn plan(
     history: &History,
+    choice: &Choice,
     project: &Project,
     store: &mut Store,
     cancel: &Cancel,
 ) -> Result<Plan> {
     let mut plan = Plan::default();
-    let on_disk = observe(history.by_path.keys(), project, store, cancel)?;
     let ignored = ignored_by_user(history, project)?;
-    for ((path, changes), now) in history.by_path.iter().zip(on_disk) {
+    // A file that cannot be changed is not read, since reading it would copy it.
+    let mut readable = Vec::new();
+    for (path, changes) in &history.by_path {
+        let unkept = changes.last().and_then(Change::unkept);
+        match unkept.or(ignored.contains(path).then_some(Unkept::Ignored)) {
+            Some(why) => plan.left.push((path.clone(), why.describe().to_owned())),
+            None => readable.push((path, changes)),
+        }
+    }
+    let on_disk = observe(readable.iter().map(|(path, _)| *path), project, store, cancel)?;
+    for ((path, changes), now) in readable.into_iter().zip(on_disk) {
         cancel.check()?;
-        let TakenOut { state, stopped } = if ignored.contains(path) {
-            TakenOut { state: now.clone(), stopped: Some("git now ignores it") }
-        } else {
-            take_out(changes, now.clone(), store)?
-        };
+        let TakenOut { state, count, stopped } = take_out(changes, now.clone(), store)?;
         if let Some(why) = stopped
             && !changes.iter().all(Change::is_of_folder)
         {
             plan.left.push((path.clone(), why.to_owned()));
         }
-        if state != now {
-            plan.changes.push(Change { path: path.clone(), before: now, after: state });
+        let ids = changes.iter().rev().take(count).flat_map(|change| change.takes_out.clone());
+        let change = Change { takes_out: ids.collect(), ..Change::new(path, now, state) };
+        if count > 0 && change.unkept().is_none() {
+            plan.changes.push(change);
         }
     }
-    keep_last_copies(&mut plan, history, project);
+    keep_databases_whole(&mut plan, project);
+    keep_last_copies(&mut plan, choice, project);
+    plan.left.sort();
     Ok(plan)
+}
+
+/// For a redo: what cannot come back into its file is written beside it.
+pub(super) fn write_conflicts_beside(plan: &mut Plan, history: &History, project: &Project) {
+    for (path, why) in &mut plan.left {
+        let Some(changes) = history.by_path.get(path) else { continue };
+        let takes_out = changes.iter().flat_map(|change| change.takes_out.clone()).collect();
+        let mut change = Change { takes_out, gives_up: true, ..Change::new(path, None, None) };
+        let undone = changes.iter().rfind(|change| change.is_real()).map(|it| it.before.clone());
+        if let Some(undone @ Some(State::File { .. } | State::Link { .. })) = undone {
+            let names = (1..).map(|number| match number {
+                1 => format!("{path}.{BESIDE}"),
+                _ => format!("{path}.{BESIDE}-{number}"),
+            });
+            let is_free =
+                |name: &String| !matches!(Stamp::at(&project.root.join(name)), Ok(Some(_)));
+            change.path = names.into_iter().find(is_free).unwrap_or_default();
+            change.after = undone;
+            *why = format!("{why}, so the undone version goes to {}", project.shown(&change.path));
+        }
+        plan.changes.push(change);
+    }
+    plan.changes.sort_by(|a, b| a.path.cmp(&b.path));
 }
 
 /// Undoes a path's changes, newest first, starting from `now`. After a conflict none is undone.
@@ -65,24 +103,24 @@ pub(super) fn take_out(
     store: &mut Store,
 ) -> Result<TakenOut> {
     let mut state = now.clone();
-    for change in changes.iter().rev() {
+    for (count, change) in changes.iter().rev().enumerate() {
         if let Some(why) = change.unkept() {
-            return Ok(TakenOut { state, stopped: Some(why.describe()) });
+            return Ok(TakenOut { state, count, stopped: Some(why.describe()) });
         }
         if let Some(State::Unkept { why }) = state {
-            return Ok(TakenOut { state, stopped: Some(why.describe()) });
+            return Ok(TakenOut { state, count, stopped: Some(why.describe()) });
         }
         if state == change.after {
             state = change.before.clone();
-        } else if state != change.before {
+        } else if state != change.before && change.is_real() {
             let Some(merged) = merge(&state, change, store)? else {
                 let why = if now.is_none() { "it was deleted since" } else { CONFLICT };
-                return Ok(TakenOut { state: now, stopped: Some(why) });
+                return Ok(TakenOut { state: now, count: 0, stopped: Some(why) });
             };
             state = Some(merged);
         }
     }
-    Ok(TakenOut { state, stopped: None })
+    Ok(TakenOut { state, count: changes.len(), stopped: None })
 }
 
 /// `now` without `change`, if git can merge the three with no conflict.
@@ -114,7 +152,7 @@ fn merge(now: &Option<State>, change: &Change, store: &mut Store) -> Result<Opti
 }
 
 /// Stores what is at each path now, and gives its state.
-pub(super) fn observe<'a>(
+fn observe<'a>(
     paths: impl Iterator<Item = &'a String>,
     project: &Project,
     store: &mut Store,
@@ -179,15 +217,45 @@ fn ignored_by_user(history: &History, project: &Project) -> Result<HashSet<Strin
     Ok(ignored)
 }
 
-/// If the agent moved `a` to `b` and `a` cannot come back, `b` has to stay.
-fn keep_last_copies(plan: &mut Plan, history: &History, project: &Project) {
-    let mut checked = 0;
-    while let Some((origin, _)) = plan.left.get(checked).cloned() {
-        checked += 1;
-        let got_it = |change: &mut Change| history.origins_of(&change.path).any(|it| *it == origin);
-        for copy in plan.changes.extract_if(.., got_it) {
-            let why = format!("it may hold what was in {}", project.shown(&origin));
-            plan.left.push((copy.path, why));
+/// A database and its log are put back together, or not at all.
+fn keep_databases_whole(plan: &mut Plan, project: &Project) {
+    let planned: HashSet<String> = plan.changes.iter().map(|it| it.path.clone()).collect();
+    let left = plan.left.iter().filter_map(|(path, _)| database_of(path, project));
+    let left: HashSet<String> = left.map(str::to_owned).collect();
+    let would_be_torn = |change: &mut Change| {
+        let Some(database) = database_of(&change.path, project) else { return false };
+        let has_other_log = DATABASE_LOGS.iter().any(|ending| {
+            let log = format!("{database}{ending}");
+            let stamp = Stamp::at(&project.root.join(&log)).ok().flatten();
+            !planned.contains(&log) && stamp.is_some_and(|stamp| stamp.size > 0)
+        });
+        change.is_real() && (has_other_log || left.contains(database))
+    };
+    for change in plan.changes.extract_if(.., would_be_torn) {
+        let why = "it is part of a database that is open or has been written to since";
+        plan.left.push((change.path, why.to_owned()));
+    }
+}
+
+/// If the agent moved `a` to `b` and `a` does not come back, `b` has to stay.
+fn keep_last_copies(plan: &mut Plan, choice: &Choice, project: &Project) {
+    let mut staying: HashSet<String> = plan.left.iter().map(|(path, _)| path.clone()).collect();
+    let unchosen = choice.optional.iter().map(|(record, _)| record).chain(&choice.skipped);
+    staying.extend(unchosen.map(|record| record.change.path.clone()));
+    loop {
+        let lost_origin = |change: &Change| {
+            let mut origins = choice.moves.origins_of(&change.path);
+            origins.find(|it| change.is_real() && **it != change.path && staying.contains(*it))
+        };
+        let copies: Vec<Change> =
+            plan.changes.extract_if(.., |it| lost_origin(it).is_some()).collect();
+        if copies.is_empty() {
+            return;
         }
+        for copy in &copies {
+            let origin = lost_origin(copy).map(|path| project.shown(path)).unwrap_or_default();
+            plan.left.push((copy.path.clone(), format!("it may hold what was in {origin}")));
+        }
+        staying.extend(copies.into_iter().map(|copy| copy.path));
     }
 }

@@ -1,54 +1,58 @@
 //! Takes a snapshot before and after the agent's calls, and saves what differs as a step. What
 //! changes at any other time is the user's, and only becomes the next step's starting point.
+//!
+//! All that it knows is on disk. So one process can end a call that another began, and each
+//! session in a project knows when another's call was running.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::PathBuf;
-use std::time::SystemTime;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
-use super::attribution::{self, is_of_calls};
+use super::batch::{Batch, BatchCall};
+use super::call::{self, Call, CallEnd, Claim};
+use super::checkout::Checkout;
 use super::diff::{self, FileLine};
+use super::journal::{self, Note};
 use super::project::Project;
-use super::snapshot::Snapshot;
+use super::state::{self, State};
 use super::step::{By, Change, Step, Unkept};
 use super::store::Store;
-use super::{Folders, Problem, Result, retention};
+use super::{Folders, Problem, Result, attribution, retention};
 use crate::cancel::Cancel;
 use crate::facts::is_source;
 
 /// The most files that a step's entry in the session lists.
 const MOST_LISTED: usize = 200;
+/// A call that is denied or cancelled may never be ended.
+const LONGEST_CALL: Duration = Duration::from_secs(60 * 60);
+/// Calls that begin within this time share the snapshot before them.
+const TOGETHER: Duration = Duration::from_millis(50);
+const MOST_SOURCES: usize = 20;
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "RecorderOptions"))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Options {
     pub folders: Folders,
     pub session_id: String,
-    /// Pi's own files are never recorded, even where they lie in the work tree.
+    /// The agent's own files are never recorded, even where they lie in the work tree.
     pub agent_folder: PathBuf,
     pub session_folder: PathBuf,
+    /// This process ends every call that it begins. If it dies, its calls are over.
+    pub stays: bool,
 }
 
-/// What is known of the calls that have just ended.
-#[derive(Default, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields, rename = "EndedCalls"))]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Calls {
-    /// The files that `edit` and `write` changed.
-    pub edited: Vec<PathBuf>,
-    /// Whether one of the calls, such as a shell's, could have changed any file.
-    pub may_change_any: bool,
-    /// When the first began to run, in Unix milliseconds. It may have waited for consent.
-    pub started_at: Option<f64>,
-}
-
+/// What a batch of calls did.
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "RecordedStep"))]
 pub(crate) struct Recorded {
-    pub step: String,
+    /// Empty if no file changed.
+    pub steps: Vec<String>,
+    pub calls: Vec<String>,
     /// Source files first.
     pub files: Vec<FileLine>,
     /// How many more files changed.
@@ -56,118 +60,300 @@ pub(crate) struct Recorded {
 }
 
 pub(crate) struct Recorder {
+    options: Options,
     project: Project,
     store: Store,
-    snapshot: Snapshot,
-    left_out_list: PathBuf,
-    /// Set from a `begin` that worked until its `end`.
-    begun: Option<Begun>,
-}
-
-struct Begun {
-    at: SystemTime,
-    head: Option<String>,
+    state: State,
+    /// The lock by which others know that this process lives.
+    _presence: Option<File>,
 }
 
 impl Recorder {
-    /// Takes the first snapshot.
     pub(crate) fn open(options: &Options, cancel: &Cancel) -> Result<Self> {
-        let Folders { cwd, stores } = &options.folders;
-        retention::remove_expired(stores)?;
-        let project = Project::find(cwd)?;
+        let project = Project::find(&options.folders.cwd)?;
+        let stores = &options.folders.stores;
+        // A call that runs past midnight ends in the store in which it began.
+        if let Some(store) = Store::newest(stores, &project)?.filter(|it| !it.is_of_today()) {
+            let mut earlier = Self::with(options, project.clone(), store)?;
+            if earlier.in_turn(cancel, |it| Ok(!it.state.activity.batches.is_empty()))? {
+                return Ok(earlier);
+            }
+        }
         let store = Store::open(stores, &project)?;
+        Self::with(options, project, store)
+    }
 
-        let (left_out_list, earlier_lists) = store.left_out_lists(&options.session_id)?;
-        let mut left_out = BTreeSet::new();
-        for list in earlier_lists.iter().filter_map(|path| fs::read(path).ok()) {
-            left_out.extend(super::git::paths(&list).map(str::to_owned));
-        }
-        for folder in [stores, &options.agent_folder] {
-            left_out.extend(project.real_path_of(folder).filter(|path| !path.is_empty()));
-        }
-        let session_folder = project.real_path_of(&options.session_folder);
-        let snapshot = Snapshot::new(&project, left_out, session_folder)?;
-
-        let mut recorder = Self { project, store, snapshot, left_out_list, begun: None };
-        recorder.snapshot.update(&recorder.project, &mut recorder.store, cancel)?;
-        recorder.snapshot.watch(&recorder.project.root, recorder.snapshot.left_out.clone());
-        let left_out: Vec<&str> = recorder.snapshot.left_out.iter().map(String::as_str).collect();
-        fs::write(&recorder.left_out_list, left_out.join("\0"))?;
-        Ok(recorder)
+    fn with(options: &Options, project: Project, store: Store) -> Result<Self> {
+        let path = presence_file(&store, &options.session_id);
+        let _presence = options.stays.then(|| retention::hold_file(&path)).transpose()?;
+        Ok(Self {
+            options: options.clone(),
+            project,
+            state: State::of(&store.folder()),
+            store,
+            _presence,
+        })
     }
 
     /// False once the user has deleted the snapshots.
     pub(crate) fn has_store(&self) -> bool {
-        self.left_out_list.exists()
+        self.store.folder().exists()
     }
 
-    pub(crate) fn begin(&mut self, cancel: &Cancel) -> Result<()> {
-        self.begun = None;
-        let at = SystemTime::now();
-        let Self { project, store, snapshot, .. } = self;
-        let (update, head) =
-            rayon_core::join(|| snapshot.update(project, store, cancel), || project.head());
-        snapshot.watch(&project.root, update?.left_out);
-        self.begun = Some(Begun { at, head });
+    /// The user has asked for something. This takes the slow snapshot, the first or the one after
+    /// the user's own work, while the model thinks.
+    pub(crate) fn begin_request(&mut self, cancel: &Cancel) -> Result<()> {
+        if !self.store.is_of_today() {
+            *self = Self::open(&self.options, cancel)?;
+        }
+        self.in_turn(cancel, |this| {
+            let session = this.options.session_id.clone();
+            this.abandon(&session)?;
+            if !this.arrive(cancel)? {
+                this.state.snapshot.measure_watched(&this.project.root);
+                this.look(None, cancel)?;
+            }
+            this.state.activity.requests.insert(session, Uuid::new_v4().to_string());
+            Ok(())
+        })
+    }
+
+    /// False for a call that cannot write, which needs no `end`. To begin a call again makes what
+    /// has changed so far a part of what was there before it.
+    pub(crate) fn begin(&mut self, call: &Call, cancel: &Cancel) -> Result<bool> {
+        let mut claim = Claim::of(call, &self.project);
+        if !claim.needs_snapshots() {
+            return Ok(false);
+        }
+        self.in_turn(cancel, |this| {
+            let begun_at = SystemTime::now();
+            if !this.arrive(cancel)? && !this.has_just_looked() {
+                this.look(claim.is_edit.then_some(&claim.targets), cancel)?;
+            }
+            claim.sources = this.sources_in(call.command.as_deref().unwrap_or_default());
+            let batch = this.state.activity.batches.entry(this.options.session_id.clone());
+            let batch = batch
+                .or_insert_with(|| Batch::new(Checkout::of(&this.project), this.options.stays));
+            for earlier in batch.calls.iter_mut().filter(|it| it.id == call.id && it.ran.is_none())
+            {
+                (earlier.ran, earlier.is_watched) = (Some(false), false);
+            }
+            let id = call.id.clone();
+            batch.calls.push(BatchCall {
+                id,
+                claim,
+                begun_at,
+                started_at: None,
+                ran: None,
+                is_watched: true,
+            });
+            Ok(true)
+        })
+    }
+
+    /// A snapshot while a call waits for consent, so that what the user saves meanwhile is theirs.
+    pub(crate) fn look_again(&mut self, cancel: &Cancel) -> Result<()> {
+        self.in_turn(cancel, |this| this.look(None, cancel))
+    }
+
+    /// `None` while other calls of the batch run, and if no file was changed or edited.
+    pub(crate) fn end(&mut self, end: &CallEnd, cancel: &Cancel) -> Result<Option<Recorded>> {
+        self.in_turn(cancel, |this| {
+            let session = this.options.session_id.clone();
+            let unknown = || Problem::failed("the snapshot before the call failed");
+            let batch = this.state.activity.batches.get_mut(&session).ok_or_else(unknown)?;
+            let at = batch.calls.iter().position(|it| it.id == end.id && it.ran.is_none());
+            let at = at.ok_or_else(unknown)?;
+            let call = &mut batch.calls[at];
+            (call.ran, call.is_watched) = (Some(end.ran), end.ran);
+            let since_epoch = end.started_at.map(|time| Duration::from_millis(time as u64));
+            call.started_at = since_epoch.map(|since| SystemTime::UNIX_EPOCH + since);
+            let edited = call.claim.is_edit.then(|| call.claim.targets.clone());
+            // Commands that run side by side share the snapshot after the last of them.
+            let is_followed = batch.is_held && batch.running().any(|it| !it.claim.is_edit);
+            let is_waited_for = batch.calls.iter().any(|it| it.is_watched && it.ran.is_some());
+
+            let mut looked = Ok(());
+            if edited.is_some() || (is_waited_for && !is_followed) {
+                looked = this.look(edited.as_ref(), cancel);
+            }
+            let batch = this.state.activity.batches.get_mut(&session).ok_or_else(unknown)?;
+            if looked.is_err() {
+                batch.calls[at].ran = Some(false);
+            }
+            batch.calls[at].is_watched &= looked.is_ok() && edited.is_none();
+            let is_last = batch.running().next().is_none();
+            let recorded = if is_last { this.close(&session)? } else { None };
+            looked.map(|()| recorded)
+        })
+    }
+
+    /// The user's own command, or an undo, is about to write. That matters only to running calls.
+    pub(crate) fn note_outsider(&mut self, call: &Call, cancel: &Cancel) -> Result<()> {
+        self.in_turn(cancel, |this| {
+            if this.state.activity.batches.is_empty() {
+                return Ok(());
+            }
+            let claim = Claim::of(call, &this.project);
+            this.look(None, cancel)?;
+            for batch in this.state.activity.batches.values_mut() {
+                batch.outsiders.push(claim.clone());
+            }
+            Ok(())
+        })
+    }
+
+    /// Does `work` on the newest state, under its lock, and saves it.
+    fn in_turn<T>(
+        &mut self,
+        cancel: &Cancel,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let _lock = state::lock(&self.store.folder(), cancel)?;
+        self.state.catch_up()?;
+        self.store.room = self.state.activity.room;
+        let result = self.abandon_the_dead().and_then(|()| work(self));
+        self.state.activity.room = self.store.room;
+        if let Err(error) = self.state.save() {
+            self.state = State::of(&self.store.folder());
+            return Err(error.into());
+        }
+        result
+    }
+
+    /// Takes a session's first snapshot in this store. False if it has done so before.
+    fn arrive(&mut self, cancel: &Cancel) -> Result<bool> {
+        let Options { folders, session_id, agent_folder, session_folder, .. } =
+            self.options.clone();
+        if self.state.activity.requests.contains_key(&session_id) {
+            return Ok(false);
+        }
+        retention::remove_expired(&folders.stores)?;
+        let snapshot = &mut self.state.snapshot;
+        // During a call, a file that came to be covered would look like that call's work.
+        if self.state.activity.batches.is_empty() {
+            snapshot.ask_git_again(&self.project)?;
+        }
+        let (list, earlier_lists) = self.store.left_out_lists(&session_id)?;
+        for bytes in earlier_lists.iter().filter_map(|path| fs::read(path).ok()) {
+            snapshot.leave_out(super::git::paths(&bytes).map(str::to_owned).collect());
+        }
+        let own_folders = [&folders.stores, &agent_folder].map(|it| self.project.real_path_of(it));
+        let own_folders = own_folders.into_iter().flatten().filter(|path| !path.is_empty());
+        snapshot.coverage.private.extend(own_folders);
+        snapshot.leave_out(snapshot.coverage.private.clone());
+        snapshot.coverage.session_folders.extend(self.project.real_path_of(&session_folder));
+
+        self.look(None, cancel)?;
+        let snapshot = &mut self.state.snapshot;
+        let left_out: BTreeSet<String> = snapshot.coverage.left_out.clone();
+        fs::write(list, left_out.iter().map(String::as_str).collect::<Vec<_>>().join("\0"))?;
+        snapshot.watch(&self.project.root, left_out);
+        self.state.activity.requests.insert(session_id, Uuid::new_v4().to_string());
+        Ok(true)
+    }
+
+    /// Takes a snapshot, of all files or of `only` these.
+    fn look(&mut self, only: Option<&Vec<String>>, cancel: &Cancel) -> Result<()> {
+        let State { snapshot, activity, .. } = &mut self.state;
+        let only = only.map(Vec::as_slice);
+        let update = snapshot.update(only, &self.project, &mut self.store, cancel)?;
+        let now = SystemTime::now();
+        activity.note(&update, now);
+        if activity.batches.is_empty() {
+            snapshot.watch(&self.project.root, update.left_out);
+        }
+        if only.is_none() {
+            activity.looked_at = Some(now);
+            for call in activity.batches.values_mut().flat_map(|batch| &mut batch.calls) {
+                call.is_watched &= call.ran.is_none();
+            }
+        }
         Ok(())
     }
 
-    /// `None` if the calls changed nothing.
-    pub(crate) fn end(&mut self, calls: &Calls, cancel: &Cancel) -> Result<Option<Recorded>> {
-        let begun = self.begun.take();
-        let begun = begun.ok_or_else(|| Problem::failed("the snapshot before the call failed"))?;
-        let Self { project, store, snapshot, .. } = self;
-        let (update, head) =
-            rayon_core::join(|| snapshot.update(project, store, cancel), || project.head());
-        let mut update = update?;
-
-        let (edited, uncovered) = self.split_by_cover(&calls.edited);
-        update.differences.retain(|difference| is_of_calls(difference, calls, &edited, begun.at));
-        let took_ignored_file =
-            calls.may_change_any && update.vanished.iter().any(|(_, is_folder)| !is_folder);
-        let changes = attribution::changes(update.differences, begun.at, took_ignored_file);
-        let mut step = Step::of(By::Agent, changes);
-        step.add_unkept(uncovered, Unkept::Uncovered);
-        if calls.may_change_any {
-            step.add_unkept(update.new_repositories, Unkept::Repository);
-            step.add_unkept(update.vanished.into_iter().map(|(path, _)| path), Unkept::Vanished);
-            step.moved_head = head != begun.head;
-        }
-        if step.changes.is_empty() && !step.moved_head {
-            return Ok(None);
-        }
-        self.save(&step).map(Some)
+    fn has_just_looked(&self) -> bool {
+        let activity = &self.state.activity;
+        let is_recent = |at: SystemTime| at.elapsed().is_ok_and(|age| age < TOGETHER);
+        let batch = activity.batches.get(&self.options.session_id);
+        batch.is_some_and(|batch| batch.calls.iter().all(|call| call.ran.is_none()))
+            && activity.looked_at.is_some_and(is_recent)
     }
 
-    /// The edited files that the snapshot covers, and the others.
-    fn split_by_cover(&self, edited: &[PathBuf]) -> (Vec<String>, Vec<String>) {
-        let (mut covered, mut uncovered) = (Vec::new(), Vec::new());
-        for given in edited {
-            match self.project.real_path_of(given) {
-                Some(path) if self.snapshot.covers(&path) => covered.push(path),
-                Some(path) => uncovered.push(path),
-                None if given.exists() => uncovered.push(given.to_string_lossy().into_owned()),
-                None => {}
-            }
-        }
-        (covered, uncovered)
+    fn sources_in(&self, command: &str) -> Vec<String> {
+        let paths = call::words(command).filter_map(|word| self.project.path_of(Path::new(word)));
+        let left_out = paths.filter(|path| self.state.snapshot.is_users_and_left_out(path));
+        left_out.filter(|path| self.project.root.join(path).exists()).take(MOST_SOURCES).collect()
     }
 
-    fn save(&mut self, step: &Step) -> Result<Recorded> {
-        let id = self.store.add_step(step)?;
-        let mut listed: Vec<&Change> = Vec::new();
-        for change in &step.changes {
-            let is_no_file = matches!(
-                change.unkept(),
-                Some(Unkept::Uncovered | Unkept::Repository | Unkept::Vanished)
-            );
-            if !change.is_of_folder() && !is_no_file {
-                listed.push(change);
+    fn abandon_the_dead(&mut self) -> Result<()> {
+        let mut dead = Vec::new();
+        for (session, batch) in &self.state.activity.batches {
+            let is_old =
+                |call: &BatchCall| call.begun_at.elapsed().is_ok_and(|it| it > LONGEST_CALL);
+            let is_over = match batch.is_held {
+                true => !retention::is_held(&presence_file(&self.store, session))?,
+                false => batch.running().all(is_old),
+            };
+            if is_over {
+                dead.push(session.clone());
             }
         }
-        listed.sort_by_cached_key(|change| !is_source(&change.path));
-        let more = listed.len().saturating_sub(MOST_LISTED);
+        dead.iter().try_for_each(|session| self.abandon(session))
+    }
+
+    /// Closes a batch whose last calls will never be ended. What those did stays in the files.
+    fn abandon(&mut self, session: &str) -> Result<()> {
+        let Some(batch) = self.state.activity.batches.get(session) else { return Ok(()) };
+        if batch.is_held {
+            let gap = Some("the agent stopped during a call".to_owned());
+            let note = Note { gap, ..Note::of(By::Agent, None) };
+            journal::add(&self.options.folders.stores, session, &note)?;
+        }
+        self.close(session).map(drop)
+    }
+
+    fn close(&mut self, session: &str) -> Result<Option<Recorded>> {
+        let Some(batch) = self.state.activity.batches.remove(session) else { return Ok(None) };
+        let checkout = Checkout::of(&self.project);
+        let mut step = attribution::step_of(&batch, &checkout, &self.state.snapshot, &self.project);
+        step.request = self.state.activity.requests.get(session).cloned();
+        let calls = batch.that_ran().map(|call| call.id.clone()).collect();
+        let mut recorded = Recorded { steps: Vec::new(), calls, files: Vec::new(), more: 0 };
+        if step.changes.is_empty() && step.head_move.is_none() {
+            // An edit with no record would look as if it had no snapshot.
+            return Ok(batch.that_ran().any(|call| call.claim.is_edit).then_some(recorded));
+        }
+        let id = self.store.add_step(&step)?;
+        journal::add(&self.options.folders.stores, session, &Note::of(By::Agent, Some(&id)))?;
+        let mut listed = files_of(&step);
+        recorded.steps.push(id);
+        recorded.more = listed.len().saturating_sub(MOST_LISTED);
         listed.truncate(MOST_LISTED);
-        Ok(Recorded { step: id, files: diff::lines(&listed, &self.project, &self.store)?, more })
+        recorded.files =
+            diff::lines(&listed.iter().collect::<Vec<_>>(), &self.project, &self.store)?;
+        Ok(Some(recorded))
     }
+}
+
+/// One change for each file, source files first.
+fn files_of(step: &Step) -> Vec<Change> {
+    let mut files: Vec<Change> = Vec::new();
+    for change in &step.changes {
+        let is_no_file = matches!(
+            change.unkept(),
+            Some(Unkept::Uncovered | Unkept::Repository | Unkept::Vanished)
+        );
+        match files.last_mut() {
+            _ if change.is_of_folder() || is_no_file => {}
+            Some(last) if last.path == change.path => last.after.clone_from(&change.after),
+            _ => files.push(change.clone()),
+        }
+    }
+    files.sort_by_cached_key(|change| !is_source(&change.path));
+    files
+}
+
+fn presence_file(store: &Store, session: &str) -> PathBuf {
+    store.folder().join(format!("live-{}", journal::key_of(session)))
 }

@@ -5,14 +5,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::{Problem, ProblemKind, Result};
+use super::{Problem, ProblemKind, Result, journal};
 
 const LIFETIME: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 const MAX_BYTES: u64 = 1 << 30;
 /// Each process that uses a store holds a shared lock on this file. Its time is the last use.
 const IN_USE: &str = "in-use";
 
-/// Held while a store is made or removed, and while a revert writes.
+/// Held while a store is made or removed, and while an undo writes.
 pub(super) fn lock_all(stores: &Path) -> io::Result<File> {
     let lock = open_lock(&stores.join("lock"))?;
     lock.lock()?;
@@ -21,9 +21,17 @@ pub(super) fn lock_all(stores: &Path) -> io::Result<File> {
 
 /// The store stays for as long as the result lives.
 pub(super) fn hold(store: &Path) -> io::Result<File> {
-    let lock = open_lock(&store.join(IN_USE))?;
+    hold_file(&store.join(IN_USE))
+}
+
+pub(super) fn hold_file(path: &Path) -> io::Result<File> {
+    let lock = open_lock(path)?;
     lock.lock_shared()?;
     Ok(lock)
+}
+
+pub(super) fn is_held(path: &Path) -> io::Result<bool> {
+    Ok(open_lock(path)?.try_lock().is_err())
 }
 
 pub(super) fn all_stores(stores: &Path) -> io::Result<Vec<PathBuf>> {
@@ -45,6 +53,12 @@ pub(super) fn remove_expired(stores: &Path) -> io::Result<()> {
     for store in all_stores(stores)? {
         if last_use(&store).elapsed().is_ok_and(|age| age > LIFETIME) {
             remove_unless_held(&store)?;
+        }
+    }
+    for entry in fs::read_dir(stores)?.flatten() {
+        let is_journal = entry.file_name().to_string_lossy().starts_with(journal::PREFIX);
+        if is_journal && entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > LIFETIME) {
+            fs::remove_file(entry.path())?;
         }
     }
     Ok(())
@@ -72,7 +86,7 @@ pub(super) fn make_room(stores: &Path, bytes: u64) -> Result<()> {
 }
 
 fn remove_unless_held(store: &Path) -> io::Result<bool> {
-    if open_lock(&store.join(IN_USE))?.try_lock().is_err() {
+    if is_held(&store.join(IN_USE))? {
         return Ok(false);
     }
     fs::remove_dir_all(store)?;
@@ -98,6 +112,6 @@ fn size_of(folder: &Path) -> u64 {
     size
 }
 
-fn open_lock(path: &Path) -> io::Result<File> {
+pub(super) fn open_lock(path: &Path) -> io::Result<File> {
     File::options().read(true).write(true).create(true).truncate(false).open(path)
 }

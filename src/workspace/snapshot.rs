@@ -1,18 +1,18 @@
 //! The state of every file in the work tree, kept up to date at the cost of one `lstat` for each.
 //!
-//! Git is asked about a name once, when it first appears. What is ignored then stays left out, and
-//! what is not stays covered, whatever happens to the ignore rules later.
+//! Git is asked about a name when it first appears. What is ignored then stays left out, whatever
+//! the agent does to the ignore rules. It is asked again before a file's new content is copied.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
 
 use super::disk::{self, FileKind, Stamp};
 use super::project::Project;
-use super::step::State;
+use super::step::{State, Unkept};
 use super::store::Store;
 use super::{Problem, ProblemKind, Result, folders_above};
 use crate::cancel::Cancel;
@@ -20,28 +20,54 @@ use crate::parallel;
 
 const MAX_FILES: usize = 100_000;
 const MAX_BYTES: u64 = 500_000_000;
+/// Files of other repositories are watched but not copied. Past this many, the rest are left out.
+const MOST_IN_REPOSITORIES: usize = 20_000;
 const NEVER_COVERED: [&str; 3] = [".git", ".agent-postmortem", disk::PARTIAL_NAME];
 
+#[derive(Default)]
 pub(super) struct Snapshot {
     /// With the root as `""`.
     entries: BTreeMap<String, Entry>,
-    /// Paths that are not covered, with all that lies under them.
-    pub left_out: BTreeSet<String>,
-    /// Those of them that are the user's and still exist, and whether each is a folder.
-    watched: BTreeMap<String, bool>,
-    tracked_despite_rules: HashSet<String>,
-    /// Pi writes session files there while a call runs.
-    session_folder: Option<String>,
+    pub coverage: Coverage,
+    /// The paths whose entries have changed since they were last saved.
+    unsaved: BTreeSet<String>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Coverage {
+    /// Paths that are not covered, with all that lies under them.
+    pub left_out: BTreeSet<String>,
+    /// Those of them that are an agent's own folders, or ours.
+    pub private: BTreeSet<String>,
+    /// Those of them that are the user's and still exist, with the size of each that is a file.
+    watched: BTreeMap<String, Option<u64>>,
+    /// Submodules, and other repositories inside the work tree.
+    repositories: BTreeSet<String>,
+    tracked_despite_rules: BTreeSet<String>,
+    /// An agent writes session files there while a call runs.
+    pub session_folders: BTreeSet<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Entry {
+    #[serde(with = "UntaggedState")]
     pub state: State,
     pub stamp: Stamp,
     /// If not, it could change again within the same tick of the clock and keep its stamp.
     is_settled: bool,
 }
 
+/// The binary format of the recorder's state cannot read a tag that is a field.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "State")]
+enum UntaggedState {
+    File { blob: String, mode: u32 },
+    Link { blob: String },
+    Folder { mode: u32 },
+    Unkept { why: Unkept },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Difference {
     pub path: String,
     pub before: Option<Entry>,
@@ -53,8 +79,8 @@ pub(super) struct Update {
     pub new_repositories: Vec<String>,
     /// The paths that are left out from now on.
     pub left_out: BTreeSet<String>,
-    /// The watched paths that are gone, and whether each was a folder.
-    pub vanished: Vec<(String, bool)>,
+    /// The watched paths that are gone, with the size of each that was a file.
+    pub vanished: Vec<(String, Option<u64>)>,
 }
 
 /// What a look at the disk found. It reaches the snapshot only once all of it is stored.
@@ -63,104 +89,229 @@ struct Found {
     /// `None` for a path that is gone.
     stamps: BTreeMap<String, Option<Stamp>>,
     left_out: BTreeSet<String>,
-    repositories: Vec<String>,
+    /// The new ones.
+    repositories: BTreeSet<String>,
+}
+
+impl Difference {
+    pub(super) fn is_real(&self) -> bool {
+        match (&self.before, &self.after) {
+            (Some(before), Some(after)) if matches!(after.state, State::Unkept { .. }) => {
+                let (old, new) = (before.stamp, after.stamp);
+                before.state != after.state || (old.size, old.modified) != (new.size, new.modified)
+            }
+            (before, after) => {
+                before.as_ref().map(|it| &it.state) != after.as_ref().map(|it| &it.state)
+            }
+        }
+    }
 }
 
 impl Snapshot {
-    /// An empty one. The first `update` fills it.
-    pub(super) fn new(
-        project: &Project,
-        left_out: BTreeSet<String>,
-        session_folder: Option<String>,
-    ) -> Result<Self> {
-        let tracked_despite_rules = project.tracked_despite_rules()?;
-        Ok(Self {
-            entries: BTreeMap::new(),
-            left_out,
-            watched: BTreeMap::new(),
-            tracked_despite_rules,
-            session_folder,
-        })
-    }
-
     pub(super) fn covers(&self, path: &str) -> bool {
         self.entries.contains_key(path)
+    }
+
+    pub(super) fn entry(&self, path: &str) -> Option<&Entry> {
+        self.entries.get(path)
+    }
+
+    pub(super) fn entries(&self) -> impl Iterator<Item = (&String, &Entry)> {
+        self.entries.iter()
+    }
+
+    pub(super) fn blobs(&self) -> impl Iterator<Item = &str> {
+        self.entries.values().filter_map(|entry| entry.state.blob())
+    }
+
+    pub(super) fn is_users_and_left_out(&self, path: &str) -> bool {
+        folders_above(path).chain([path]).any(|it| self.coverage.watched.contains_key(it))
+    }
+
+    /// Takes in entries that were saved. `None` is a path that is gone.
+    pub(super) fn load(&mut self, entries: Vec<(String, Option<Entry>)>) {
+        if self.entries.is_empty() {
+            self.entries = entries.into_iter().filter_map(|(path, it)| Some((path, it?))).collect();
+            return;
+        }
+        for (path, entry) in entries {
+            match entry {
+                Some(entry) => self.entries.insert(path, entry),
+                None => self.entries.remove(&path),
+            };
+        }
+    }
+
+    pub(super) fn take_unsaved(&mut self) -> BTreeSet<String> {
+        std::mem::take(&mut self.unsaved)
+    }
+
+    /// Makes the next update ask git again about all that is left out.
+    pub(super) fn ask_git_again(&mut self, project: &Project) -> Result<()> {
+        self.coverage.tracked_despite_rules = project.tracked_despite_rules()?;
+        self.coverage.watched.clear();
+        let is_there = |path: &String| project.root.join(path).join(".git").exists();
+        let (kept, gone) =
+            std::mem::take(&mut self.coverage.repositories).into_iter().partition(is_there);
+        self.coverage.repositories = kept;
+        self.forget(&gone);
+        for path in std::mem::take(&mut self.coverage.left_out).union(&gone) {
+            let folder = folders_above(path).last().unwrap_or_default();
+            if let Some(entry) = self.entries.get_mut(folder) {
+                entry.is_settled = false;
+                self.unsaved.insert(folder.to_owned());
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn leave_out(&mut self, paths: BTreeSet<String>) {
+        self.forget(&paths);
+        self.coverage.left_out.extend(paths);
+    }
+
+    fn forget(&mut self, paths: &BTreeSet<String>) {
+        for path in paths {
+            let gone: Vec<String> = self.paths_under(path).chain([path]).cloned().collect();
+            for path in gone {
+                if self.entries.remove(&path).is_some() {
+                    self.unsaved.insert(path);
+                }
+            }
+        }
     }
 
     /// Makes later updates tell when one of these paths, which are left out, goes.
     pub(super) fn watch(&mut self, root: &Path, paths: BTreeSet<String>) {
         for path in paths {
             if let Ok(Some(stamp)) = Stamp::at(&root.join(&path)) {
-                self.watched.insert(path, stamp.kind == FileKind::Folder);
+                let size = (stamp.kind != FileKind::Folder).then_some(stamp.size);
+                self.coverage.watched.insert(path, size);
             }
         }
     }
 
-    /// If this fails, the snapshot is as it was.
+    pub(super) fn measure_watched(&mut self, root: &Path) {
+        self.watch(root, self.coverage.watched.keys().cloned().collect());
+    }
+
+    /// Looks at all paths, or at `only` these and their folders. If this fails, the snapshot is as
+    /// it was.
     pub(super) fn update(
         &mut self,
+        only: Option<&[String]>,
         project: &Project,
         store: &mut Store,
         cancel: &Cancel,
     ) -> Result<Update> {
         let started = SystemTime::now();
-        let mut found = self.look_at_known_paths(&project.root)?;
+        let mut found = self.look_at_known_paths(only, &project.root)?;
         self.look_for_new_paths(project, &mut found, cancel)?;
         // What cannot be seen any more has not been deleted.
         found.stamps.retain(|path, _| !is_under_any(path, &found.left_out));
         self.check_limits(&found)?;
+        let ignored = self.newly_ignored(&found, project)?;
 
+        let why_unkept = |path: &String| match ignored.contains(path) {
+            true => Some(Unkept::Ignored),
+            false => self.is_in_repository(path, &found).then_some(Unkept::InRepository),
+        };
         let mut files: Vec<(PathBuf, Stamp)> = Vec::new();
+        let mut reasons = Vec::new();
         for (path, stamp) in &found.stamps {
-            files.extend(stamp.map(|stamp| (project.root.join(path), stamp)));
+            let why = why_unkept(path);
+            files.extend(stamp.filter(|_| why.is_none()).map(|it| (project.root.join(path), it)));
+            reasons.push(why);
         }
         let mut states = store.keep(&files, cancel)?.into_iter();
 
         let vanished = self.take_vanished(&project.root, &found);
         let mut differences = Vec::new();
-        for (path, stamp) in found.stamps {
+        for ((path, stamp), why) in found.stamps.into_iter().zip(reasons) {
             let after = stamp.and_then(|stamp| {
+                let state = why.map(|why| State::Unkept { why }).or_else(|| states.next())?;
                 let is_settled = disk::is_surely_before(stamp.changed, started);
-                Some(Entry { state: states.next()?, stamp, is_settled })
+                Some(Entry { state, stamp, is_settled })
             });
             let before = match &after {
                 Some(entry) => self.entries.insert(path.clone(), entry.clone()),
                 None => self.entries.remove(&path),
             };
-            if !path.is_empty() && differ(before.as_ref(), after.as_ref()) {
-                differences.push(Difference { path, before, after });
+            self.unsaved.insert(path.clone());
+            let is_folder = |it: &Entry| it.stamp.kind == FileKind::Folder;
+            // A new repository is named once, and not file by file.
+            let is_unnamed = why == Some(Unkept::InRepository)
+                && (before.iter().chain(&after).all(is_folder)
+                    || is_under_any(&path, &found.repositories));
+            let mut difference = Difference { path, before, after };
+            if let (Some(why @ Unkept::InRepository), Some(before)) = (why, &mut difference.before)
+            {
+                before.state = State::Unkept { why };
+            }
+            if !difference.path.is_empty() && !is_unnamed && difference.is_real() {
+                differences.push(difference);
             }
         }
-        if !found.left_out.is_empty() {
-            self.entries.retain(|path, _| !is_under_any(path, &found.left_out));
-            self.left_out.extend(found.left_out.iter().cloned());
+        found.left_out.extend(ignored);
+        self.leave_out(found.left_out.clone());
+        self.coverage.repositories.extend(found.repositories.iter().cloned());
+        let new_repositories = found.repositories.into_iter().collect();
+        Ok(Update { differences, new_repositories, left_out: found.left_out, vanished })
+    }
+
+    /// The covered files that have changed, and that git has come to ignore.
+    fn newly_ignored(&self, found: &Found, project: &Project) -> Result<BTreeSet<String>> {
+        let mut changed = Vec::new();
+        for (path, stamp) in &found.stamps {
+            if let (Some(stamp), Some(entry)) = (stamp, self.entries.get(path))
+                && stamp.kind != FileKind::Folder
+                && *stamp != entry.stamp
+                && !self.is_in_repository(path, found)
+            {
+                changed.push(path.as_str());
+            }
         }
-        let Found { repositories, left_out, .. } = found;
-        Ok(Update { differences, new_repositories: repositories, left_out, vanished })
+        let matched = project.matched_by_ignore_rules(&changed)?;
+        if matched.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let tracked = project.tracked_despite_rules()?;
+        Ok(matched.into_iter().filter(|path| !tracked.contains(path)).collect())
+    }
+
+    fn is_in_repository(&self, path: &str, found: &Found) -> bool {
+        is_under_any(path, &self.coverage.repositories) || is_under_any(path, &found.repositories)
     }
 
     /// A path can only have gone if its folder has changed.
-    fn take_vanished(&mut self, root: &Path, found: &Found) -> Vec<(String, bool)> {
+    fn take_vanished(&mut self, root: &Path, found: &Found) -> Vec<(String, Option<u64>)> {
         let mut vanished = Vec::new();
-        self.watched.retain(|path, is_folder| {
+        self.coverage.watched.retain(|path, size| {
             let folder = folders_above(path).last().unwrap_or_default();
             let is_gone = found.stamps.contains_key(folder)
                 && matches!(Stamp::at(&root.join(path)), Ok(None));
             if is_gone {
-                vanished.push((path.clone(), *is_folder));
+                vanished.push((path.clone(), *size));
             }
             !is_gone
         });
         vanished
     }
 
-    fn look_at_known_paths(&self, root: &Path) -> Result<Found> {
+    fn look_at_known_paths(&self, only: Option<&[String]>, root: &Path) -> Result<Found> {
         let mut found = Found::default();
         if self.entries.is_empty() {
             found.stamps.insert(String::new(), Stamp::at(root)?);
             return Ok(found);
         }
-        let known: Vec<(&String, &Entry)> = self.entries.iter().collect();
+        let known: Vec<(&String, &Entry)> = match only {
+            None => self.entries.iter().collect(),
+            Some(paths) => {
+                let with_folders = paths.iter().flat_map(|it| folders_above(it).chain([&**it]));
+                let sorted: BTreeSet<&str> = with_folders.chain([""]).collect();
+                sorted.into_iter().filter_map(|path| self.entries.get_key_value(path)).collect()
+            }
+        };
         let changed =
             parallel::filter_map(&known, |&(path, entry)| match Stamp::at(&root.join(path)) {
                 Ok(Some(stamp)) if stamp == entry.stamp && entry.is_settled => None,
@@ -200,6 +351,8 @@ impl Snapshot {
                 folders.push(path.clone());
             }
         }
+        let known = self.coverage.repositories.iter().map(|it| self.paths_under(it).count());
+        let mut in_repositories: usize = known.sum();
         while !folders.is_empty() {
             cancel.check()?;
             let mut new_paths = Vec::new();
@@ -209,8 +362,12 @@ impl Snapshot {
             let asked: Vec<&str> = new_paths.iter().map(String::as_str).collect();
             let matched = project.matched_by_ignore_rules(&asked)?;
             for path in new_paths {
-                let is_ignored =
-                    matched.contains(&path) && !self.tracked_despite_rules.contains(&path);
+                let mut is_ignored =
+                    matched.contains(&path) && !self.coverage.tracked_despite_rules.contains(&path);
+                if !is_ignored && self.is_in_repository(&path, found) {
+                    in_repositories += 1;
+                    is_ignored = in_repositories > MOST_IN_REPOSITORIES;
+                }
                 match Stamp::at(&project.root.join(&path)) {
                     Ok(None) => {}
                     Ok(Some(stamp)) if !is_ignored && stamp.kind != FileKind::Special => {
@@ -242,10 +399,8 @@ impl Snapshot {
                 return Ok(Vec::new());
             }
         };
-        if !folder.is_empty() && names.contains(".git") {
-            found.repositories.push(folder.clone());
-            found.left_out.insert(folder);
-            return Ok(Vec::new());
+        if !folder.is_empty() && names.contains(".git") && !self.is_in_repository(&folder, found) {
+            found.repositories.insert(folder.clone());
         }
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         // Where case does not count, `lstat` still finds `a.js` after it has become `A.js`.
@@ -255,7 +410,7 @@ impl Snapshot {
                 found.stamps.insert(known.clone(), None);
             }
         }
-        let holds_sessions = self.session_folder.as_ref() == Some(&folder);
+        let holds_sessions = self.coverage.session_folders.contains(&folder);
         let mut new_paths = Vec::new();
         for name in names {
             let is_session = holds_sessions && name.contains(".jsonl");
@@ -264,7 +419,7 @@ impl Snapshot {
             if !(is_session
                 || is_never_covered
                 || self.covers(&path)
-                || self.left_out.contains(&path))
+                || self.coverage.left_out.contains(&path))
             {
                 new_paths.push(path);
             }
@@ -275,7 +430,7 @@ impl Snapshot {
     }
 
     fn paths_under(&self, folder: &str) -> impl Iterator<Item = &String> {
-        // `0` follows `/`.
+        // `0` is the character after `/`, so these bounds hold just the paths that start `folder/`.
         let range = match folder {
             "" => (Bound::Excluded(String::new()), Bound::Unbounded),
             _ => (Bound::Excluded(format!("{folder}/")), Bound::Excluded(format!("{folder}0"))),
@@ -288,12 +443,13 @@ impl Snapshot {
             return Ok(());
         }
         let unchanged = self.entries.iter().filter(|(path, _)| !found.stamps.contains_key(*path));
-        let stamps =
-            unchanged.map(|(_, entry)| &entry.stamp).chain(found.stamps.values().flatten());
+        let changed = found.stamps.iter().filter_map(|(path, it)| Some((path, it.as_ref()?)));
         let (mut files, mut bytes) = (0, 0);
-        for stamp in stamps.filter(|stamp| stamp.kind != FileKind::Folder) {
-            files += 1;
-            bytes += stamp.kept_size();
+        for (path, stamp) in unchanged.map(|(path, entry)| (path, &entry.stamp)).chain(changed) {
+            if stamp.kind != FileKind::Folder && !self.is_in_repository(path, found) {
+                files += 1;
+                bytes += stamp.kept_size();
+            }
         }
         let size = match (files > MAX_FILES, bytes > MAX_BYTES) {
             (true, _) => "100,000 files",
@@ -306,15 +462,5 @@ impl Snapshot {
 }
 
 fn is_under_any(path: &str, paths: &BTreeSet<String>) -> bool {
-    paths.contains(path) || folders_above(path).any(|folder| paths.contains(folder))
-}
-
-fn differ(before: Option<&Entry>, after: Option<&Entry>) -> bool {
-    match (before, after) {
-        (Some(before), Some(after)) if matches!(after.state, State::Unkept { .. }) => {
-            let (old, new) = (before.stamp, after.stamp);
-            before.state != after.state || (old.size, old.modified) != (new.size, new.modified)
-        }
-        _ => before.map(|entry| &entry.state) != after.map(|entry| &entry.state),
-    }
+    !paths.is_empty() && folders_above(path).chain([path]).any(|it| paths.contains(it))
 }

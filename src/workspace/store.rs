@@ -9,12 +9,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+use sha1::{Digest, Sha1};
 use uuid::Uuid;
 
 use super::disk::{self, FileKind, Stamp};
 use super::project::Project;
-use super::step::{self, State, Step};
-use super::{Result, git, retention};
+use super::step::{State, Step};
+use super::{Result, git, journal, retention};
 use crate::cancel::Cancel;
 use crate::records::checkpoint::sha256;
 
@@ -22,6 +25,8 @@ use crate::records::checkpoint::sha256;
 const SPARE_BYTES: u64 = 16 << 20;
 /// What git's files take for one blob, beyond its bytes.
 const BLOB_OVERHEAD: u64 = 4096;
+/// More blobs than this go into one pack.
+const MOST_LOOSE: usize = 100;
 
 pub(super) struct Store {
     stores: PathBuf,
@@ -31,15 +36,28 @@ pub(super) struct Store {
     in_use: File,
     /// The project's stores of other days, each with its lock. They are only read.
     earlier: Vec<(PathBuf, File)>,
-    room: u64,
+    /// How many bytes it may still take before all stores are measured again.
+    pub room: u64,
 }
 
 impl Store {
     /// Today's store for the project.
     pub(super) fn open(stores: &Path, project: &Project) -> Result<Self> {
-        let project_key = sha256(&project.root.to_string_lossy())[..16].to_owned();
-        let name = format!("{project_key}-{}", jiff::Timestamp::now().strftime("%Y-%m-%d"));
         disk::create_private_folder(stores)?;
+        Self::named(stores, project, format!("{}-{}", key_of(project), today()))
+    }
+
+    /// The project's last store, if it has one.
+    pub(super) fn newest(stores: &Path, project: &Project) -> Result<Option<Self>> {
+        let all = retention::all_stores(stores).unwrap_or_default();
+        let names = all.iter().filter_map(|store| store.file_name()?.to_str());
+        let key = key_of(project);
+        let newest = names.filter(|name| name.starts_with(&key)).max();
+        newest.map(|name| Self::named(stores, project, name.to_owned())).transpose()
+    }
+
+    fn named(stores: &Path, project: &Project, name: String) -> Result<Self> {
+        let project_key = key_of(project);
         let stores = std::path::absolute(stores)?;
         let _all = retention::lock_all(&stores)?;
         let folder = stores.join(&name);
@@ -49,13 +67,19 @@ impl Store {
             disk::create_private_folder(&folder.join("steps"))?;
         }
         let in_use = retention::hold(&folder)?;
-        in_use.set_modified(SystemTime::now())?;
+        if name.ends_with(&today()) {
+            in_use.set_modified(SystemTime::now())?;
+        }
         Ok(Self { stores, project_key, name, in_use, earlier: Vec::new(), room: 0 })
     }
 
-    /// For a revert. It also reads what the project's stores of other days hold.
+    pub(super) fn is_of_today(&self) -> bool {
+        self.name.ends_with(&today())
+    }
+
+    /// For an undo. It also reads what the project's stores of other days hold.
     pub(super) fn with_earlier_days(mut self) -> Result<Self> {
-        // A full folder must not stop a revert, which adds little to it.
+        // A full folder must not stop an undo, which adds little to it.
         self.room = u64::MAX;
         let _all = self.lock_all()?;
         for store in retention::all_stores(&self.stores)? {
@@ -97,7 +121,7 @@ impl Store {
         }
         self.reserve(files.iter().map(|(_, stamp)| stamp.kept_size()).sum(), files.len())?;
         let mut stored = Vec::new();
-        let blobs = self.import(|add| {
+        let blobs = self.add_blobs(files.len(), |add| {
             for (index, (path, stamp)) in files.iter().enumerate() {
                 cancel.check().map_err(io::Error::other)?;
                 if stamp.kind == FileKind::Folder {
@@ -123,7 +147,7 @@ impl Store {
 
     pub(super) fn keep_bytes(&mut self, bytes: &[u8]) -> Result<String> {
         self.reserve(bytes.len() as u64, 1)?;
-        Ok(self.import(|add| add(bytes))?.concat())
+        Ok(self.write_loose(bytes)?)
     }
 
     /// Gives `visit` the position and the bytes of each blob. A missing one is an error.
@@ -165,13 +189,17 @@ impl Store {
 
     /// `None` for a step that has expired, is damaged, is of another project or of a newer format.
     pub(super) fn step(&self, id: &str) -> Option<Step> {
-        let step: Step = serde_json::from_slice(&fs::read(self.step_path(id)?).ok()?).ok()?;
-        (step.schema_version == step::SCHEMA).then_some(step)
+        let path = self.step_path(id)?;
+        let mut step: Step = serde_json::from_slice(&fs::read(&path).ok()?).ok()?;
+        if step.has_first_schema() {
+            step.written_at = fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
+        }
+        step.is_understood().then_some(step)
     }
 
     /// Where a session's list of paths that are left out is kept, for when it is resumed.
     pub(super) fn left_out_lists(&self, session: &str) -> io::Result<(PathBuf, Vec<PathBuf>)> {
-        let name = format!("left-out-{}", &sha256(session)[..16]);
+        let name = format!("left-out-{}", journal::key_of(session));
         let mut all = retention::all_stores(&self.stores)?;
         all.retain(|store| store.to_string_lossy().contains(&self.project_key));
         Ok((self.folder().join(&name), all.iter().map(|store| store.join(&name)).collect()))
@@ -188,13 +216,13 @@ impl Store {
         Some(self.stores.join(store).join("steps").join(name))
     }
 
-    fn folder(&self) -> PathBuf {
+    pub(super) fn folder(&self) -> PathBuf {
         self.stores.join(&self.name)
     }
 
     fn reserve(&mut self, bytes: u64, blobs: usize) -> Result<()> {
-        // More than a hundred blobs go into one pack, where each takes little more than its bytes.
-        let needed = bytes + BLOB_OVERHEAD * blobs.min(100) as u64 + 64 * blobs as u64;
+        // In a pack, each blob takes little more than its bytes.
+        let needed = bytes + BLOB_OVERHEAD * blobs.min(MOST_LOOSE) as u64 + 64 * blobs as u64;
         if needed > self.room {
             retention::make_room(&self.stores, needed + SPARE_BYTES)?;
             self.room = needed + SPARE_BYTES;
@@ -203,11 +231,34 @@ impl Store {
         Ok(())
     }
 
-    /// The ids of the blobs that `feed` adds, in order. Git stores the bytes as they are.
-    fn import(
+    /// Starting git for one file would take longer than all the rest of a snapshot.
+    fn write_loose(&self, bytes: &[u8]) -> io::Result<String> {
+        let header = format!("blob {}\0", bytes.len());
+        let id = format!("{:x}", Sha1::new().chain_update(&header).chain_update(bytes).finalize());
+        let folder = self.folder().join("objects").join(&id[..2]);
+        let path = folder.join(&id[2..]);
+        if !path.exists() {
+            fs::create_dir_all(&folder)?;
+            let file = tempfile::NamedTempFile::new_in(self.folder())?;
+            let mut encoder = ZlibEncoder::new(file, Compression::fast());
+            encoder.write_all(header.as_bytes())?;
+            encoder.write_all(bytes)?;
+            encoder.finish()?.persist(path)?;
+        }
+        Ok(id)
+    }
+
+    /// The ids of the blobs that `feed` adds, in order. The bytes are stored as they are.
+    fn add_blobs(
         &self,
+        most: usize,
         feed: impl FnOnce(&mut dyn FnMut(&[u8]) -> io::Result<()>) -> io::Result<()>,
     ) -> io::Result<Vec<String>> {
+        if most <= MOST_LOOSE {
+            let mut blobs = Vec::new();
+            feed(&mut |bytes| self.write_loose(bytes).map(|blob| blobs.push(blob)))?;
+            return Ok(blobs);
+        }
         let mut import = git::in_store(&self.folder());
         import.args(["-c", "core.compression=1", "fast-import", "--quiet", "--depth=0"]);
         let mut count = 0;
@@ -225,6 +276,14 @@ impl Store {
         }
         Ok(blobs)
     }
+}
+
+fn key_of(project: &Project) -> String {
+    sha256(&project.root.to_string_lossy())[..16].to_owned()
+}
+
+fn today() -> String {
+    jiff::Timestamp::now().strftime("%Y-%m-%d").to_string()
 }
 
 /// `cat-file --batch` prints `ID blob SIZE`, the bytes and a line feed, or else `ID missing`.

@@ -22,15 +22,19 @@ export function registerDebrief(pi: ExtensionAPI): void {
     description: "Show the outcome, checks, changed files and findings, with no model request",
     getArgumentCompletions(prefix) {
       const matches = subcommandsOf(pi).filter(({ name }) => name.startsWith(prefix));
-      if (matches.length === 0) return null;
+      // While the menu is open, Enter only completes the word.
+      if (matches.every(({ name }) => name === prefix)) return null;
       return matches.map(({ name, description }) => ({ value: name, label: name, description }));
     },
     handler: guarded(
       "/debrief",
       async (args, ctx) => {
-        const word = args.trim();
+        const [word = ""] = args.trim().split(/\s/);
+        const rest = args.trim().slice(word.length).trim();
         const subcommand = subcommandsOf(pi).find(({ name }) => name === word);
-        if (subcommand) return subcommand.run(ctx, shutdown);
+        if (subcommand && (!rest || subcommand.takesArguments)) {
+          return subcommand.run(ctx, shutdown, rest);
+        }
         if (word) return tell(ctx, usage(pi), "error");
         const card = await readSession(ctx, shutdown, loadAddon().debrief);
         // 0.1.0 needs `groups` to draw the entry.

@@ -5,7 +5,7 @@ import type {
   SessionStartEvent,
 } from "@earendil-works/pi-coding-agent";
 import { guarded, tell, terminalSafe } from "../output.ts";
-import type { Workspace } from "../workspace/register.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import type { Parent } from "./card.ts";
 import { removePartialChild } from "./child-file.ts";
 import {

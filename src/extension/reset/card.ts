@@ -7,7 +7,8 @@ import { guarded, messageOf, registerCard, tell } from "../output.ts";
 import { type SessionSnapshot, shutdownSignal, withSession } from "../session-input.ts";
 import { listChanges } from "../workspace/diff.ts";
 import { inheritedTrail } from "../workspace/entries.ts";
-import { fileLine, shownPath, whyNoSteps } from "../workspace/wording.ts";
+import { taskOf } from "../workspace/store.ts";
+import { fileLine, leftLine, shownPath, whyNoSteps } from "../workspace/wording.ts";
 import { excerpt, layout } from "./card-layout.ts";
 import {
   type Attempt,
@@ -114,17 +115,20 @@ async function readSnapshots(
 ): Promise<ResetCard["snapshots"]> {
   const trail = inheritedTrail(ctx.sessionManager.getEntries());
   if (trail.steps.length === 0) return trail.off ? { off: whyNoSteps(trail) } : undefined;
-  const { files, more, left, lostSteps } = await listChanges(ctx, trail, signal);
-  const uncounted = new Set(left.map(({ path }) => path));
-  if ((trail.gaps.length > 0 || lostSteps > 0) && "cost" in attempt) {
-    for (const path of attempt.changed_files) uncounted.add(path);
-    for (const { path } of files) uncounted.delete(path);
+  // The journal of this session would add what has been undone since the reset.
+  const task = { ...taskOf(ctx, trail), sessionId: "" };
+  const { files, optional, left, hasLostSteps } = await listChanges(task, [], signal);
+  const counted = new Set([...files, ...optional].map(({ path }) => path));
+  const lines = [...files, ...optional].map(fileLine);
+  lines.push(...left.map(leftLine));
+  if ((trail.gaps.length > 0 || hasLostSteps) && "cost" in attempt) {
+    for (const { path } of left) counted.add(path);
+    const uncounted = attempt.changed_files.filter((path) => !counted.has(path));
+    lines.push(...uncounted.map((path) => `${shownPath(path)}  no snapshot`));
   }
-  const lines = files.map(fileLine);
-  for (const path of uncounted) lines.push(`${shownPath(path)}  no snapshot`);
   return {
     lines: lines.slice(0, FILES_STORED),
-    more: more + Math.max(0, lines.length - FILES_STORED),
-    can_revert: files.length > 0,
+    more: Math.max(0, lines.length - FILES_STORED),
+    can_revert: files.length + optional.length > 0,
   };
 }

@@ -7,7 +7,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { registerCommand } from "../commands.ts";
 import { guarded, tell } from "../output.ts";
-import type { Workspace } from "../workspace/register.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { unusedHandoff } from "./entries.ts";
 import { revertAttempts } from "./files.ts";
 import { codePoints, TEXT_LIMIT } from "./message.ts";

@@ -75,13 +75,16 @@ export function freshStartMessage(
   );
 }
 
-/** One line. The names are quoted, since the abandoned agent chose them. */
 export function revertedFilesLine(paths: string[]): string {
+  return `${FILES_REVERTED}, so its edits there are gone: ${quotedPaths(paths)}.`;
+}
+
+/** One line. The names are quoted, since an agent chose them. */
+export function quotedPaths(paths: string[]): string {
   const quoted = (path: string) => JSON.stringify(clip(terminalSafe(path), MOST_PATH_LENGTH));
   const rest = paths.length - MOST_FILES_NAMED;
   const names = paths.slice(0, MOST_FILES_NAMED).map(quoted).join(", ");
-  const more = rest > 0 ? ` and ${rest} more` : "";
-  return `${FILES_REVERTED}, so its edits there are gone: ${names}${more}.`;
+  return rest > 0 ? `${names} and ${rest} more` : names;
 }
 
 /** `text` holds a fresh-start message, perhaps edited. It now says which files are reverted. */

@@ -2,7 +2,7 @@
 // card in the child.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Guard } from "../verdict/guard.ts";
-import type { Workspace } from "../workspace/register.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { warnOfAbandonedSession } from "./abandoned.ts";
 import { registerArrival } from "./arrival.ts";
 import { registerResetCard } from "./card.ts";

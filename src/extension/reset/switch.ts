@@ -9,7 +9,7 @@ import type {
 import { guarded, messageOf, oneLine, tell } from "../output.ts";
 import { snapshotSession } from "../session-input.ts";
 import { INHERITED, revertSteps } from "../workspace/entries.ts";
-import type { Workspace } from "../workspace/register.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { carrying, currentModel, prependToEditor } from "./arrival.ts";
 import { checkWritable, resumeCommand, saveChild } from "./child-file.ts";
 import {

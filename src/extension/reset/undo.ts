@@ -7,11 +7,10 @@ import {
   SessionManager,
 } from "@earendil-works/pi-coding-agent";
 import { guarded, messageOf, tell } from "../output.ts";
-import type { Workspace } from "../workspace/register.ts";
-import { offerRestore } from "../workspace/revert.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { carrying, prependToEditor } from "./arrival.ts";
 import { type FreshStart, originOf, unsentStart, whyNewer } from "./entries.ts";
-import { leftByChild, rewriteUnsent } from "./files.ts";
+import { leftByChild, offerRestore, rewriteUnsent } from "./files.ts";
 import { addedTo, OPENING } from "./message.ts";
 
 /** Goes back to the session that this one was reset from. The child's file stays. */

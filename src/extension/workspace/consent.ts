@@ -1,8 +1,9 @@
-// Notices that the user saves a file while an edit of it waits for their consent. Another extension
-// asks after our snapshot, and Pi has no hook between the answer and the edit.
+// Notices that the user saves a file while a call waits for their consent. Another extension asks
+// after our snapshot, and Pi has no hook between the answer and the call.
 import { readFileSync, statSync } from "node:fs";
 
 const INTERVAL_MS = 200;
+const SNAPSHOT_INTERVAL_MS = 500;
 
 interface Replacement {
   oldText: string;
@@ -21,6 +22,19 @@ export function watchUntilEdited(file: string, edits: unknown, onSave: () => voi
   }, INTERVAL_MS);
   timer.unref();
   return () => clearInterval(timer);
+}
+
+/** Takes one snapshot after another, with a pause before each. */
+export function repeatUntilStopped(snapshot: () => Promise<unknown>): () => void {
+  let isStopped = false;
+  const timer = setTimeout(async () => {
+    await snapshot();
+    if (!isStopped) timer.refresh();
+  }, SNAPSHOT_INTERVAL_MS).unref();
+  return () => {
+    isStopped = true;
+    clearTimeout(timer);
+  };
 }
 
 function changeTime(file: string): number | undefined {

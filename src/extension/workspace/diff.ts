@@ -1,36 +1,41 @@
 // `/debrief diff`: what the agent changed in this task. No model sees it, and it is not stored.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { FileListing } from "../../node/addon.cjs";
+import type { FileListing, TaskSteps } from "../../node/addon.cjs";
 import { cancellable, loadAddon } from "../addon.ts";
 import { counted, tell } from "../output.ts";
 import type { Trail } from "./entries.ts";
 import { type PagerLine, showInPager } from "./pager.ts";
-import { answerOf, foldersOf } from "./store.ts";
-import { caveats, fileLine, indented, leftLines, whyNoSteps } from "./wording.ts";
+import { answerOf, taskOf } from "./store.ts";
+import { fileLine, indented, leftLine, under, whyNoSteps } from "./wording.ts";
 
 export function listChanges(
-  ctx: ExtensionContext,
-  { steps }: Trail,
+  task: TaskSteps,
+  paths: string[],
   signal: AbortSignal,
 ): Promise<FileListing> {
-  const request = { folders: foldersOf(ctx), steps, paths: [], bringsBack: false };
-  return answerOf(cancellable(signal, (stop) => loadAddon().showSteps(request, stop)));
+  return answerOf(cancellable(signal, (stop) => loadAddon().showSteps(task, { paths }, stop)));
 }
 
 export async function showDiff(
   ctx: ExtensionContext,
   trail: Trail,
+  paths: string[],
   signal: AbortSignal,
 ): Promise<void> {
   if (trail.steps.length === 0) return tell(ctx, whyNoSteps(trail));
-  const listing = await listChanges(ctx, trail, signal);
-  const { files, more, left, diff = "" } = listing;
-  const notes = [...leftLines("Changed too, with no diff:", left), ...caveats(trail, listing)];
-  if (files.length === 0) {
+  const listing = await listChanges(taskOf(ctx, trail), paths, signal);
+  const { files, optional, left, diff = "" } = listing;
+  const notes = [
+    ...under("Perhaps the agent's:", optional.map(fileLine)),
+    ...under("Changed too, with no diff:", left.map(leftLine)),
+    ...listing.notes,
+  ];
+  if (files.length + optional.length === 0) {
     return tell(ctx, ["None of the agent's recorded changes is left.", ...notes].join("\n"));
   }
-  const title = `The agent changed ${counted(files.length + more, "file")}`;
-  const summary = [...indented(files.map(fileLine), more, files.length), ...notes, ""];
+  const perhaps = optional.length > 0 ? `, and perhaps ${optional.length} more` : "";
+  const title = `The agent changed ${counted(files.length, "file")}${perhaps}`;
+  const summary = [...indented(files.map(fileLine)), ...notes, ""];
   if (ctx.mode !== "tui") return tell(ctx, [title, ...summary, diff].join("\n").trimEnd());
   const lines = [...summary.map((text): PagerLine => ({ text })), ...coloured(diff)];
   await showInPager(ctx, title, lines, signal);

@@ -4,12 +4,15 @@ import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent
 import type { FileLine } from "../../node/addon.cjs";
 import { isEditTool, mayChangeFiles } from "./tools.ts";
 
+/** A revert takes out the attempts that resets abandoned, and a restore takes it back. */
+export type UndoKind = "undo" | "redo" | "revert" | "restore";
+
 export interface Changes {
   /**
-   * A restore undoes a revert. The last two are a child's revert and its agent's changes, which
-   * are still in the files after the reset was undone.
+   * The last two are a child's revert and its agent's changes, which are still in the files after
+   * the reset was undone.
    */
-  by: "agent" | "revert" | "restore" | "kept-revert" | "child";
+  by: "agent" | UndoKind | "kept-revert" | "child";
   steps: string[];
   calls?: string[];
   files?: FileLine[];
@@ -17,8 +20,12 @@ export interface Changes {
   more?: number;
   /** Why the calls have no snapshot. */
   gap?: string;
-  /** The files that a revert or a restore has changed. Absent until it is done. */
+  /** An undo has two entries. The second names the first's step here, and has the rest. */
+  finishes?: string;
+  /** The files that it has changed. */
   paths?: string[];
+  /** By step of the agent's: the files whose changes it took out or brought back. */
+  edits?: Record<string, string[]>;
 }
 
 /** All that snapshots know of a task. A child starts with that of its parent. */
@@ -60,16 +67,33 @@ export function revertSteps(entries: SessionEntry[]): string[] {
     .flatMap(({ steps }) => steps);
 }
 
-/** The files that this session has reverted and not restored. */
-export function revertedPaths(entries: SessionEntry[]): string[] {
+/** The files that this session has taken changes out of in these ways, and not brought back. */
+export function revertedPaths(
+  entries: SessionEntry[],
+  kinds: Changes["by"][] = ["revert"],
+): string[] {
   const reverted = new Set<string>();
   for (const { by, paths = [] } of changesIn(entries)) {
     for (const path of paths) {
-      if (by === "revert") reverted.add(path);
-      if (by === "restore") reverted.delete(path);
+      if (kinds.includes(by)) reverted.add(path);
+      if (by === "restore" || by === "redo") reverted.delete(path);
     }
   }
   return [...reverted];
+}
+
+/** The first step after each of the user's messages. */
+export function requestStarts(entries: SessionEntry[]): string[] {
+  const starts: string[] = [];
+  let isNewRequest = true;
+  for (const entry of entries) {
+    isNewRequest ||= entry.type === "message" && entry.message.role === "user";
+    const [step] = dataOf<Changes>([entry], CHANGES)[0]?.steps ?? [];
+    if (!step || !isNewRequest) continue;
+    starts.push(step);
+    isNewRequest = false;
+  }
+  return starts;
 }
 
 export function wholeTrail(entries: SessionEntry[]): Trail {
@@ -85,7 +109,9 @@ export function wholeTrail(entries: SessionEntry[]): Trail {
 
 /** What was changed in this session, with the edits that have no snapshot. */
 export function ownChanges(entries: SessionEntry[]): Changes[] {
-  const own = changesIn(entries).filter(({ by }) => by === "agent" || by === "child");
+  const own = changesIn(entries).filter(({ by }) =>
+    ["agent", "child", "undo", "redo"].includes(by),
+  );
   const recorded = new Set(own.flatMap(({ calls = [], gap }) => (gap ? [] : calls)));
   const paths = new Map<string, unknown>();
   for (const entry of entries) {

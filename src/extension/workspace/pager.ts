@@ -52,7 +52,7 @@ export function showInPager(
       const hasMore = below < lines.length;
       if (keys.matches(key, "tui.select.up") || matchesKey(key, "k")) return top - 1;
       if (keys.matches(key, "tui.select.down") || matchesKey(key, "j")) return top + +hasMore;
-      // Pi 1.10 does not pass Page Up and Page Down on.
+      // Pi does not pass Page Up and Page Down on.
       if (matchesKey(key, "left")) return top - page;
       if (matchesKey(key, "right") || matchesKey(key, "space")) return hasMore ? below : top;
       if (matchesKey(key, "p")) return lines.findLastIndex((it, at) => it.isHeading && at < top);

@@ -1,19 +1,19 @@
-// Has the addon take a snapshot before and after the agent's tool calls, and notes in the session
-// what they changed. Calls that run side by side share one pair of snapshots.
+// Tells the addon's recorder when each tool call begins and ends, and notes in the session what the
+// calls changed.
 import {
   type ExtensionAPI,
   type ExtensionContext,
   getAgentDir,
 } from "@earendil-works/pi-coding-agent";
-import type { EndedCalls, WorkspaceRecorder } from "../../node/addon.cjs";
+import type { RecorderCall, WorkspaceRecorder } from "../../node/addon.cjs";
 import { hasAddon, loadAddon } from "../addon.ts";
 import { warnOnce } from "../options.ts";
 import { guarded, messageOf } from "../output.ts";
 import { takesSnapshots } from "../reset/options.ts";
-import { watchUntilEdited } from "./consent.ts";
+import { repeatUntilStopped, watchUntilEdited } from "./consent.ts";
 import { appendChanges } from "./entries.ts";
 import { type Answer, foldersOf } from "./store.ts";
-import { editedFile, isEditTool, mayChangeFiles } from "./tools.ts";
+import { describeCall, mayChangeFiles } from "./tools.ts";
 
 const PATIENCE_MS = 5000;
 const TOO_SLOW = "a snapshot took over 5 seconds";
@@ -21,19 +21,19 @@ const TOO_SLOW = "a snapshot took over 5 seconds";
 export interface Tracker {
   /** Why this project has no snapshots, once that is known. */
   whyOff(): string | undefined;
-  /** Runs `work` between snapshots, so that what it writes is not taken for the agent's. */
+  /** Runs `work` once the snapshots that were asked for have been taken. */
   inTurn<Result>(work: () => Promise<Result>): Promise<Result>;
 }
 
-interface Batch {
-  /** Each call that has not ended, and when it began to run, as far as that is known. */
-  open: Map<string, number>;
-  /** The calls that ran. One that was blocked did not. */
-  ran: string[];
-  ended: EndedCalls;
-  /** Why there is no snapshot from before the calls. */
+interface OpenCall {
+  isEdit: boolean;
+  /** When it began to run, as far as that is known. */
+  startedAt: number;
+  /** A call that is blocked does not run. */
+  ran: boolean;
+  /** Why there is no snapshot from before it. */
   gap: string | undefined;
-  stopWatching: (() => void)[];
+  stopWatching?: () => void;
 }
 
 export function registerTracker(pi: ExtensionAPI): Tracker {
@@ -41,7 +41,9 @@ export function registerTracker(pi: ExtensionAPI): Tracker {
   let queue: Promise<unknown> = Promise.resolve();
   let whyOff: string | undefined;
   let isClosed = false;
-  let batch: Batch | undefined;
+  const open = new Map<string, OpenCall>();
+  /** The calls that a script in code mode made. The session knows them by the script's id. */
+  const nested = new Set<string>();
 
   function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = queue.then(work);
@@ -54,14 +56,14 @@ export function registerTracker(pi: ExtensionAPI): Tracker {
   }
 
   /** Resolves with the addon's answer, or with the reason why there is none. */
-  function snapshot<Value>(
+  function record<Value>(
     ctx: ExtensionContext,
-    take: (recorder: WorkspaceRecorder) => Promise<Answer<Value>>,
+    ask: (recorder: WorkspaceRecorder) => Promise<Answer<Value>>,
   ): Promise<{ Ok: Value } | string> {
-    const taken = inTurn(async () => {
+    const asked = inTurn(async () => {
       if (isClosed || whyOff) return whyOff ?? "the session was closed";
       recorder ??= openRecorder(ctx);
-      const answer = await take(recorder);
+      const answer = await ask(recorder);
       if ("Ok" in answer) return answer;
       const { kind, why } = answer.Err;
       if (kind !== "failed") {
@@ -71,112 +73,111 @@ export function registerTracker(pi: ExtensionAPI): Tracker {
       if (kind === "over-limit") warnOnce(ctx, `Snapshots are off, because ${why}.`);
       return why;
     });
-    return taken.catch(messageOf);
+    return asked.catch(messageOf);
   }
 
-  async function noteEnd(ctx: ExtensionContext, { ran, ended }: Batch): Promise<void> {
-    const answer = await snapshot(ctx, (recorder) => recorder.end(ended));
-    if (isClosed) return;
-    if (typeof answer === "string") return noteGap(ran, answer);
-    // An edit with no entry would look as if it had no snapshot.
-    if (!answer.Ok && ended.edited.length === 0) return;
-    const { step, ...listed } = answer.Ok ?? {};
-    appendChanges(pi, { by: "agent", steps: step ? [step] : [], calls: ran, ...listed });
+  /** Another extension may ask for consent after our snapshot, and the user may save meanwhile. */
+  function watchConsent(ctx: ExtensionContext, call: RecorderCall, edits: unknown) {
+    const [file] = call.edits ?? [];
+    if (call.tool === "edit" && file) {
+      return watchUntilEdited(file, edits, () => void record(ctx, (it) => it.begin(call)));
+    }
+    if (call.tool !== "bash") return undefined;
+    return repeatUntilStopped(() => record(ctx, (it) => it.lookAgain()));
   }
 
-  /** A new first snapshot makes the user's save a part of what was there before. */
-  function watchConsent(ctx: ExtensionContext, waiting: Batch, file: string, edits: unknown): void {
-    const beginAgain = () => {
-      if (waiting.ran.length === 0) void snapshot(ctx, (recorder) => recorder.begin());
-    };
-    waiting.stopWatching.push(watchUntilEdited(file, edits, beginAgain));
+  async function end(ctx: ExtensionContext, id: string): Promise<void> {
+    const call = open.get(id);
+    if (!call) return;
+    open.delete(id);
+    call.stopWatching?.();
+    const ran = call.ran && !call.gap;
+    const noteEnd = guarded("The snapshot", async () => {
+      const answer = await record(ctx, (it) => it.end({ id, ran, startedAt: call.startedAt }));
+      if (isClosed) return;
+      if (typeof answer === "string") return ran ? noteGap(id, answer) : undefined;
+      if (!answer.Ok) return;
+      const calls = answer.Ok.calls.filter((ended) => !nested.delete(ended));
+      appendChanges(pi, { by: "agent", ...answer.Ok, calls });
+    });
+    const noted = noteEnd(undefined, ctx);
+    // If it comes late, its entry overrules the gap.
+    const gap = call.gap ?? (await patiently(noted));
+    if (gap && call.ran) noteGap(id, gap);
   }
 
-  function closeBatch(): void {
-    for (const stop of batch?.stopWatching ?? []) stop();
-    batch = undefined;
+  function noteGap(id: string, gap: string): undefined {
+    appendChanges(pi, { by: "agent", steps: [], calls: [id], gap });
   }
 
-  function noteGap(calls: string[], gap: string): void {
-    appendChanges(pi, { by: "agent", steps: [], calls, gap });
-  }
-
-  // The slow snapshot, the first or the one after the user's own work, is taken while the model
-  // thinks.
   pi.on(
-    "agent_start",
-    guarded("The snapshot", (_event, ctx) => {
-      closeBatch();
-      if (isOn(ctx)) void snapshot(ctx, (recorder) => recorder.begin());
+    "message_start",
+    guarded("The snapshot", ({ message }, ctx) => {
+      if (message.role === "user" && isOn(ctx)) void record(ctx, (it) => it.beginRequest());
     }),
   );
 
   pi.on(
     "tool_call",
     guarded("The snapshot", async ({ toolCallId, toolName, parentToolCallId, input }, ctx) => {
-      if (parentToolCallId || !mayChangeFiles(toolName) || !isOn(ctx)) return undefined;
-      if (!batch) {
-        const begun = await patiently(snapshot(ctx, (recorder) => recorder.begin()));
-        if (whyOff) return undefined;
-        const gap = typeof begun === "string" ? begun : undefined;
-        batch = {
-          open: new Map(),
-          ran: [],
-          ended: { edited: [], mayChangeAny: false },
-          gap,
-          stopWatching: [],
-        };
-      }
-      batch.open.set(toolCallId, Date.now());
-      if (toolName === "edit" && "path" in input && "edits" in input) {
-        watchConsent(ctx, batch, editedFile(String(input.path), ctx.cwd), input.edits);
-      }
+      if (!mayChangeFiles(toolName) || !isOn(ctx)) return undefined;
+      const call = describeCall(toolCallId, toolName, input, ctx.cwd);
+      const begun = await patiently(record(ctx, (it) => it.begin(call)));
+      if (whyOff || (typeof begun !== "string" && !begun.Ok)) return undefined;
+      if (parentToolCallId) nested.add(toolCallId);
+      open.set(toolCallId, {
+        isEdit: call.edits !== undefined,
+        startedAt: Date.now(),
+        ran: false,
+        gap: typeof begun === "string" ? begun : undefined,
+        stopWatching: watchConsent(ctx, call, "edits" in input ? input.edits : []),
+      });
       return undefined;
     }),
   );
 
-  // Another extension may ask for consent after our snapshot. Pi's shell sends an empty update just
-  // before it starts the command.
+  // Pi's shell sends an empty update just before it starts the command.
   pi.on("tool_execution_update", ({ toolCallId, toolName, partialResult }) => {
-    const isStart = partialResult?.content?.length === 0 && toolName === "bash";
-    if (isStart && batch?.open.has(toolCallId)) batch.open.set(toolCallId, Date.now());
+    const call = open.get(toolCallId);
+    if (!call?.stopWatching || toolName !== "bash") return;
+    call.stopWatching();
+    call.stopWatching = undefined;
+    if (partialResult?.content?.length === 0) call.startedAt = Date.now();
+  });
+
+  pi.on("tool_result", ({ toolCallId, isError }, ctx) => {
+    const call = open.get(toolCallId);
+    // An edit that was aborted may have written its file first.
+    if (call) call.ran = !call.isEdit || !isError || Boolean(ctx.signal?.aborted);
+    return undefined;
   });
 
   pi.on(
-    "tool_result",
-    guarded("The snapshot", ({ toolCallId, toolName, input, isError }, ctx) => {
-      const startedAt = batch?.open.get(toolCallId);
-      if (!batch || startedAt === undefined) return undefined;
-      const { ran, ended } = batch;
-      ran.push(toolCallId);
-      if (!isEditTool(toolName) || typeof input.path !== "string") {
-        ended.mayChangeAny = true;
-        ended.startedAt = Math.min(startedAt, ended.startedAt ?? startedAt);
-      } else if (!isError || ctx.signal?.aborted) {
-        // An edit that was aborted may have written its file first.
-        ended.edited.push(editedFile(input.path, ctx.cwd));
-      }
-      return undefined;
+    "tool_execution_end",
+    guarded("The snapshot", ({ toolCallId }, ctx) => end(ctx, toolCallId)),
+  );
+
+  // An abort can leave a call with no end.
+  pi.on(
+    "agent_end",
+    guarded("The snapshot", async (_event, ctx) => {
+      for (const id of [...open.keys()]) await end(ctx, id);
     }),
   );
 
   pi.on(
-    "tool_execution_end",
-    guarded("The snapshot", async ({ toolCallId }, ctx) => {
-      if (!batch?.open.delete(toolCallId) || batch.open.size > 0) return;
-      const done = batch;
-      closeBatch();
-      if (done.ran.length === 0) return;
-      if (done.gap) return noteGap(done.ran, done.gap);
-      // If it comes late, its entry overrules the gap.
-      const noted = guarded("The snapshot", () => noteEnd(ctx, done))(undefined, ctx);
-      if ((await patiently(noted)) === TOO_SLOW) noteGap(done.ran, TOO_SLOW);
+    "user_bash",
+    guarded("The snapshot", async ({ command }, ctx) => {
+      const call = { id: "", tool: "bash", command };
+      if (recorder && isOn(ctx)) await patiently(record(ctx, (it) => it.noteOutsider(call)));
+      return undefined;
     }),
   );
 
   pi.on("session_shutdown", () => {
     isClosed = true;
-    closeBatch();
+    for (const call of open.values()) call.stopWatching?.();
+    open.clear();
     recorder?.close();
   });
 
@@ -189,6 +190,7 @@ function openRecorder(ctx: ExtensionContext): WorkspaceRecorder {
     sessionId: ctx.sessionManager.getSessionId(),
     agentFolder: getAgentDir(),
     sessionFolder: ctx.sessionManager.getSessionDir(),
+    stays: true,
   });
 }
 

@@ -1,17 +1,15 @@
-//! The guarantees of docs/revert.md, and the limits on what is stored.
+//! The guarantees of docs/undo.md, and the limits on what is stored.
 //! That Pi is never held up is tested in Pi.
 
 use std::fs::{self, File};
-use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::time::{Duration, SystemTime};
 
-use super::{Scene, make, tree};
+use super::{NONE, Scene, make, naming, tree};
 use crate::cancel::Cancel;
-use crate::workspace::recorder::Calls;
-use crate::workspace::{ProblemKind, revert};
+use crate::workspace::choice::Scope;
+use crate::workspace::{By, ProblemKind, show};
 
-const NONE: [&str; 0] = [];
 const TEN_LINES: &str = "seq 1 10 > a.txt";
 
 #[test]
@@ -32,8 +30,7 @@ fn only_what_changed_during_a_call_is_reverted() {
 #[test]
 fn what_the_user_saves_during_an_edit_of_another_file_stays() {
     let mut scene = Scene::committed("echo a > a; echo b > b");
-    let calls = Calls { edited: vec![scene.cwd.join("a")], ..Calls::default() };
-    scene.call("echo agent >> a; echo user >> b", &calls);
+    scene.edit("a", "echo agent >> a; echo user >> b");
     scene.revert();
     assert_eq!((scene.read("a"), scene.read("b")), ("a\n".into(), "b\nuser\n".into()));
 }
@@ -43,10 +40,10 @@ fn chosen_paths_are_reverted_alone_and_the_rest_can_follow() {
     let mut scene = Scene::committed("mkdir src; echo a > src/a; echo b > b");
     let before = scene.files();
     scene.agent("echo x >> src/a; echo x > src/new; echo x >> b");
-    assert_eq!(make(&scene.prepare(&["./src/"]).1).changed, ["src/a", "src/new"]);
+    assert_eq!(make(&scene.prepare(&["./src/"]).1).done.paths, ["src/a", "src/new"]);
     assert_eq!(scene.read("b"), "b\nx\n");
-    let again = revert::prepare(&scene.request(&["src/a"]), &Cancel::default()).unwrap_err();
-    assert_eq!(again.why, "src/a has no change to revert");
+    let again = scene.list(By::Undo, &naming(&["src/a"])).unwrap_err();
+    assert_eq!(again.why, "src/a has no recorded change");
     assert_eq!(scene.revert(), NONE);
     assert_eq!(scene.files(), before);
 }
@@ -113,7 +110,7 @@ feed'"#,
     let attempt = scene.files();
     assert_eq!(scene.revert(), NONE);
     assert_eq!(scene.files(), before);
-    assert!(scene.bring_back().left.is_empty());
+    assert_eq!(scene.redo(), NONE);
     assert_eq!(scene.files(), attempt);
     assert_eq!(scene.revert(), NONE);
     assert_eq!(scene.files(), before);
@@ -138,7 +135,7 @@ fn line_ends_and_filters_of_the_repository_change_nothing_and_never_run() {
     );
     let git = scene.git_folder();
     scene.agent("echo b > a.txt; echo c > c.txt");
-    revert::show(&scene.request(&[]), &Cancel::default()).unwrap();
+    show::show(&scene.task(), &Scope::default(), &Cancel::default()).unwrap();
     scene.revert();
     assert_eq!(scene.read("a.txt"), "a\r\n");
     assert!(!scene.at("ran").exists());
@@ -149,12 +146,12 @@ fn line_ends_and_filters_of_the_repository_change_nothing_and_never_run() {
 fn the_agents_commits_stay_and_the_user_is_told() {
     let mut scene = Scene::committed("echo a > a");
     scene.agent("echo b > a");
-    assert!(!revert::show(&scene.request(&[]), &Cancel::default()).unwrap().moved_head);
+    assert_eq!(scene.list(By::Undo, &Scope::default()).unwrap().notes, NONE);
     scene.agent("git commit -qam agent");
     let git = scene.git_folder();
     let (listing, order) = scene.prepare(&[]);
     make(&order);
-    assert!(listing.moved_head);
+    assert_eq!(listing.notes, ["The agent made a commit. Git's commits and branches stay."]);
     assert_eq!((scene.read("a"), scene.git_folder()), ("a\n".into(), git));
 }
 
@@ -193,7 +190,7 @@ fn a_file_that_was_moved_and_edited_in_one_call_is_never_lost() {
     make(&scene.prepare(&["b"]).1);
     assert_eq!(scene.read("a"), "mine\n");
     let left = scene.revert();
-    assert!(left[0].starts_with(".env: the agent deleted or moved it") && left.len() == 2);
+    assert!(left[0].starts_with(".env: it was deleted or moved") && left.len() == 2);
     assert_eq!(scene.read("config"), "key\nx\n");
 }
 
@@ -234,7 +231,7 @@ fn the_folder_that_pi_runs_in_comes_back_after_the_agent_moved_it() {
 
 #[test]
 fn a_very_long_file_is_recorded_without_a_count_of_lines() {
-    let mut scene = Scene::committed("seq 30000 > a");
+    let scene = Scene::committed("seq 30000 > a");
     assert_eq!(scene.agent("sort -r a -o a").unwrap().files[0].lines, None);
 }
 
@@ -265,40 +262,45 @@ fn a_revert_that_is_killed_at_any_step_can_be_finished_or_undone() {
     let before = scene.files();
     scene.agent("echo x >> a; rm -r b gone; mkdir b; echo x > b/new; ln -sf b link");
     let attempt = scene.files();
-    // False once the revert needs fewer steps than that.
-    let killed_after = |scene: &mut Scene, mut steps: u32| {
-        let mut proceed = || {
-            steps = steps.checked_sub(1).ok_or_else(|| io::Error::other("killed"))?;
-            Ok(())
-        };
-        revert::make_while(&scene.prepare(&[]).1, &Cancel::default(), &mut proceed).is_err()
-    };
-    let mut steps = 0;
-    while killed_after(&mut scene, steps) {
-        scene.bring_back();
-        assert_eq!(scene.files(), attempt, "undone after {steps} steps");
-        assert!(killed_after(&mut scene, steps));
+    let all = Scope { unsure: Some(true), ..Scope::default() };
+    let mut writes = 0;
+    while scene.is_killed(By::Undo, &all, writes) {
+        scene.redo();
+        assert_eq!(scene.files(), attempt, "taken back after {writes} writes");
+        assert!(scene.is_killed(By::Undo, &all, writes));
         assert_eq!(scene.revert(), NONE);
-        assert_eq!(scene.files(), before, "finished after {steps} steps");
-        scene.bring_back();
-        assert_eq!(scene.files(), attempt, "finished and undone after {steps} steps");
-        steps += 1;
+        assert_eq!(scene.files(), before, "finished after {writes} writes");
+        if scene.is_killed(By::Redo, &Scope::default(), writes) {
+            scene.redo();
+        }
+        assert_eq!(scene.files(), attempt, "finished and redone after {writes} writes");
+        writes += 1;
     }
-    assert!(steps > 10);
+    assert!(writes > 10);
+    for writes in 0..writes {
+        scene.is_killed(By::Redo, &Scope::default(), writes);
+        scene.revert();
+        assert_eq!(scene.files(), before, "a redo, undone after {writes} writes");
+        // The first goes back to where the kill left the files.
+        scene.redo();
+        scene.redo();
+        assert_eq!(scene.files(), attempt, "and redone after {writes} writes");
+        scene.revert();
+    }
 }
 
 #[test]
 fn a_damaged_snapshot_is_not_used() {
-    let mut scene = Scene::committed("echo a > a; echo b > b");
-    scene.agent("echo x > a");
+    let scene = Scene::committed("echo a > a; echo b > b");
+    let first = scene.agent("echo x > a").unwrap();
     scene.agent("echo x > b");
-    let (store, step) = scene.steps[0].split_once('/').unwrap();
+    let (store, step) = first.steps[0].split_once('/').unwrap();
     fs::write(scene.at(&format!("stores/{store}/steps/{step}.json")), "{").unwrap();
-    let listing = revert::prepare(&scene.request(&[]), &Cancel::default()).unwrap();
-    assert_eq!((listing.lost_steps, listing.files.len()), (1, 1));
+    let listing = scene.list(By::Undo, &Scope::default()).unwrap();
+    assert_eq!((listing.has_lost_steps, listing.files.len()), (true, 1));
 
     scene.user("rm -rf ../stores/*/objects/??");
-    let problem = revert::prepare(&scene.request(&[]), &Cancel::default()).unwrap_err();
+    let problem = scene.list(By::Undo, &Scope::default()).unwrap_err();
     assert_eq!(problem.why, "a snapshot is damaged");
     assert_eq!((scene.read("a"), scene.read("b")), ("x\n".into(), "x\n".into()));
 }
@@ -306,14 +308,14 @@ fn a_damaged_snapshot_is_not_used() {
 #[test]
 fn nothing_is_stored_outside_a_git_work_tree() {
     let scene = Scene::without_git();
-    assert_eq!(scene.open().err().unwrap().kind, ProblemKind::NoProject);
+    assert_eq!(scene.begin_request().unwrap_err().kind, ProblemKind::NoProject);
     assert!(!scene.at("stores").exists());
 }
 
 #[test]
 fn stores_are_private_and_expire_after_14_days() {
     let scene = Scene::committed("echo a > a");
-    drop(scene.open().unwrap());
+    scene.begin_request().unwrap();
     assert_eq!(fs::metadata(scene.at("stores")).unwrap().permissions().mode() & 0o777, 0o700);
     for (name, days) in [("young", 13), ("old", 15)] {
         fs::create_dir(scene.at(&format!("stores/{name}"))).unwrap();
@@ -321,7 +323,7 @@ fn stores_are_private_and_expire_after_14_days() {
         let in_use = File::create(scene.at(&format!("stores/{name}/in-use"))).unwrap();
         in_use.set_modified(used).unwrap();
     }
-    drop(scene.open().unwrap());
+    scene.recorder("next").begin_request(&Cancel::default()).unwrap();
     assert!(scene.at("stores/young").exists() && !scene.at("stores/old").exists());
 }
 
@@ -331,27 +333,7 @@ fn a_work_tree_over_500_mb_is_refused_before_it_is_read() {
     for number in 0..63 {
         File::create(scene.cwd.join(format!("{number}"))).unwrap().set_len(8_000_000).unwrap();
     }
-    let problem = scene.open().err().unwrap();
+    let problem = scene.begin_request().unwrap_err();
     assert_eq!(problem.kind, ProblemKind::OverLimit);
     assert!(problem.why.contains("500 MB"));
-}
-
-#[test]
-fn two_recorders_in_one_project_keep_their_own_steps() {
-    let mut scene = Scene::committed("echo a > a; echo b > b");
-    let cancel = Cancel::default();
-    let mut others = std::thread::scope(|scope| {
-        let opening = [(); 4].map(|()| scope.spawn(|| scene.open().unwrap()));
-        opening.map(|thread| thread.join().unwrap())
-    });
-    scene.agent("echo x > a");
-    others[0].begin(&cancel).unwrap();
-    scene.user("echo x > b");
-    let calls = Calls { may_change_any: true, ..Calls::default() };
-    let theirs = others[0].end(&calls, &cancel).unwrap().unwrap();
-    scene.revert();
-    assert_eq!((scene.read("a"), scene.read("b")), ("a\n".into(), "x\n".into()));
-    scene.steps = vec![theirs.step];
-    scene.revert();
-    assert_eq!(scene.read("b"), "b\n");
 }

@@ -1,8 +1,11 @@
 //! A real git work tree, in which shell commands play the agent and the user.
 
 mod guarantees;
+mod makers;
 mod random;
+mod recorder;
 mod reports;
+mod requests;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -12,9 +15,13 @@ use std::process::Command;
 
 use uuid::Uuid;
 
-use super::recorder::{Calls, Options, Recorded, Recorder};
-use super::revert::{self, Listing, Made, Order, Request};
-use super::{Folders, Result};
+use super::call::{Call, CallEnd};
+use super::choice::Scope;
+use super::ledger::TaskSteps;
+use super::listing::Listing;
+use super::recorder::{Options, Recorded, Recorder};
+use super::undo::{self, Made, Order, Reset};
+use super::{By, Folders, Result};
 use crate::cancel::Cancel;
 
 /// Each path's permission bits, and its bytes or its link's target.
@@ -23,10 +30,12 @@ type Tree = BTreeMap<String, (u32, Vec<u8>)>;
 struct Scene {
     root: tempfile::TempDir,
     cwd: PathBuf,
-    recorder: Option<Recorder>,
-    steps: Vec<String>,
-    reverts: Vec<String>,
+    /// The undos and redos so far.
+    undos: Vec<String>,
 }
+
+const SESSION: &str = "session";
+const NONE: [&str; 0] = [];
 
 impl Scene {
     /// Commits what `script` makes.
@@ -41,7 +50,7 @@ impl Scene {
         let root = tempfile::tempdir().unwrap();
         let cwd = root.path().join("project");
         fs::create_dir(&cwd).unwrap();
-        Self { root, cwd, recorder: None, steps: Vec::new(), reverts: Vec::new() }
+        Self { root, cwd, undos: Vec::new() }
     }
 
     fn at(&self, path: &str) -> PathBuf {
@@ -52,17 +61,27 @@ impl Scene {
         Folders { cwd: self.cwd.clone(), stores: self.at("stores") }
     }
 
-    fn open(&self) -> Result<Recorder> {
-        let options = Options {
+    fn options(&self, session: &str) -> Options {
+        Options {
             folders: self.folders(),
-            session_id: "session".to_owned(),
+            session_id: session.to_owned(),
             agent_folder: self.at("agent"),
             session_folder: self.at("agent/sessions"),
-        };
-        Recorder::open(&options, &Cancel::default())
+            stays: false,
+        }
     }
 
-    /// Runs a script while no call is open, and gives its output.
+    /// Each is used once, as by a hook, and so knows only what is on disk.
+    fn recorder(&self, session: &str) -> Recorder {
+        Recorder::open(&self.options(session), &Cancel::default()).unwrap()
+    }
+
+    fn begin_request(&self) -> Result<()> {
+        Recorder::open(&self.options(SESSION), &Cancel::default())?
+            .begin_request(&Cancel::default())
+    }
+
+    /// Runs a script with no call of its own, and gives its output.
     fn user(&self, script: &str) -> String {
         let mut shell = Command::new("sh");
         shell.args(["-ec", script]).current_dir(&self.cwd).env("HOME", self.root.path());
@@ -75,55 +94,81 @@ impl Scene {
         String::from_utf8_lossy(&output.stdout).into_owned()
     }
 
-    fn agent(&mut self, script: &str) -> Option<Recorded> {
-        self.call(script, &Calls { may_change_any: true, ..Calls::default() })
+    fn agent(&self, script: &str) -> Option<Recorded> {
+        self.during(SESSION, &command(script), || self.user(script))
     }
 
-    fn call(&mut self, script: &str, calls: &Calls) -> Option<Recorded> {
-        let mut recorder = self.recorder.take().unwrap_or_else(|| self.open().unwrap());
-        recorder.begin(&Cancel::default()).unwrap();
-        self.user(script);
-        let recorded = recorder.end(calls, &Cancel::default()).unwrap();
-        self.recorder = Some(recorder);
-        self.steps.extend(recorded.as_ref().map(|recorded| recorded.step.clone()));
-        recorded
+    /// The script plays an edit tool that was given `path`.
+    fn edit(&self, path: &str, script: &str) -> Option<Recorded> {
+        self.during(SESSION, &edit_of(path), || self.user(script))
     }
 
-    fn request(&self, paths: &[&str]) -> Request {
-        Request {
+    fn during<T>(&self, session: &str, call: &Call, work: impl FnOnce() -> T) -> Option<Recorded> {
+        let is_open = self.recorder(session).begin(call, &Cancel::default()).unwrap();
+        work();
+        is_open.then(|| self.recorder(session).end(&end_of(call), &Cancel::default()).unwrap())?
+    }
+
+    fn task(&self) -> TaskSteps {
+        TaskSteps {
             folders: self.folders(),
-            steps: [self.steps.clone(), self.reverts.clone()].concat(),
-            paths: paths.iter().map(PathBuf::from).collect(),
-            brings_back: false,
+            session_id: SESSION.to_owned(),
+            ..TaskSteps::default()
         }
     }
 
-    /// Lists a revert, and notes its step as the session would before any file is written.
+    fn list(&self, by: By, scope: &Scope) -> Result<Listing> {
+        undo::prepare(&self.task(), by, scope, &Cancel::default())
+    }
+
+    /// Lists a revert of these paths, or of all, as `--reset-auto-revert` would.
     fn prepare(&mut self, paths: &[&str]) -> (Listing, Order) {
-        let listing = revert::prepare(&self.request(paths), &Cancel::default()).unwrap();
-        let order = self.order(&listing, Some(Uuid::nil()));
+        let listing = self.list(By::Undo, &Scope { unsure: Some(true), ..naming(paths) }).unwrap();
+        let order = self.order(&listing, true);
         (listing, order)
     }
 
-    fn order(&mut self, listing: &Listing, reset_id: Option<Uuid>) -> Order {
+    fn order(&mut self, listing: &Listing, keeps_patch: bool) -> Order {
         let step = listing.step.clone().unwrap();
-        let earlier = self.reverts.clone();
-        self.reverts.push(step.clone());
-        Order { folders: self.folders(), step, earlier, reset_id }
+        let reset = keeps_patch.then(|| Reset { id: Uuid::nil(), earlier: self.undos.clone() });
+        self.undos.push(step.clone());
+        Order { folders: self.folders(), session_id: SESSION.to_owned(), step, reset }
     }
 
     /// Gives each file that was left, with the reason.
-    fn revert(&mut self) -> Vec<String> {
-        let (listing, order) = self.prepare(&[]);
-        let left = listing.left.into_iter().chain(make(&order).left);
-        left.map(|file| format!("{}: {}", file.path, file.why)).collect()
+    fn change(&mut self, by: By, scope: &Scope) -> Vec<String> {
+        let listing = self.list(by, scope).unwrap();
+        let made = listing.step.is_some().then(|| make(&self.order(&listing, by == By::Undo)));
+        let optional = listing.optional.into_iter().map(|it| (it.path, it.why.unwrap()));
+        let left = listing.left.into_iter().chain(made.into_iter().flat_map(|made| made.left));
+        let all = optional.chain(left.map(|file| (file.path, file.why)));
+        all.map(|(path, why)| format!("{path}: {why}")).collect()
     }
 
-    fn bring_back(&mut self) -> Made {
-        let request =
-            Request { steps: self.reverts.clone(), brings_back: true, ..self.request(&[]) };
-        let listing = revert::prepare(&request, &Cancel::default()).unwrap();
-        make(&self.order(&listing, None))
+    /// Takes out all that is surely the agent's.
+    fn undo(&mut self) -> Vec<String> {
+        self.change(By::Undo, &Scope::default())
+    }
+
+    /// Takes out the unsure changes too.
+    fn revert(&mut self) -> Vec<String> {
+        self.change(By::Undo, &Scope { unsure: Some(true), ..Scope::default() })
+    }
+
+    fn redo(&mut self) -> Vec<String> {
+        self.change(By::Redo, &Scope::default())
+    }
+
+    /// False if it needs no more than `writes` to finish.
+    fn is_killed(&mut self, by: By, scope: &Scope, mut writes: u32) -> bool {
+        let mut proceed = || {
+            writes = writes.checked_sub(1).ok_or_else(|| std::io::Error::other("killed"))?;
+            Ok(())
+        };
+        let listing = self.list(by, scope).unwrap();
+        listing.step.is_some()
+            && undo::make_while(&self.order(&listing, false), &Cancel::default(), &mut proceed)
+                .is_err()
     }
 
     fn read(&self, path: &str) -> String {
@@ -147,8 +192,24 @@ impl Scene {
     }
 }
 
+fn command(text: &str) -> Call {
+    Call { id: Uuid::new_v4().to_string(), command: Some(text.to_owned()), ..Call::default() }
+}
+
+fn edit_of(path: &str) -> Call {
+    Call { id: Uuid::new_v4().to_string(), edits: Some(vec![path.into()]), ..Call::default() }
+}
+
+fn end_of(call: &Call) -> CallEnd {
+    CallEnd { id: call.id.clone(), ran: true, started_at: None }
+}
+
+fn naming(paths: &[&str]) -> Scope {
+    Scope { paths: Some(paths.iter().map(PathBuf::from).collect()), ..Scope::default() }
+}
+
 fn make(order: &Order) -> Made {
-    revert::make(order, &Cancel::default()).unwrap()
+    undo::make(order, &Cancel::default()).unwrap()
 }
 
 fn tree(root: &Path) -> Tree {

@@ -2,9 +2,8 @@
 
 use std::fs::{self, File};
 
-use super::{Scene, make, tree};
+use super::{SESSION, Scene, command, end_of, make, tree};
 use crate::cancel::Cancel;
-use crate::workspace::recorder::Calls;
 use crate::workspace::{ProblemKind, retention};
 
 /// github/copilot-cli/issues/1675
@@ -25,8 +24,8 @@ fn a_change_to_gitignore_exposes_no_file_to_the_revert() {
     let mut scene = Scene::committed("echo .env > .gitignore");
     scene.user("echo key > .env; mkdir data; echo rows > data/rows");
     scene.agent("echo data > .gitignore");
-    // As when the session is resumed.
-    scene.recorder = None;
+    // As when the session is resumed on another day.
+    scene.user("rm ../stores/*/state-v1");
     scene.agent("echo more >> .env");
     scene.user("echo later > data/later");
     scene.revert();
@@ -47,10 +46,9 @@ fn a_nested_repository_is_never_touched() {
     let nested = names.map(|name| tree(&scene.cwd.join(name)));
     let mut left = scene.revert();
     left.sort();
-    assert_eq!(
-        left,
-        ["cloned", "module"].map(|it| format!("{it}: it is a git repository of its own"))
-    );
+    let new = |name| format!("{name}: it is a git repository of its own");
+    let inside = "vendor/v: it is in a submodule, or in another repository inside this one";
+    assert_eq!(left, [new("cloned"), new("module"), inside.to_owned()]);
     assert_eq!(scene.read("a"), "a\n");
     assert_eq!(names.map(|name| tree(&scene.cwd.join(name))), nested);
 }
@@ -67,11 +65,12 @@ fn the_oldest_stores_make_room_and_those_in_use_stay() {
     };
     let (unused, used) = (store_of("unused", 600 << 20), store_of("used", 600 << 20));
     let _held = retention::hold(&used).unwrap();
-    drop(scene.open().unwrap());
+    scene.begin_request().unwrap();
     assert!(!unused.exists() && used.exists());
 
     let _also_held = retention::hold(&store_of("also-used", 600 << 20)).unwrap();
-    assert_eq!(scene.open().err().unwrap().kind, ProblemKind::OverLimit);
+    scene.user("for n in 1 2 3; do head -c 8000000 /dev/zero > $n; done");
+    assert_eq!(scene.begin_request().unwrap_err().kind, ProblemKind::OverLimit);
 }
 
 /// opencode, issue 26893
@@ -80,11 +79,10 @@ fn after_a_failed_snapshot_no_older_one_is_used() {
     let mut scene = Scene::committed("echo a > a; echo b > b");
     scene.agent("echo x > b");
     scene.user("echo hours of work > a");
-    let (stopped, recorder) = (Cancel::default(), scene.recorder.as_mut().unwrap());
+    let (stopped, call) = (Cancel::default(), command("make"));
     stopped.cancel();
-    assert!(recorder.begin(&stopped).is_err());
-    let calls = Calls { may_change_any: true, ..Calls::default() };
-    assert!(recorder.end(&calls, &Cancel::default()).is_err());
+    assert!(scene.recorder(SESSION).begin(&call, &stopped).is_err());
+    assert!(scene.recorder(SESSION).end(&end_of(&call), &Cancel::default()).is_err());
     scene.agent("echo y > b");
     scene.revert();
     assert_eq!((scene.read("a"), scene.read("b")), ("hours of work\n".into(), "b\n".into()));
@@ -97,7 +95,7 @@ fn changes_outside_pis_folder_but_in_the_work_tree_are_reverted() {
     scene.cwd.push("app");
     let before = scene.files();
     scene.agent("echo x | tee a ../lib/b ../top");
-    assert_eq!(make(&scene.prepare(&[]).1).changed, ["a", "../lib/b", "../top"]);
+    assert_eq!(make(&scene.prepare(&[]).1).done.paths, ["a", "../lib/b", "../top"]);
     assert_eq!(scene.files(), before);
 }
 

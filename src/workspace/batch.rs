@@ -1,0 +1,130 @@
+//! The calls that are running in a project, of every session, and what changed while they ran.
+//!
+//! A batch is one session's calls that overlap in time. It becomes one step when the last ends.
+
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::call::{Claim, Matcher};
+use super::checkout::Checkout;
+use super::snapshot::{Difference, Update};
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Activity {
+    /// By session, for each that has taken a snapshot in this store: its current request.
+    pub requests: BTreeMap<String, String>,
+    /// By session.
+    pub batches: BTreeMap<String, Batch>,
+    /// When the last look at all files ended.
+    pub looked_at: Option<SystemTime>,
+    /// How many bytes the store may still take before all stores are measured again.
+    pub room: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Batch {
+    pub calls: Vec<BatchCall>,
+    /// Its process holds a lock for as long as it lives.
+    pub is_held: bool,
+    pub checkout: Checkout,
+    pub seen: Vec<Seen>,
+    /// The user's own commands, and undos, that ran meanwhile.
+    pub outsiders: Vec<Claim>,
+    pub new_repositories: Vec<String>,
+    /// What had no snapshot and is gone, with its size if it was a file.
+    pub vanished: Vec<(String, Option<u64>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct BatchCall {
+    pub id: String,
+    pub claim: Claim,
+    pub begun_at: SystemTime,
+    pub started_at: Option<SystemTime>,
+    /// `None` until it has ended.
+    pub ran: Option<bool>,
+    /// Cleared by the snapshot after its end.
+    pub is_watched: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Seen {
+    pub difference: Difference,
+    /// The positions of the batch's calls during which it came about.
+    pub calls: Vec<usize>,
+    pub others: Others,
+    /// It came about between these two moments.
+    pub since: SystemTime,
+    pub until: SystemTime,
+}
+
+/// What another agent or the user was doing at the time.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Others {
+    Idle,
+    MayHaveWritten,
+    NamedIt,
+}
+
+impl Activity {
+    /// Hands what a snapshot found to each batch.
+    pub(super) fn note(&mut self, update: &Update, until: SystemTime) {
+        let since = self.looked_at.unwrap_or(until);
+        let mut claims = Vec::new();
+        for (session, batch) in &self.batches {
+            let watched = batch.calls.iter().filter(|call| call.is_watched);
+            claims.extend(watched.map(|call| (session.clone(), call.claim.clone())));
+        }
+        for (session, batch) in &mut self.batches {
+            let of_others = claims.iter().filter(|(owner, _)| owner != session).map(|it| &it.1);
+            let matchers: Vec<_> = of_others.chain(&batch.outsiders).map(Claim::matcher).collect();
+            let calls: Vec<usize> =
+                (0..batch.calls.len()).filter(|&at| batch.calls[at].is_watched).collect();
+            for difference in &update.differences {
+                let others = Others::of(&matchers, &difference.path);
+                let (difference, calls) = (difference.clone(), calls.clone());
+                batch.seen.push(Seen { difference, calls, others, since, until });
+            }
+            if calls.iter().any(|&at| !batch.calls[at].claim.is_edit) {
+                batch.new_repositories.extend(update.new_repositories.iter().cloned());
+                batch.vanished.extend(update.vanished.iter().cloned());
+            }
+        }
+    }
+}
+
+impl Others {
+    fn of(claims: &[Matcher], path: &str) -> Self {
+        if claims.iter().any(|it| it.naming(path).is_some()) {
+            Self::NamedIt
+        } else if claims.iter().any(|it| it.claim.is_open_ended()) {
+            Self::MayHaveWritten
+        } else {
+            Self::Idle
+        }
+    }
+}
+
+impl Batch {
+    pub(super) fn new(checkout: Checkout, is_held: bool) -> Self {
+        Self {
+            calls: Vec::new(),
+            is_held,
+            checkout,
+            seen: Vec::new(),
+            outsiders: Vec::new(),
+            new_repositories: Vec::new(),
+            vanished: Vec::new(),
+        }
+    }
+
+    pub(super) fn running(&self) -> impl Iterator<Item = &BatchCall> {
+        self.calls.iter().filter(|call| call.ran.is_none())
+    }
+
+    pub(super) fn that_ran(&self) -> impl Iterator<Item = &BatchCall> {
+        self.calls.iter().filter(|call| call.ran == Some(true))
+    }
+}

@@ -1,0 +1,278 @@
+//! Chooses the changes that an undo or a redo is to take out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use foldhash::HashSet;
+use serde::Deserialize;
+
+use super::caution::{Caution, Cautions, database_of};
+use super::history::{History, Moves};
+use super::ledger::{Ledger, Record};
+use super::project::Project;
+use super::step::{By, Maker};
+use super::{Problem, Result, folders_above, is_within};
+
+/// Paths are absolute, or as seen from the agent's folder.
+#[derive(Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields = nullable, rename = "UndoScope"))]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Scope {
+    /// Only the last so many requests that changed files.
+    pub last: Option<usize>,
+    /// Only these steps. Without them, a redo takes the last undo.
+    pub steps: Option<Vec<String>>,
+    /// Only these files and folders. To name a file also picks it.
+    pub paths: Option<Vec<PathBuf>>,
+    /// Also the changes whose maker is unsure.
+    pub unsure: Option<bool>,
+    /// The optional files that the user has ticked, and the others that they have unticked.
+    pub picked: Option<Vec<PathBuf>>,
+    pub skipped: Option<Vec<PathBuf>>,
+}
+
+#[derive(Default)]
+pub(super) struct Choice<'a> {
+    pub taken: Vec<Record<'a>>,
+    /// They stay unless the user picks them.
+    pub optional: Vec<(Record<'a>, Caution)>,
+    pub skipped: Vec<Record<'a>>,
+    /// They cannot be taken out: git made them, or they have no snapshot.
+    pub left: Vec<Record<'a>>,
+    pub moves: Moves,
+    /// Requests before the chosen ones have changes too.
+    pub has_earlier: bool,
+}
+
+/// A change, with what holds it back.
+type Weighed<'a> = (Record<'a>, Option<Caution>);
+
+pub(super) fn for_undo<'a>(
+    ledger: &'a Ledger,
+    scope: &Scope,
+    cautions: &mut Cautions<'a>,
+    project: &Project,
+) -> Result<Choice<'a>> {
+    let records: Vec<Record> = in_steps(ledger.standing(By::Agent), scope).collect();
+    let named = named_paths(&records, scope, project)?;
+    let mut weighed: Vec<Weighed> = Vec::new();
+    for record in records {
+        let caution = if can_be_taken_out(&record) { cautions.of(&record) } else { None };
+        let is_lifted = scope.unsure == Some(true) && matches!(caution, Some(Caution::Unsure(_)));
+        weighed.push((record, caution.filter(|_| !is_lifted)));
+    }
+    let mut choice = Choice::default();
+    if let Some(last) = scope.last {
+        let requests = requests_with_changes(&weighed, &named, ledger);
+        choice.has_earlier = requests.len() > last;
+        let chosen = &requests[requests.len().saturating_sub(last)..];
+        weighed.retain(|(record, _)| chosen.contains(&&record.step.request));
+    }
+    choice.moves = Moves::of(weighed.iter().map(|(record, _)| record));
+    let named = with_origins(named, weighed.iter().map(|(record, _)| record), &choice.moves);
+    weighed.retain(|(record, _)| named.covers(record, project));
+    lift_named(&mut weighed, &named, project);
+
+    let (picked, skipped) = (paths_in(&scope.picked, project), paths_in(&scope.skipped, project));
+    let is_picked = |path: &str| {
+        picked.contains(database_of(path, project).unwrap_or(path)) || picked.contains(path)
+    };
+    let mut folders = Vec::new();
+    for (record, caution) in weighed {
+        let path = &record.change.path;
+        let is_doubted = record.change.maker != Maker::Agent && scope.unsure != Some(true);
+        match caution {
+            _ if record.change.maker == Maker::Git => choice.left.push(record),
+            _ if record.change.is_of_folder() => folders.push((record, caution.is_none())),
+            // Where it has no snapshot, the plan stops at it and says why.
+            None if record.change.unkept().is_some() && is_doubted => choice.left.push(record),
+            Some(_) if !picked.is_empty() && is_picked(path) => choice.taken.push(record),
+            Some(caution) => choice.optional.push((record, caution)),
+            None if skipped.contains(path) => choice.skipped.push(record),
+            None => choice.taken.push(record),
+        }
+    }
+    choice.take_folders(folders, ledger);
+    Ok(choice)
+}
+
+pub(super) fn for_diff<'a>(
+    ledger: &'a Ledger,
+    scope: &Scope,
+    project: &Project,
+) -> Result<Vec<Record<'a>>> {
+    let mut records: Vec<Record> = in_steps(ledger.standing(By::Agent), scope).collect();
+    let named = named_paths(&records, scope, project)?;
+    records.retain(|record| named.holds(record));
+    if let Some(last) = scope.last {
+        let weighed: Vec<Weighed> =
+            records.iter().map(|it| (*it, Caution::of_maker(it.change))).collect();
+        let requests = requests_with_changes(&weighed, &named, ledger);
+        let chosen = &requests[requests.len().saturating_sub(last)..];
+        records.retain(|record| chosen.contains(&&record.step.request));
+    }
+    Ok(records)
+}
+
+pub(super) fn for_redo<'a>(
+    ledger: &'a Ledger,
+    scope: &Scope,
+    project: &Project,
+) -> Result<Choice<'a>> {
+    let mut records: Vec<Record> = in_steps(ledger.standing(By::Undo), scope).collect();
+    let named = named_paths(&records, scope, project)?;
+    if scope.steps.is_none() {
+        // One that only finished an undo that was killed stands for that undo's work.
+        let is_undo = |id: &String| records.iter().any(|record| record.step_id == id);
+        let has_work =
+            |it: &&Record| it.change.is_real() || it.step.follows_killed.iter().any(is_undo);
+        let last = records.iter().rev().filter(has_work).find(|it| named.holds(it)).copied();
+        records.retain(|record| {
+            let id = record.step_id;
+            last.is_some_and(|it| {
+                it.step_id == id || it.step.follows_killed.iter().any(|it| it == id)
+            })
+        });
+    }
+    let moves = Moves::of(records.iter());
+    let named = with_origins(named, records.iter(), &moves);
+    records.retain(|record| named.covers(record, project));
+    let skipped = paths_in(&scope.skipped, project);
+    let (skipped, taken) = records.into_iter().partition(|it| skipped.contains(&it.change.path));
+    Ok(Choice { taken, skipped, moves, ..Choice::default() })
+}
+
+impl<'a> Choice<'a> {
+    /// A folder goes with its files. `folders` says of each whether it is surely the agent's.
+    fn take_folders(&mut self, folders: Vec<(Record<'a>, bool)>, ledger: &Ledger) {
+        let holding = |records: &mut dyn Iterator<Item = &Record<'a>>| -> HashSet<&'a str> {
+            let paths = records.map(|record| record.change.path.as_str());
+            paths.flat_map(|path| folders_above(path).chain([path])).collect()
+        };
+        let of_taken = holding(&mut self.taken.iter());
+        let of_staying = holding(&mut self.optional.iter().map(|it| &it.0).chain(&self.skipped));
+        for (record, is_sure) in folders {
+            let path = record.change.path.as_str();
+            let is_new_and_needed = record.change.before.is_none() && of_staying.contains(path);
+            if (is_sure || of_taken.contains(path)) && !is_new_and_needed {
+                self.taken.push(record);
+            }
+        }
+        let order: BTreeMap<&str, usize> = ledger.steps.iter().map(|it| &*it.0).zip(0..).collect();
+        self.taken.sort_by_key(|record| (order[record.step_id], record.position));
+    }
+}
+
+fn can_be_taken_out(record: &Record) -> bool {
+    record.change.maker != Maker::Git && record.change.unkept().is_none()
+}
+
+fn in_steps<'a>(
+    records: impl Iterator<Item = Record<'a>>,
+    scope: &Scope,
+) -> impl Iterator<Item = Record<'a>> {
+    let steps: Option<HashSet<&str>> =
+        scope.steps.as_ref().map(|it| it.iter().map(|id| &**id).collect());
+    records.filter(move |record| steps.as_ref().is_none_or(|steps| steps.contains(record.step_id)))
+}
+
+/// Oldest first. What an undo of a request has left does not make the next undo stop there again.
+fn requests_with_changes<'a>(
+    weighed: &[Weighed<'a>],
+    named: &Named,
+    ledger: &Ledger,
+) -> Vec<&'a Option<String>> {
+    let touched = ledger.touched_requests();
+    let mut requests = Vec::new();
+    for of_request in weighed.chunk_by(|a, b| a.0.step.request == b.0.step.request) {
+        let request = &of_request[0].0.step.request;
+        let counts = |(record, caution): &&Weighed| {
+            let is_free = caution.is_none() || named.names(&record.change.path);
+            named.holds(record)
+                && (!touched.contains(request) || is_free && can_be_taken_out(record))
+        };
+        let history = History::of(of_request.iter().filter(counts).map(|(record, _)| record));
+        if history.by_path.values().flatten().any(|change| change.is_of_file()) {
+            requests.retain(|earlier| *earlier != request);
+            requests.push(request);
+        }
+    }
+    requests
+}
+
+/// The user's save in a file that the agent also changed is not picked by naming that file.
+fn lift_named(weighed: &mut [Weighed], named: &Named, project: &Project) {
+    let is_agents = |it: &&Weighed| it.0.change.maker == Maker::Agent && can_be_taken_out(&it.0);
+    let agents: HashSet<&str> =
+        weighed.iter().filter(is_agents).map(|it| &*it.0.change.path).collect();
+    for (record, caution) in weighed.iter_mut().filter(|_| !named.paths.is_empty()) {
+        let path = record.change.path.as_str();
+        let database = database_of(path, project);
+        if !record.change.is_of_folder()
+            && (named.names(path) || database.is_some_and(|it| named.names(it)))
+        {
+            let is_mixed = agents.contains(path) && database.is_none();
+            let doubt = Caution::of_maker(record.change).filter(|_| is_mixed);
+            *caution = caution.take().and(doubt);
+        }
+    }
+}
+
+/// The paths that the user gave. With none, all is meant.
+#[derive(Default)]
+struct Named {
+    paths: BTreeSet<String>,
+}
+
+impl Named {
+    fn names(&self, path: &str) -> bool {
+        self.paths.contains(path)
+    }
+
+    fn holds(&self, record: &Record) -> bool {
+        self.paths.is_empty() || self.paths.iter().any(|it| is_within(&record.change.path, it))
+    }
+
+    /// Also the folders above those paths, and a database's other files.
+    fn covers(&self, record: &Record, project: &Project) -> bool {
+        let path = &record.change.path;
+        self.holds(record)
+            || self.paths.iter().any(|named| is_within(named, path))
+            || database_of(path, project).is_some_and(|database| self.names(database))
+    }
+}
+
+fn named_paths(records: &[Record], scope: &Scope, project: &Project) -> Result<Named> {
+    let mut named = Named::default();
+    for given in scope.paths.iter().flatten() {
+        let spellings = [project.path_of(given), project.real_path_of(given)];
+        let has_changes = |named: &String| {
+            let mut paths = records.iter().map(|record| &record.change.path);
+            paths.any(|path| is_within(path, named) || path.strip_suffix("-wal") == Some(named))
+        };
+        let Some(path) = spellings.into_iter().flatten().find(has_changes) else {
+            let shown = project.path_of(given).map(|path| project.shown(&path));
+            let shown = shown.unwrap_or_else(|| given.display().to_string());
+            return Err(Problem::failed(format!("{shown} has no recorded change")));
+        };
+        named.paths.insert(path);
+    }
+    Ok(named)
+}
+
+/// A moved file is put back in its old place too.
+fn with_origins<'a>(
+    mut named: Named,
+    records: impl Iterator<Item = &'a Record<'a>>,
+    moves: &Moves,
+) -> Named {
+    let held = records.filter(|record| !named.paths.is_empty() && named.holds(record));
+    let origins: Vec<String> =
+        held.flat_map(|it| moves.origins_of(&it.change.path)).cloned().collect();
+    named.paths.extend(origins);
+    named
+}
+
+fn paths_in(given: &Option<Vec<PathBuf>>, project: &Project) -> HashSet<String> {
+    given.iter().flatten().filter_map(|path| project.path_of(path)).collect()
+}
