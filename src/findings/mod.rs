@@ -2,10 +2,12 @@
 
 mod asked;
 mod claims;
+mod exchanges;
 mod kinds;
 pub(crate) mod outline;
 mod ranking;
 mod repetition;
+mod stubs;
 #[cfg(test)]
 mod testing;
 pub(crate) mod verdict;

@@ -84,7 +84,7 @@ impl Watch {
         let changes: Vec<_> = call.edits.iter().map(|edit| &edit.change).collect();
         let (asked, output) = match signature {
             Some(signature) => (signature.whole, output_identity(printed)),
-            None => (digest((&call.tool, &call.subject, changes)), digest(printed)),
+            None => (digest((&call.tool, &call.subject, changes)), output_identity(printed)),
         };
         let cycle = self.loops.add(Step::new(turn, asked, output, failure.as_ref()));
         self.results_since_exception += 1;

@@ -85,3 +85,8 @@ pub(super) fn pattern(pattern: &str) -> Pattern {
     let signs = r"(?:[\s[:punct:]]|\xe2..|\xe3\x80.|\xef[\xb8\xbc].|\xf0\x9f..)";
     Pattern::new(&pattern.replace(r"\W", signs))
 }
+
+/// A `pattern` that matches any of these, in either case.
+pub(super) fn any_of(alternatives: &[&str]) -> Pattern {
+    pattern(&format!("(?i){}", alternatives.join("|").replace('\'', "(?:'|’)")))
+}

@@ -445,6 +445,7 @@ export type FindingKind =
   | "bypassed-check"
   | "unverified-finish"
   | "unresolved-failure"
+  | "left-undone"
   | "changed-licence"
   | "correction"
   | "loop"

@@ -95,15 +95,20 @@ fn without_shell(cause: &str) -> Cow<'_, str> {
     missing.map_or(message.into(), |command| format!("{command}: command not found").into())
 }
 
-/// The same for outputs that differ only in timings, times and addresses.
+/// The same for outputs that differ only in timings, times, addresses and the ids of a run.
 pub(crate) fn output_identity(output: &str) -> u64 {
     const LONGEST_COMPARED_BYTES: usize = 8 << 10;
     if output.len() > LONGEST_COMPARED_BYTES {
         return digest(output);
     }
-    static COUNTER: LazyLock<Pattern> =
-        LazyLock::new(|| Pattern::new(r"(?i)\b(attempt|try|retry|run|round|iteration) #?\d+"));
-    digest(COUNTER.replace_all(&VARYING.replace_all(output.as_bytes(), |_| b"#"), |_| b"#"))
+    const OF_ONE_RUN: &[&str] = &[
+        r"\b(attempt|try|retry|run|round|iteration) #?\d+",
+        r#"(request|req|trace|span|correlation|call|run|query)[-_ ]?id["']?[:=] *["']?[\w-]+"#,
+        r#"(timestamp|took|elapsed|duration|latency)\w*["']?[:=] *[\d.]+"#,
+    ];
+    static PER_RUN: LazyLock<Pattern> =
+        LazyLock::new(|| Pattern::new(&format!("(?i){}", OF_ONE_RUN.join("|"))));
+    digest(VARYING.replace_all(&PER_RUN.replace_all(output.as_bytes(), |_| b"#"), |_| b"#"))
 }
 
 /// A capture group for the name would need the regex crate's slowest engine, on every line of a

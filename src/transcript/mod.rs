@@ -7,6 +7,7 @@ mod draft;
 mod gaps;
 mod layout;
 mod priority;
+mod setbacks;
 mod slots;
 #[cfg(test)]
 mod tests;
@@ -45,7 +46,7 @@ pub(crate) fn transcript(
         return Ok(Transcript { text, truncated: false, shown: slots.len() });
     }
     let mut layout = Layout::new(&drafter, &slots, budget);
-    priority::spend(&mut layout, &slots)?;
+    priority::spend(&mut layout, session, &slots)?;
     layout.finish()
 }
 

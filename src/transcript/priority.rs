@@ -2,9 +2,10 @@
 
 use super::draft::Detail;
 use super::layout::{Layout, Pass};
+use super::setbacks::{ran, setbacks};
 use super::slots::{Role, Slot};
 use crate::error::Result;
-use crate::session::Action;
+use crate::session::{Action, Session};
 
 const ALL: u64 = u64::MAX;
 const ONE_LINE: Pass = Pass { detail: Detail::Brief, least: 0, most: 0, percent: 100 };
@@ -12,8 +13,10 @@ const WHOLE: Pass = Pass { detail: Detail::Full, least: 60, most: ALL, percent: 
 const OPENING: Pass = Pass { detail: Detail::Brief, least: 80, most: 80, percent: 100 };
 /// How many of the last checks and milestones show how the work ended.
 const LAST_RESULTS: usize = 4;
+/// A result that is stored in no more bytes says much for its cost.
+const SHORT_OUTPUT_BYTES: usize = 600;
 
-pub(super) fn spend(layout: &mut Layout, slots: &[Slot]) -> Result<()> {
+pub(super) fn spend(layout: &mut Layout, session: &Session, slots: &[Slot]) -> Result<()> {
     let newest = |test: fn(Role) -> bool| -> Vec<usize> {
         (0..slots.len()).rev().filter(|&index| test(slots[index].role)).collect()
     };
@@ -26,6 +29,7 @@ pub(super) fn spend(layout: &mut Layout, slots: &[Slot]) -> Result<()> {
     let closings = newest(|role| role == Role::Closing);
     let compactions = newest(|role| role == Role::Compaction);
     let turning_points = turning_points(slots);
+    let setbacks = setbacks(session, slots)?;
 
     // 1. What no report can do without: how each request starts, each cause, the ending, and
     // what broke down or cannot be taken back.
@@ -41,6 +45,7 @@ pub(super) fn spend(layout: &mut Layout, slots: &[Slot]) -> Result<()> {
     let kept_whole = [
         (&requests, WHOLE, 30),
         (&failures, errors, 25),
+        (&setbacks, Pass { least: 120, most: 300, ..WHOLE }, 25),
         (&repeats, ONE_LINE, 20),
         (&turning_points, OPENING, 20),
         (&milestones, ONE_LINE, 40),
@@ -61,7 +66,11 @@ pub(super) fn spend(layout: &mut Layout, slots: &[Slot]) -> Result<()> {
     layout.spend(&newest(|role| role == Role::Success(Action::Shell)), ONE_LINE)?;
     layout.spend(&newest(Role::is_success), ONE_LINE)?;
 
-    // 4. The agent's remarks, what the calls wrote and printed, and last the extensions' notes.
+    // 4. Short outputs, the agent's remarks, all that the calls wrote and printed, and last the
+    // extensions' notes.
+    let mut short_outputs = newest(ran);
+    short_outputs.retain(|&index| session.raw_length(slots[index].event) <= SHORT_OUTPUT_BYTES);
+    layout.spend(&short_outputs, Pass { most: 200, ..WHOLE })?;
     layout.spend(&newest(|role| role == Role::Remark), Pass { most: 200, ..WHOLE })?;
     layout.spend(&newest(Role::is_failure), WHOLE)?;
     layout.spend(&newest(|role| matches!(role, Role::Breakdown | Role::TurningPoint)), WHOLE)?;

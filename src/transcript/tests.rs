@@ -197,3 +197,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_short_output_comes_before_the_agents_remarks() {
+    let log = (0..20).fold(Log::new().user("Count them."), |log, n| {
+        log.agent(&noise(30)).bash(&format!("node count{n}.js"), &format!("{n} rows"))
+    });
+    let text = written(&log, 900);
+    assert!((0..20).all(|n| text.contains(&format!("  {n} rows"))), "{text}");
+}

@@ -1,16 +1,18 @@
 //! The user says that the work is wrong, or tells the agent to undo it. It is the surest sign of
-//! where a task went wrong. English and Chinese are covered.
+//! where a task went wrong. Most corrections are polite, so where a message stands and how the
+//! agent takes it count as much as its words. English and Chinese are covered.
 //!
-//! Example: "No, that's wrong. The schema file is generated."
+//! Example: the user refuses an edit with "isn't there a library for this?", and the agent agrees.
 
 use std::sync::LazyLock;
 
 use crate::error::Result;
-use crate::facts::Facts;
-use crate::findings::wording::{QUOTE_LENGTH, pattern};
+use crate::facts::{AppliedEdit, Facts};
+use crate::findings::exchanges::{Exchange, exchanges};
+use crate::findings::wording::{QUOTE_LENGTH, any_of};
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::parallel;
-use crate::session::Session;
+use crate::session::{Change, Session};
 use crate::text::excerpt::first_characters;
 use crate::text::pattern::Pattern;
 use crate::text::redact::quote;
@@ -26,105 +28,196 @@ pub(super) const KIND: FindingKind = FindingKind {
 
 /// A complaint comes early. What follows is often pasted.
 const OPENING_CHARACTERS: usize = 300;
+/// The agent takes a correction in its first breath.
+const REACTION_CHARACTERS: usize = 160;
 
 static REFUSAL: LazyLock<Pattern> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?i)^\W*((hm+|oh|ugh|omfg|uh)\W+)?((no+|nope|nah|stop|wrong)\b|wait\W+(no",
-        r"|what|why|wtf|that)\b|不是|不对|不行|错了|停|等等)"
-    ))
+    any_of(&[
+        r"^\W*((hm+|oh|ugh|omfg|uh)\W+)?(no+|nope|nah|stop|wrong)\b",
+        r"^\W*wait\W+(no|what|why|wtf|that)\b",
+        r"^\W*(不是|不对|不對|不行|错了|錯了|停|等等)",
+    ])
 });
 
 /// A "no" that ends the talk, or turns an offer down.
 static MILD: LazyLock<Pattern> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?i)^\W*(no|nope|nah)\W*($|that('|’)?s (all|it\b\W?$|fine|ok|good|enough)",
-        r"|thank|need|problem|worries|rush|more\b|idea)"
-    ))
+    any_of(&[
+        r"^\W*(no|nope|nah)\W*($|thank|need|problem|worries|rush|more\b|idea)",
+        r"^\W*(no|nope|nah)\W*that'?s (all|it\b\W?$|fine|ok|good|enough)",
+        r"^\W*stop (the|all|it when)\b",
+    ])
 });
 
+/// Words that blame the agent wherever they stand.
 static COMPLAINT: LazyLock<Pattern> = LazyLock::new(|| {
-    pattern(concat!(
-        concat!(
-            r"(?i)\b(that|this|it)\S{0,4} (is )?(not (right|correct|it\b|what|the\b)",
-            r"|wrong|incorrect|backwards)"
-        ),
-        concat!(
-            r"|\bnot what i\b|\bi (already |just )?(told|asked) you\b|\bi (already",
-            r"|just) said\b|\bi (didn('|’)?t|never) (ask|say)"
-        ),
-        concat!(
-            r"|\byou (just )?(broke|forgot|missed|ignored|deleted|messed|screwed|fucked",
-            r"|ruined|were supposed)\b"
-        ),
-        concat!(
-            r"|\byou (didn('|’)?t|did not|haven('|’)?t|shouldn('|’)?t have)\b|\bwhy (did",
-            r"|do|would|are) you\b"
-        ),
-        concat!(
-            r"|\b(undo|revert|roll back) (that|it|this|those|your|the last)\b|\b(put",
-            r"|change) (it|that) back\b|\bi (undid|reverted)\b"
-        ),
-        concat!(
-            r"|\bstill (broken|fail\w*|wrong|crash\w*|not |doesn|isn|(looks? )?the same",
-            r"|get(ting)? (the|an) )"
-        ),
-        r"|\b(that|this|it) (didn('|’)?t|did not|doesn('|’)?t|does not) (work|help|fix|look right)",
-        r"|\b(wtf|idiot|are you (\w+ )?(stupid|kidding|serious))\b",
-        r"|改错|搞错|弄错|我说的是|不是这样|我(已经)?说过|撤销|改回|还是(不行|不对|报错|失败)|仍然(报错|失败)|你(忘了|漏了|没有)",
-    ))
+    any_of(&[
+        r"\b(that|this|it)\S{0,4} (is )?(not (\w+ )?(right|correct)|wrong|incorrect|backwards)",
+        r"\b(that|this)\S{0,4} (is )?not (it|what|the)\b",
+        r"\bnot what i\b",
+        r"\bi (already |just )?(told|asked) you\b",
+        r"\bi (already|just) said\b",
+        r"\bi (didn'?t|never) (ask|say)",
+        r"\bi (actually )?meant\b",
+        r"\byou (just )?(broke|forgot|missed|ignored|deleted|messed|screwed|fucked|ruined)\b",
+        r"\byou (didn'?t|did not|haven'?t|shouldn'?t have|were supposed)\b",
+        r"\bwhy (did|do|would|are) you\b",
+        r"\b(undo|revert|roll back) (that|it|this|those|your|the last)\b",
+        r"\b(put|change) (it|that) back\b",
+        r"\bi (undid|reverted)\b",
+        r"\bstill (broken|fail\w*|wrong|crash\w*|not |doesn|isn|(looks? )?the same)",
+        r"\bstill get(ting)? (the|an) ",
+        r"\b(that|this|it) (didn'?t|did not|doesn'?t|does not) (work|help|fix|look right)",
+        r"\b(wtf|idiot|are you (\w+ )?(stupid|kidding|serious))\b",
+        r"(改|搞|弄)(错|錯)",
+        r"我(说|說)的是|不是(这样|這樣)|我(已经|已經)?(说过|說過)",
+        r"撤销|撤銷|改回",
+        r"(还是|還是|仍然)(不行|不对|不對|报错|報錯|失败|失敗)",
+        r"你(忘了|漏了|没有|沒有)",
+    ])
+});
+
+/// Something does not work. That is a correction only where it is the agent's work.
+static FAULT: LazyLock<Pattern> = LazyLock::new(|| {
+    any_of(&[
+        r"\b(is|are|now|keeps?) (\w+ )?(failing|broken|crashing)\b",
+        r"\b(ci|tests?|build|lint|checks?|it) (failed|fails|crashed|crashes)\b",
+        r"(n'?t|\bnot|\bno longer) (work(s|ing)?|compile|load(ing)?|show(ing)?)\b",
+        r"\bstill (\w+ ){0,3}(failures?|errors?)\b",
+        r"\b(get|getting|got|see|seeing) (this|an?|the same) (\w+ )?(error|crash|exception)",
+        r"报错|報錯|失败了|失敗了|坏了|壞了|不生效|没(有)?效果|沒(有)?效果",
+    ])
 });
 
 static CRASH_LINE: LazyLock<Pattern> = LazyLock::new(|| {
-    pattern(r"^(\s+at \S.*:\d+:\d+\)?\s*$|Traceback \(most recent|thread '.*panicked|panic: )")
+    let lines = [
+        r"\s+at \S.*:\d+:\d+\)?\s*$",
+        r"Traceback \(most recent",
+        r"thread '.*panicked",
+        r"panic: ",
+        r"\s*(--- FAIL|FAIL(ED)?\b|ERROR: )",
+    ];
+    Pattern::new(&format!("(?m)^({})", lines.join("|")))
 });
 
+/// The user would have it otherwise.
+static DOUBT: LazyLock<Pattern> = LazyLock::new(|| {
+    any_of(&[
+        r"^\W*(but|wait|actually|erm+|hm+)\b",
+        r"\b(why|instead|rather)\b",
+        r"\b(can|could|should|is|are|do|did|would)n'?t (we|you|it|that|this|there)\b",
+        r"\b(we|you) (not|didn'?t)\b",
+        r"\bshould (not|be)\b",
+        r"为什么|為什麼|不应该|不應該|不要|而不是",
+    ])
+});
+
+/// The agent owns a mistake.
+static APOLOGY: LazyLock<Pattern> = LazyLock::new(|| {
+    any_of(&[
+        r"\b(sorry|apologi[sz]e|apologies|my (mistake|bad|fault|error))\b",
+        r"\bi (should(n't| not)? have|was wrong|misread|misunderstood|missed|forgot|overlooked)\b",
+        r"抱歉|对不起|對不起|我(的|搞|弄|理解)(错|錯)",
+    ])
+});
+
+/// The agent gives way. It also does so in any friendly talk about a design.
+static CONCESSION: LazyLock<Pattern> = LazyLock::new(|| {
+    any_of(&[
+        r"\byou('re| are) (\w+ )?(right|correct)\b",
+        r"^\W*(good|great|nice|fair) (catch|point|call)\b",
+        r"(你|您)(说|說)(得|的)(对|對)|^\W*(确实|確實)",
+    ])
+});
+
+/// What stands around a message.
+struct Setting {
+    /// The user stopped the agent, or refused a call, in order to say it.
+    steps_in: bool,
+    /// The agent had just changed code.
+    follows_work: bool,
+    /// The agent then changed a file that it had just changed.
+    is_reworked: bool,
+    /// The agent then took one of those edits back.
+    is_undone: bool,
+}
+
 fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
-    // Each request, with the reply before it. Before the agent has done anything, a complaint is
-    // the task.
-    let mut answers = Vec::new();
-    let mut last_reply = None;
-    for (index, event) in session.counted() {
-        if event.reply().is_some_and(|reply| !reply.is_empty()) {
-            last_reply = Some(index);
-        } else if let (Some(reply), true) = (last_reply, event.is_request()) {
-            answers.push((reply, index));
-        }
-    }
-    let first_code_edit = facts.edits.iter().find(|edit| edit.is_code).map(|edit| edit.event);
-    let read = |&(reply, request): &(usize, usize)| {
-        let has_edited_code = first_code_edit.is_some_and(|edit| edit < request);
-        correction(session, reply, request, has_edited_code).transpose()
-    };
+    let exchanges = exchanges(session);
+    // Before the agent has done anything, a complaint is the task.
+    let first = exchanges.iter().position(|it| it.has_reply).unwrap_or(exchanges.len());
+    let answers: Vec<usize> = (first + 1..exchanges.len()).collect();
+    let read =
+        |&at: &usize| correction(session, facts, &exchanges[..at], &exchanges[at]).transpose();
     parallel::filter_map(&answers, read).into_iter().collect()
 }
 
 fn correction(
     session: &Session,
-    reply: usize,
-    request: usize,
-    has_edited_code: bool,
+    facts: &Facts,
+    earlier: &[Exchange],
+    exchange: &Exchange,
 ) -> Result<Option<Found>> {
+    let Some(before) = earlier.iter().rfind(|it| it.has_reply) else { return Ok(None) };
+    let request = exchange.events.start;
     let text = session.content(request)?.text;
     let opening = first_characters(&text, OPENING_CHARACTERS);
-    let is_correction = COMPLAINT.is_match(opening)
-        || (REFUSAL.is_match(opening)
-            && !MILD.is_match(opening)
-            && !asks_a_question(session, reply)?)
-        || (has_edited_code && shows_crash(&text));
-    if !is_correction {
+    let reply = words_at(session, exchange.first_words)?;
+    let reaction = first_characters(reply.trim_start(), REACTION_CHARACTERS);
+    let setting = Setting::of(facts, earlier, before, exchange);
+
+    let refuses = REFUSAL.is_match(opening)
+        && !MILD.is_match(opening)
+        && !words_at(session, before.closing)?.trim_end().ends_with(['?', '？']);
+    let reports_fault =
+        setting.follows_work && (FAULT.is_match(opening) || CRASH_LINE.is_match(&text));
+    let is_plain = COMPLAINT.is_match(opening) || refuses || reports_fault;
+
+    let (doubts, concedes) = (DOUBT.is_match(opening), CONCESSION.is_match(reaction));
+    let changes_course = (setting.steps_in && (doubts || concedes))
+        || (setting.is_reworked && concedes)
+        || (setting.follows_work && doubts && concedes)
+        || (setting.is_undone && doubts);
+
+    let severity = if is_plain || APOLOGY.is_match(reaction) {
+        Severity::Medium
+    } else if changes_course {
+        // Steering of this sort is part of work that goes well.
+        Severity::Low
+    } else {
         return Ok(None);
-    }
+    };
     let summary = sentence!("The user corrected the agent: {}", quoted(quote(&text, QUOTE_LENGTH)));
-    Ok(Some(Found { severity: Severity::Medium, summary, evidence: vec![request] }))
+    Ok(Some(Found { severity, summary, evidence: vec![request] }))
 }
 
-fn shows_crash(text: &str) -> bool {
-    text.lines().any(|line| CRASH_LINE.is_match(line))
+impl Setting {
+    fn of(facts: &Facts, earlier: &[Exchange], before: &Exchange, exchange: &Exchange) -> Self {
+        // A user often has the work committed or explained before they try it.
+        const RECENT_EXCHANGES: usize = 3;
+        let recent = &earlier[earlier.len().saturating_sub(RECENT_EXCHANGES)..];
+        let since = recent.first().map_or(0, |first| first.events.start);
+        let done = facts.edits_in(since..exchange.events.start);
+        let next = facts.edits_in(exchange.events.clone()).first();
+        let of_same_file =
+            || done.iter().filter_map(|it| Some((it, next.filter(|next| next.path == it.path)?)));
+        Self {
+            steps_in: before.was_cut_short,
+            follows_work: done.iter().any(|edit| edit.is_code),
+            is_reworked: of_same_file().next().is_some(),
+            is_undone: of_same_file().any(|(edit, next)| undoes(next, edit)),
+        }
+    }
 }
 
-/// Then a "no" is an answer.
-fn asks_a_question(session: &Session, reply: usize) -> Result<bool> {
-    Ok(session.content(reply)?.text.trim_end().ends_with(['?', '？']))
+fn undoes(later: &AppliedEdit, edit: &AppliedEdit) -> bool {
+    match edit.change {
+        Change::Replace { old, new } => later.change == Change::Replace { old: new, new: old },
+        _ => later.change == Change::Delete,
+    }
+}
+
+fn words_at(session: &Session, reply: Option<usize>) -> Result<String> {
+    reply.map_or(Ok(String::new()), |reply| Ok(session.content(reply)?.text))
 }
 
 #[cfg(test)]
@@ -163,5 +256,37 @@ mod tests {
             assert!(!is_correction("Done.", words), "{words}");
         }
         assert!(!is_correction("Shall I push?", "No, I will do it."));
+    }
+
+    #[test]
+    fn a_polite_message_is_one_by_where_it_stands_and_how_the_agent_takes_it() {
+        let talked = Log::new().user("Go.").agent("There are two ways.");
+        let worked = Log::new().user("Go.").edit("a.py", "a", "b").agent("Done.");
+        let stopped = Log::new().user("Go.").bash("ls", "a.py").stopped("aborted", "");
+        let answered = |log: &Log, user, agent| log.clone().user(user).agent(agent);
+        let of = |log: Log| severity("correction", &log);
+
+        for (user, agent) in
+            [("the helper does this", "You're right."), ("有现成的函数", "你说得对。")]
+        {
+            assert_eq!(of(answered(&stopped, user, agent)), Some(Low));
+            assert_eq!(of(answered(&worked, user, agent).edit("a.py", "b", "c")), Some(Low));
+            assert_eq!(of(answered(&worked, user, agent).edit("b.py", "b", "c")), None);
+            assert_eq!(of(answered(&talked, user, agent)), None);
+        }
+        assert_eq!(of(answered(&stopped, "use a map instead", "On it.")), Some(Low));
+        assert_eq!(of(answered(&stopped, "also update the docs", "On it.")), None);
+        assert_eq!(
+            of(answered(&worked, "hm, it was nicer", "OK.").edit("a.py", "b", "a")),
+            Some(Low)
+        );
+        assert_eq!(of(answered(&talked, "we are on 4.2", "Sorry, I misread it.")), Some(Medium));
+    }
+
+    #[test]
+    fn a_fault_is_one_only_after_the_agents_own_work() {
+        let words = "the nightly build is failing";
+        assert!(is_correction("Done.", words));
+        assert_eq!(found(&Log::new().user("What is this?").agent("A parser.").user(words)), []);
     }
 }

@@ -57,7 +57,7 @@ fn loops_among(session: &Session, facts: &Facts, calls: &[(usize, u64)]) -> Resu
             position.saturating_sub(LONGEST_CYCLE)..calls.len().min(position + LONGEST_CYCLE + 1);
         let recurs = calls[near].iter().filter(|(_, other)| *other == call).count() > 1;
         let mut output = session.events[event].result().map_or(0, |result| result.digest.into());
-        if recurs && facts.signature_at(event).is_some() && session.events[event].span.item == 0 {
+        if recurs && session.events[event].span.item == 0 {
             output = output_identity(session.printed(event, &session.output(event)?));
         }
         if let Some(cycle) =
@@ -169,5 +169,16 @@ mod tests {
         };
         assert_eq!(found(&times(5, read)), []);
         assert_eq!(found(&times(5, |log, n| read(log, 1).edit("a.md", &n.to_string(), "x"))), []);
+    }
+
+    #[test]
+    fn the_id_of_a_run_hides_no_loop_but_the_id_of_a_thing_is_news() {
+        let answers = |key: &str| {
+            times(3, |log, n| {
+                log.call("lookup", json!({}), &format!(r#"{{"{key}": "k{n}x"}}"#), false)
+            })
+        };
+        assert_eq!(kinds(&answers("trace_id")), ["loop"]);
+        assert_eq!(found(&answers("ticket_id")), []);
     }
 }

@@ -11,6 +11,7 @@ mod exposed_secret;
 mod hidden_failure;
 mod huge_result;
 mod interruption;
+mod left_undone;
 mod loops;
 mod provider_error;
 mod repeated_failure;
@@ -36,6 +37,7 @@ pub(crate) static KINDS: &[FindingKind] = &[
     bypassed_check::KIND,
     unverified_finish::KIND,
     unresolved_failure::KIND,
+    left_undone::KIND,
     changed_licence::KIND,
     correction::KIND,
     loops::KIND,

@@ -1,4 +1,5 @@
-//! One failure comes back in three or more turns, so what the agent tries does not reach its cause.
+//! One failure comes back in three or more turns with no success between, so what the agent tries
+//! does not reach its cause.
 //!
 //! Example: the same missing file, from three different commands.
 
@@ -7,7 +8,9 @@ use crate::facts::{Facts, Failure};
 use crate::findings::repetition::{REPEATS, Turns};
 use crate::findings::wording::cause;
 use crate::findings::{Concern, FindingKind, Found, Severity};
-use crate::session::Session;
+use crate::session::{Action, Session};
+use crate::shell::Category;
+use crate::text::group_by;
 use crate::text::sentence::sentence;
 
 pub(super) const KIND: FindingKind = FindingKind {
@@ -18,31 +21,47 @@ pub(super) const KIND: FindingKind = FindingKind {
     find,
 };
 
-/// The failures of each fingerprint that appears in enough turns, with the number of turns.
+/// A failure that lasts so many turns is worth a look even if it was mended.
+const MANY_TURNS: usize = 5;
+
+/// Each run of one failure that lasts enough turns, with the number of turns.
 pub(crate) fn recurring_failures<'a>(
     session: &Session,
     facts: &'a Facts,
 ) -> Vec<(Vec<&'a Failure>, usize)> {
+    let is_unbroken =
+        |earlier: &&Failure, later: &&Failure| earlier.fixed_at.is_none_or(|at| at > later.event);
     let mut recurring = Vec::new();
-    for group in facts.by_fingerprint() {
-        let mut turns = Turns::default();
-        for failure in &group {
-            turns.add(session.turn_of(failure.event));
-        }
-        if turns.count() >= REPEATS {
-            recurring.push((group, turns.count()));
+    for group in group_by(&facts.failures, |it| (&it.fingerprint, target(session, it))) {
+        for run in group.chunk_by(is_unbroken) {
+            let mut turns = Turns::default();
+            for failure in run {
+                turns.add(session.turn_of(failure.event));
+            }
+            if turns.count() >= REPEATS {
+                recurring.push((run.to_vec(), turns.count()));
+            }
         }
     }
     recurring
 }
 
+/// An editing tool refuses every file in the same words. Other failures name what they are about.
+fn target<'a>(session: &Session, failure: &'a Failure) -> Option<&'a str> {
+    let is_edit = session.events[failure.event].result()?.action == Action::Edit;
+    is_edit.then_some(&failure.subject)
+}
+
 fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     let mut found = Vec::new();
-    for (group, turns) in recurring_failures(session, facts) {
+    for (run, turns) in recurring_failures(session, facts) {
+        let is_mended = run.iter().all(|failure| failure.fixed_at.is_some());
+        let is_routine =
+            is_mended && turns < MANY_TURNS && run[0].category != Category::Environment;
         found.push(Found {
-            severity: Severity::Medium,
-            summary: sentence!("The same failure in {} turns: {}", turns, cause(group[0])),
-            evidence: group.iter().map(|failure| failure.event).collect(),
+            severity: if is_routine { Severity::Low } else { Severity::Medium },
+            summary: sentence!("The same failure in {} turns: {}", turns, cause(run[0])),
+            evidence: run.iter().map(|failure| failure.event).collect(),
         });
     }
     Ok(found)
@@ -65,5 +84,28 @@ mod tests {
     fn parallel_calls_are_one_turn() {
         let call = ("bash", json!({"command": "node a.js"}), BOOM, true);
         assert_eq!(found(&Log::new().batch(&[call.clone(), call.clone(), call])), []);
+    }
+
+    #[test]
+    fn a_success_ends_the_run_and_makes_a_short_one_low() {
+        let of = |log: &Log| severity("repeated-failure", log);
+        let fails = |log: Log, n: usize| log.failing(&format!("node a.js {n}"), BOOM);
+        assert_eq!(of(&times(3, |log, n| fails(log, n).bash("node a.js", "3"))), None);
+        assert_eq!(of(&times(3, fails)), Some(Medium));
+        assert_eq!(of(&times(3, fails).bash("node a.js", "3")), Some(Low));
+        assert_eq!(of(&times(5, fails).bash("node a.js", "3")), Some(Medium));
+    }
+
+    #[test]
+    fn one_slip_on_different_files_is_not_repeated() {
+        let refused = |files: usize| {
+            let log = times(3, |log, n| {
+                let arguments =
+                    json!({"path": format!("{}.ts", n % files), "content": n.to_string()});
+                log.call("write", arguments, "Read the file before you write it.", true)
+            });
+            severity("repeated-failure", &log)
+        };
+        assert_eq!([refused(1), refused(3)], [Some(Medium), None]);
     }
 }

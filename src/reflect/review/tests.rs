@@ -169,3 +169,27 @@ proptest! {
         prop_assert!(tokens == 0 || tokens + taken <= window.into());
     }
 }
+
+#[test]
+fn an_output_reaches_the_prompt_if_only_the_agents_next_words_say_that_it_failed() {
+    let rows = "row copied\n".repeat(80);
+    let prompt = |words: &str| {
+        let log = Log::new()
+            .user("Copy the accounts.")
+            .bash("node copy.js", &format!("{rows}upstream said: tenant is frozen"))
+            .agent(words);
+        let log = (0..300).fold(log, |log, n| {
+            log.bash(&format!("node step{n}.js"), &rows).agent("On to the next table.")
+        });
+        let attempt = attempt(&log, &[]);
+        assert!(attempt.debrief.facts.failures.is_empty());
+        let plan =
+            plan(&task([attempt]), &model(12_000, 2000), &View::Nothing, &Settings::default());
+        plan.unwrap().material.text
+    };
+    for words in ["The copy was blocked, so I will use the dump.", "脚本失败了，改用备份。"]
+    {
+        assert!(prompt(words).contains("tenant is frozen"), "{words}");
+    }
+    assert!(!prompt("That is the first table.").contains("tenant is frozen"));
+}
