@@ -104,9 +104,11 @@ describe.skipIf(process.platform === "win32")("a change that is not the agent's"
     expect(Object.keys(started.files())).toEqual(["a.js"]);
   });
 
-  test("stays: a save in a command's target while it waits for consent", async () => {
-    const script = [bash("echo agent >> a.js")];
-    const { rpc, sandbox, sh, read } = await gitScenario({ script });
+  test.each([
+    ["command", bash("echo agent >> a.js")],
+    ["write", write("a.js", "agent")],
+  ])("stays: a save in the target of a %s that waits for consent", async (_, reply) => {
+    const { rpc, sandbox, sh, read } = await gitScenario({ script: [reply] });
     const asking = `pi.on("tool_call", async (_, ctx) => void (await ctx.ui.confirm("Run?", "")));`;
     const stored = () => sh("find ../agent/debrief -path '*/objects/*' -type f");
     const onDialog = async ({ title }) => {

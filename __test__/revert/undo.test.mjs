@@ -3,11 +3,13 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { BIN } from "../../scripts/run.mjs";
 import { shell } from "../cli/shell.mjs";
 import { layOutShop, withAttempt, withoutAttempt } from "../promises/stored-shop.mjs";
 import { editorText, resetBy } from "../reset/helpers.mjs";
 import { PI_VERSIONS } from "../support/pi.mjs";
 import { PACKAGE } from "../support/sandbox.mjs";
+import { tuiTest } from "../support/scenario.mjs";
 import {
   bash,
   confirming,
@@ -130,6 +132,22 @@ Left unless you name them after --:
     expect(model.requests.at(-1).text).toMatch(/has undone recent changes[^\n]*: "a.js"\./);
     await pi.command("/debrief redo");
     expect(state()).toBe("two b.js build.sh out.txt");
+  });
+
+  tuiTest("in a terminal it asks, and only a yes goes ahead", async () => {
+    const { print, tui, files } = await gitScenario({ script: [write("b.js", "b")] });
+    await print(["Go."]);
+    for (const [keys, said, left] of [
+      [["Enter"], "No file was changed.", ["a.js", "b.js"]],
+      [["C-c"], "Pane is dead", ["a.js", "b.js"]],
+      [["y", "Enter"], "Put back 1 file.", ["a.js"]],
+    ]) {
+      const program = [process.execPath, BIN, "undo"];
+      const terminal = await tui([], { program, extensions: [], ready: "Go ahead? [y/N]" });
+      terminal.press(...keys);
+      await terminal.waitFor(said);
+      expect(Object.keys(files())).toEqual(left);
+    }
   });
 
   test("bad arguments, and a session with no snapshots, get a clear error", async () => {

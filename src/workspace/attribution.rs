@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 use super::batch::{Batch, BatchCall, Others, Seen};
 use super::call::{Matcher, Naming};
 use super::checkout::{self, Checkout};
-use super::disk::{FileKind, is_surely_before};
+use super::disk::{FileKind, Stamp, is_surely_before};
 use super::folders_above;
 use super::project::Project;
 use super::snapshot::{Difference, Entry, Snapshot};
@@ -67,14 +67,32 @@ pub(super) fn step_of(
     let judged: Vec<Judged> = by_path.into_values().flatten().collect();
     let mut step = Step::of(By::Agent, changes(judged, took_ignored_file));
     (step.head, step.head_move) = (batch.checkout.commit.clone(), head_move);
+    name_what_has_no_snapshot(&mut step, batch, snapshot, project);
+    step
+}
 
+fn name_what_has_no_snapshot(
+    step: &mut Step,
+    batch: &Batch,
+    snapshot: &Snapshot,
+    project: &Project,
+) {
     for claim in batch.that_ran().map(|call| &call.claim).filter(|claim| claim.is_edit) {
         let uncovered = claim.targets.iter().filter(|path| !snapshot.covers(path));
         for path in uncovered.chain(&claim.outside) {
             step.changes.push(Change::unkept_at(path, Unkept::Uncovered));
         }
     }
-    if has_command {
+    for call in batch.that_ran().filter(|call| !call.claim.is_edit) {
+        for path in call.claim.targets.iter().filter(|it| snapshot.is_users_and_left_out(it)) {
+            let stamp = Stamp::at(&project.root.join(path)).ok().flatten();
+            let is_written = |it: Stamp| !is_surely_before(it.changed, call.begun_at);
+            if stamp.filter(|it| it.kind == FileKind::File).is_some_and(is_written) {
+                step.changes.push(Change::unkept_at(path, Unkept::Uncovered));
+            }
+        }
+    }
+    if batch.that_ran().any(|call| !call.claim.is_edit) {
         for path in &batch.new_repositories {
             step.changes.push(Change::unkept_at(path, Unkept::Repository));
         }
@@ -82,7 +100,6 @@ pub(super) fn step_of(
             step.changes.push(Change { size: *size, ..Change::unkept_at(path, Unkept::Vanished) });
         }
     }
-    step
 }
 
 /// Joins a path's change to the one before, if nobody else came between.

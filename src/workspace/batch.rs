@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::call::{Claim, Matcher};
 use super::checkout::Checkout;
-use super::snapshot::{Difference, Update};
+use super::scan::Update;
+use super::snapshot::Difference;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Activity {

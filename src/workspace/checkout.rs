@@ -74,7 +74,7 @@ impl Checkout {
                 Some("git sparse-checkout set".to_owned())
             }
             (_, Some(branch)) if self.branch != after.branch => {
-                Some(format!("git checkout {branch}"))
+                Some(format!("git checkout {}", as_one_word(branch)))
             }
             (Some(commit), Some(_)) => Some(format!("git reset --keep {}", short(commit))),
             (Some(commit), None) => Some(format!("git checkout {}", short(commit))),
@@ -167,6 +167,12 @@ fn ask(project: &Project, arguments: &[&str]) -> Option<String> {
 
 fn is_object_id(text: &str) -> bool {
     text.len() >= 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// A branch's name can hold `;` or `$(…)`, and the user may paste it into a shell.
+fn as_one_word(name: &str) -> String {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    if is_plain { name.to_owned() } else { format!("'{}'", name.replace('\'', r"'\''")) }
 }
 
 fn short(commit: &str) -> &str {

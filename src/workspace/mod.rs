@@ -28,6 +28,7 @@ mod planned;
 mod project;
 pub(crate) mod recorder;
 mod retention;
+mod scan;
 pub(crate) mod show;
 mod snapshot;
 mod state;

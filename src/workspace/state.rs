@@ -97,7 +97,8 @@ impl State {
         let Self { snapshot, activity, .. } = &*self;
         let is_new_coverage = snapshot.coverage != self.saved_coverage;
         if self.read_bytes == 0 || self.read_bytes > 2 * self.first_frame_bytes + SLACK_BYTES {
-            let entries: Vec<_> = snapshot.entries().map(|(path, it)| (path, Some(it))).collect();
+            let entries: Vec<_> =
+                snapshot.entries.iter().map(|(path, it)| (path, Some(it))).collect();
             let frame = encode(&Frame { entries, coverage: Some(&snapshot.coverage), activity })?;
             self.id = Uuid::new_v4().into_bytes();
             let partial = self.path.with_extension("partial");
@@ -106,7 +107,8 @@ impl State {
             self.first_frame_bytes = frame.len() as u64;
             self.read_bytes = (ID_BYTES + frame.len()) as u64;
         } else {
-            let entries: Vec<_> = unsaved.iter().map(|path| (path, snapshot.entry(path))).collect();
+            let entries: Vec<_> =
+                unsaved.iter().map(|path| (path, snapshot.entries.get(path))).collect();
             let coverage = is_new_coverage.then_some(&snapshot.coverage);
             let frame = encode(&Frame { entries, coverage, activity })?;
             let mut file = File::options().write(true).open(&self.path)?;

@@ -11,13 +11,13 @@ interface Replacement {
 }
 
 /** Calls `onSave` after each such save, until the function that it returns is called. */
-export function watchUntilEdited(file: string, edits: unknown, onSave: () => void): () => void {
+export function watchUntilEdited(file: string, input: object, onSave: () => void): () => void {
   let changedAt = changeTime(file);
   const timer = setInterval(() => {
     const now = changeTime(file);
     if (now === changedAt) return;
     changedAt = now;
-    if (isStillToMake(file, edits)) onSave();
+    if (isStillToMake(file, input)) onSave();
     else clearInterval(timer);
   }, INTERVAL_MS);
   timer.unref();
@@ -47,12 +47,16 @@ function changeTime(file: string): number | undefined {
 }
 
 /** If in doubt, the change is taken for the edit itself. */
-function isStillToMake(file: string, edits: unknown): boolean {
+function isStillToMake(file: string, input: object): boolean {
   try {
-    const text = readFileSync(file, "utf8").replaceAll("\r\n", "\n");
+    const bytes = readFileSync(file);
+    // The tool may be in the middle of its write.
+    if ("content" in input)
+      return !Buffer.from(String(input.content)).subarray(0, bytes.length).equals(bytes);
+    const text = bytes.toString().replaceAll("\r\n", "\n");
     const isMissing = ({ oldText, newText }: Replacement) =>
       text.includes(oldText) && (oldText.includes(newText) || !text.includes(newText));
-    return (edits as Replacement[]).some(isMissing);
+    return (input as { edits: Replacement[] }).edits.some(isMissing);
   } catch {
     return false;
   }

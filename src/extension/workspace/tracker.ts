@@ -77,10 +77,10 @@ export function registerTracker(pi: ExtensionAPI): Tracker {
   }
 
   /** Another extension may ask for consent after our snapshot, and the user may save meanwhile. */
-  function watchConsent(ctx: ExtensionContext, call: RecorderCall, edits: unknown) {
+  function watchConsent(ctx: ExtensionContext, call: RecorderCall, input: object) {
     const [file] = call.edits ?? [];
-    if (call.tool === "edit" && file) {
-      return watchUntilEdited(file, edits, () => void record(ctx, (it) => it.begin(call)));
+    if (file) {
+      return watchUntilEdited(file, input, () => void record(ctx, (it) => it.begin(call)));
     }
     if (call.tool !== "bash") return undefined;
     return repeatUntilStopped(() => record(ctx, (it) => it.lookAgain()));
@@ -130,7 +130,7 @@ export function registerTracker(pi: ExtensionAPI): Tracker {
         startedAt: Date.now(),
         ran: false,
         gap: typeof begun === "string" ? begun : undefined,
-        stopWatching: watchConsent(ctx, call, "edits" in input ? input.edits : []),
+        stopWatching: watchConsent(ctx, call, input),
       });
       return undefined;
     }),

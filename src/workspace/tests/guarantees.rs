@@ -168,7 +168,8 @@ fn what_has_no_snapshot_is_never_touched() {
     assert!(recorded.unwrap().files.iter().any(|file| file.path == "big"));
     let too_large = |path| format!("{path}: it is over 8 MiB, so it has no snapshot");
     let moved = "only: it may have been moved here from a place that has no snapshot".to_owned();
-    assert_eq!(scene.revert(), [too_large("big"), too_large("grows"), moved]);
+    let ignored = "old.log: it is ignored, in another repository or outside the work tree".into();
+    assert_eq!(scene.revert(), [too_large("big"), too_large("grows"), ignored, moved]);
     assert!(scene.files() == before);
 }
 

@@ -179,3 +179,21 @@ fn a_named_database_is_put_back_only_with_its_log() {
     assert_eq!(scene.change(By::Undo, &naming(&["store"])), NONE);
     assert!(scene.read("store").ends_with("old"));
 }
+
+#[test]
+fn an_ignored_file_that_a_command_wrote_is_named() {
+    let mut scene = Scene::committed("echo .env > .gitignore");
+    scene.user("echo KEY=1 > .env");
+    scene.agent("echo KEY=2 > .env");
+    assert!(scene.undo()[0].starts_with(".env: it is ignored"));
+}
+
+#[test]
+fn the_way_back_can_be_pasted_whatever_the_branch_is_called() {
+    let scene = Scene::committed("echo a > a");
+    scene.user(r#"git branch old; git checkout -qb "it's;\$x"; echo b > a; git commit -qam b"#);
+    scene.agent("git checkout -q old");
+    let notes = scene.list(By::Undo, &Scope::default()).unwrap().notes;
+    scene.user(notes[0].rsplit('`').nth(1).unwrap());
+    assert_eq!(scene.read("a"), "b\n");
+}

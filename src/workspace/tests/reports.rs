@@ -125,7 +125,7 @@ fn an_edit_through_the_shell_is_seen_even_if_it_keeps_size_and_time() {
 /// anthropics/claude-code/issues/68315
 #[test]
 fn work_that_the_agent_wiped_with_git_comes_back() {
-    for wipe in ["git stash -uq", "git reset -q --hard; git clean -fdq", "git checkout -q ."] {
+    for wipe in ["git stash -u -q", "git reset -q --hard; git clean -fdq", "git checkout -q ."] {
         let mut scene = Scene::committed("echo a > a");
         scene.user("echo work >> a; mkdir new; echo work > new/b");
         let before = scene.files();
