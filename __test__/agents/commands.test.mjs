@@ -41,7 +41,6 @@ function machine(sandbox) {
     ...base,
     env: { ...base.env, ...env },
     keep,
-    keepPi: base.keep,
     hook,
     state,
     run: (args) => base.run(args, { env }),
@@ -69,7 +68,6 @@ describe.each(OTHER_AGENTS)("%s", (agent) => {
 
     const analyzed = await run(["analyze", "--html", "page.html"]);
     expect(analyzed.stdout).toContain("Outcome: failing");
-    expect(analyzed.stderr).toMatch(/^Pi has no session for this folder, so this is C/);
     const scanned = await run(["scan", "--html", "scan.html"]);
     expect(scanned.stdout).toContain("1 session, 330 tokens");
     const pages = ["page.html", "scan.html"].map((name) => readFileSync(join(cwd, name), "utf8"));
@@ -127,20 +125,6 @@ describe.each(OTHER_AGENTS)("%s", (agent) => {
     const again = await hook({ ...input, stop_hook_active: true }, "--guard");
     expect(Object.keys(JSON.parse(again.stdout))).toEqual(["systemMessage"]);
   });
-});
-
-test("Pi's session comes first, unless another agent is named", async () => {
-  const { run, keep, keepPi } = machine();
-  keepPi(written("pi", CLEAN).trim().split("\n").map(JSON.parse));
-  keep("codex", FALSE_CLAIM);
-  const agentOf = async (...args) =>
-    JSON.parse((await run(["analyze", "--json", ...args])).stdout).session.agent;
-  expect([await agentOf(), await agentOf("--agent", "codex"), await agentOf("c0de")]).toEqual([
-    "pi",
-    "codex",
-    "codex",
-  ]);
-  expect((await run(["analyze", "--agent", "cursor"])).code).toBe(2);
 });
 
 test("the hook exits with 0 on any fault of its own, and says why", async () => {

@@ -12,6 +12,7 @@ use super::terminal::{
 use super::verdict;
 use crate::cancel::Cancel;
 use crate::engine::analysis::analysis;
+use crate::engine::lookup::Reach;
 use crate::engine::{page, task};
 use crate::facts::title;
 use crate::findings::verdict::Verdict;
@@ -52,7 +53,10 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments, cancel: &Cancel) -> CommandResult {
     let page = arguments.page.prepare()?;
-    let task = task::attempts(arguments.session.open(arguments.leaf.as_deref(), cancel)?, cancel)?;
+    // A gate must not pass on the work of another work tree.
+    let reach = if arguments.fail_on.is_empty() { Reach::Project } else { Reach::Checkout };
+    let session = arguments.session.open_within(reach, arguments.leaf.as_deref(), cancel)?;
+    let task = task::attempts(session, cancel)?;
     let verdict = task.verdict()?;
     let saved = page.save(|| page::session(&verdict))?;
     let printed = if arguments.json {

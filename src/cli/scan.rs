@@ -15,7 +15,6 @@ use crate::engine::lookup::Lookup;
 use crate::engine::scan::{Filter, parse_since, scan};
 use crate::engine::scan_page::scan_page;
 use crate::history::scan::Scan;
-use crate::session::Agent;
 use crate::store::session_folder::{self, Listing};
 
 #[derive(clap::Args)]
@@ -63,21 +62,11 @@ fn find(arguments: &Arguments, cancel: &Cancel) -> CommandResult<(Listing, Strin
         }
         return Ok((listing, format!("in {}.", folder.display())));
     }
-    let mut places = Vec::new();
-    for (turn, agents) in arguments.agent.turns()?.iter().enumerate() {
-        let lookup = super::session::lookup(project, agents)?;
-        let listing =
-            if arguments.all { lookup.of_all(cancel)? } else { lookup.of_project(cancel)? };
-        places.push(lookup.places());
-        if !listing.files.is_empty() || !listing.unreadable.is_empty() {
-            if turn > 0 {
-                terminal::notice("Pi has no session here, so these are other agents' sessions.");
-            }
-            return Ok((listing, format!("in {}.", lookup.places())));
-        }
-    }
-    if arguments.all {
-        return Ok((Listing::default(), format!("in {}.", places.join(" or "))));
+    let lookup = super::session::lookup(project, &arguments.agent.chosen()?)?;
+    let listing =
+        if arguments.all { lookup.of_all(cancel)? } else { lookup.of_project(None, cancel)? };
+    if arguments.all || !listing.files.is_empty() || !listing.unreadable.is_empty() {
+        return Ok((listing, format!("in {}.", lookup.places())));
     }
     let project = session_folder::working_directory(project)?;
     // A project that was deleted may still have sessions, but with neither it is a typo.
@@ -92,7 +81,7 @@ fn find(arguments: &Arguments, cancel: &Cancel) -> CommandResult<(Listing, Strin
 
 fn read(arguments: &Arguments, since: Option<Timestamp>, cancel: &Cancel) -> CommandResult<Scan> {
     let (listing, place) = find(arguments, cancel)?;
-    let agents = arguments.agent.chosen()?.unwrap_or(Agent::ALL.into());
+    let agents = arguments.agent.chosen()?;
     let progress = Progress::bar("Reading sessions", listing.files.len());
     let scan = scan(listing, &Filter { since, agents }, cancel, &|| progress.advance())?;
     if scan.sessions.is_empty() {

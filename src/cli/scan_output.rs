@@ -106,7 +106,7 @@ fn task_table(scan: &Scan, ids: &ShortIds) -> Vec<String> {
 }
 
 fn columns(tasks: &[TaskRow], rows: &[SessionRow], ids: &ShortIds) -> Vec<Column> {
-    let has_projects = rows.iter().any(|row| row.cwd != rows[0].cwd);
+    let has_projects = rows.iter().any(|row| row.project != rows[0].project);
     let has_agents = rows.iter().any(|row| row.agent != rows[0].agent);
     let column = |heading, fit, importance, cell: &dyn Fn(&TaskRow) -> Cell| Column {
         heading,
@@ -148,9 +148,9 @@ fn number(style: Style, number: u32) -> Cell {
 }
 
 fn title(row: &SessionRow, names_project: bool) -> String {
-    match &row.cwd {
-        Some(cwd) if names_project => {
-            format!("{}: {}", one_line(file_name(cwd), PROJECT_LENGTH), row.title)
+    match &row.project {
+        Some(project) if names_project => {
+            format!("{}: {}", one_line(file_name(project), PROJECT_LENGTH), row.title)
         }
         _ => row.title.to_string(),
     }

@@ -8,8 +8,8 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
 use super::error::{CommandError, CommandResult};
 use super::terminal::{self, YELLOW, paint};
 use crate::cancel::Cancel;
-use crate::engine::load::{open_file, open_stream};
-use crate::engine::lookup::{Lookup, agents_named};
+use crate::engine::load::{open_file, open_newest, open_stream};
+use crate::engine::lookup::{Lookup, Reach, agents_named};
 use crate::error::{Error, Result};
 use crate::session::{Agent, Session};
 use crate::store::stream::Stream;
@@ -22,7 +22,7 @@ const ID_LENGTH: usize = 60;
 
 #[derive(clap::Args)]
 pub(super) struct SessionArgument {
-    /// A session's file, the start of its id, or - for stdin [default: this folder's newest]
+    /// A session's file, the start of its id, or - for stdin [default: this work tree's newest]
     #[arg(value_parser = NonEmptyStringValueParser::new())]
     session: Option<String>,
     #[command(flatten)]
@@ -31,65 +31,57 @@ pub(super) struct SessionArgument {
 
 #[derive(clap::Args)]
 pub(super) struct AgentArgument {
-    /// Whose sessions to look for [default: pi, or another agent if Pi has none]
+    /// Whose sessions to look for [default: all]
     #[arg(long, value_parser = agent_names())]
     agent: Option<String>,
 }
 
 impl AgentArgument {
-    pub(super) fn chosen(&self) -> Result<Option<Vec<Agent>>> {
-        self.agent.as_deref().map(agents_named).transpose()
-    }
-
-    /// The agents to look among, in turn, until one look finds something.
-    pub(super) fn turns(&self) -> Result<Vec<Vec<Agent>>> {
-        let others = Agent::ALL.into_iter().filter(|agent| *agent != Agent::Pi).collect();
-        Ok(self.chosen()?.map_or(vec![vec![Agent::Pi], others], |agents| vec![agents]))
-    }
-
-    fn lookups(&self) -> Result<Vec<Lookup>> {
-        self.turns()?.iter().map(|agents| lookup(Path::new("."), agents)).collect()
+    pub(super) fn chosen(&self) -> Result<Vec<Agent>> {
+        agents_named(self.agent.as_deref().unwrap_or("all"))
     }
 }
 
 impl SessionArgument {
+    /// Unless the user names one, it is a session of this work tree.
     pub(crate) fn open(&self, leaf: Option<&str>, cancel: &Cancel) -> CommandResult<Session> {
-        let session = match self.session.as_deref().and_then(Stream::named) {
-            Some(Stream::Stdin) if io::stdin().is_terminal() => {
+        self.open_within(Reach::Checkout, leaf, cancel)
+    }
+
+    /// A session of this work tree comes first, however far `reach` goes.
+    pub(crate) fn open_within(
+        &self,
+        reach: Reach,
+        leaf: Option<&str>,
+        cancel: &Cancel,
+    ) -> CommandResult<Session> {
+        let here = || lookup(Path::new("."), &self.agent.chosen()?);
+        let session = match self.session.as_deref().map(|name| (name, Stream::named(name))) {
+            Some((_, Some(Stream::Stdin))) if io::stdin().is_terminal() => {
                 return Err(CommandError::Usage(
                     "`-` reads a session from stdin, but nothing is piped in.".to_owned(),
                 ));
             }
-            Some(stream) => open_stream(&stream, leaf, cancel)?,
-            None => self.open_saved(leaf, cancel)?,
+            Some((_, Some(stream))) => open_stream(&stream, leaf, cancel)?,
+            Some((path, None)) if is_path(path) => open_saved(path.as_ref(), leaf, cancel)?,
+            Some((start, None)) => open_saved(&by_id(&here()?, start, cancel)?, leaf, cancel)?,
+            None => newest(&here()?, reach, leaf, cancel)?,
         };
         warn_of_damage(&session);
         Ok(session)
     }
+}
 
-    fn open_saved(&self, leaf: Option<&str>, cancel: &Cancel) -> CommandResult<Session> {
-        let path = match self.session.as_deref() {
-            Some(path) if is_path(path) => path.into(),
-            Some(start) => by_id(&self.agent.lookups()?, start, cancel)?,
-            None => newest(&self.agent.lookups()?, cancel)?,
-        };
-        let session = open_file(&path, leaf, cancel).map_err(|error| match error {
-            Error::NotFound(_) => CommandError::Failed(format!(
-                "{error}\n`pi-debrief scan --all --agent all` lists the sessions."
-            )),
-            Error::NotAFile(_) if path.is_dir() => CommandError::Failed(format!(
-                "{error}\n`pi-debrief scan --session-dir DIR` reads a folder of sessions."
-            )),
-            _ => error.into(),
-        })?;
-        if self.session.is_none() && self.agent.agent.is_none() && session.agent() != Agent::Pi {
-            terminal::notice(&format!(
-                "Pi has no session for this folder, so this is {}'s newest.",
-                session.agent().title()
-            ));
+fn open_saved(path: &Path, leaf: Option<&str>, cancel: &Cancel) -> CommandResult<Session> {
+    open_file(path, leaf, cancel).map_err(|error| match error {
+        Error::NotFound(_) => {
+            CommandError::Failed(format!("{error}\n`pi-debrief scan --all` lists the sessions."))
         }
-        Ok(session)
-    }
+        Error::NotAFile(_) if path.is_dir() => CommandError::Failed(format!(
+            "{error}\n`pi-debrief scan --session-dir DIR` reads a folder of sessions."
+        )),
+        _ => error.into(),
+    })
 }
 
 /// Where `agents` keep the project's sessions. It warns of settings that it could not use.
@@ -129,38 +121,44 @@ fn is_path(text: &str) -> bool {
         || Path::new(text).is_file()
 }
 
-fn places(lookups: &[Lookup]) -> String {
-    lookups.iter().map(Lookup::places).collect::<Vec<_>>().join(" or ")
+fn newest(
+    lookup: &Lookup,
+    reach: Reach,
+    leaf: Option<&str>,
+    cancel: &Cancel,
+) -> CommandResult<Session> {
+    if let Some(session) = open_newest(lookup, Reach::Checkout, leaf, cancel)? {
+        return Ok(session);
+    }
+    let folder = lookup.folder.display();
+    let Some(session) = open_newest(lookup, Reach::Project, leaf, cancel)? else {
+        return Err(CommandError::Failed(format!(
+            "There is no session for {folder} in {}.\nRun this in the folder where the agent ran, \
+             or name a session's file or id. `pi-debrief scan --all` lists them.",
+            lookup.places()
+        )));
+    };
+    let name = terminal::short_path(&session.name);
+    if reach == Reach::Checkout {
+        return Err(CommandError::Failed(format!(
+            "There is no session for {folder}. The project's newest is of another work tree: \
+             {name}\nRun this in that work tree."
+        )));
+    }
+    let notice = format!("This work tree has no session, so this is another's newest: {name}");
+    terminal::notice(&paint(YELLOW, &notice));
+    Ok(session)
 }
 
-fn newest(lookups: &[Lookup], cancel: &Cancel) -> CommandResult<PathBuf> {
-    for lookup in lookups {
-        if let Some(path) = lookup.newest(cancel)? {
-            return Ok(path);
-        }
-    }
-    Err(CommandError::Failed(format!(
-        "There is no session for {} in {}.\nRun this in the folder where the agent ran, \
-             or name a session's file or id. `pi-debrief scan --all --agent all` lists them.",
-        lookups[0].project.display(),
-        places(lookups)
-    )))
-}
-
-fn by_id(lookups: &[Lookup], start: &str, cancel: &Cancel) -> CommandResult<PathBuf> {
-    let mut found = Vec::new();
-    for lookup in lookups {
-        if found.is_empty() {
-            found = lookup.by_id(start, cancel)?;
-        }
-    }
+fn by_id(lookup: &Lookup, start: &str, cancel: &Cancel) -> CommandResult<PathBuf> {
+    let found = lookup.by_id(start, cancel)?;
     let start = quote(start, ID_LENGTH).into_string();
     let message = match &found[..] {
         [(_, path)] => return Ok(path.clone()),
         [] => format!(
             "{start:?} is not a file, and no session's id in {} starts with \
-                 it.\n`pi-debrief scan --all --agent all` lists the ids.",
-            places(lookups)
+                 it.\n`pi-debrief scan --all` lists the ids.",
+            lookup.places()
         ),
         _ => {
             let line = |(id, path): &(String, PathBuf)| {

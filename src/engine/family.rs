@@ -20,8 +20,10 @@ use crate::history::summary::Summary;
 use crate::records::reset::StoredReset;
 use crate::session::paths::file_name;
 use crate::session::{Event, RecordKind, Ref, Session};
+use crate::store::repository::Location;
 use crate::store::session_folder::Listed;
 use crate::text::linked::linked;
+use crate::text::redact::redact;
 use crate::text::{digest, group_by};
 
 /// A session's file, as far as its header tells.
@@ -181,7 +183,10 @@ impl Family {
             attempts.push(Rc::new(Debrief::without_line_counts(session)?));
         }
         let verdict = Verdict::of(attempts.iter().map(Rc::as_ref).collect())?;
-        let summary = Summary::of(&verdict, copied, resets)?;
+        let mut summary = Summary::of(&verdict, copied, resets)?;
+        let cwd = verdict.current().session.header.cwd.as_ref();
+        summary.row.project =
+            cwd.map(|cwd| redact(&Location::of(cwd.as_ref()).project.to_string_lossy()));
 
         // A fork of the child has the reset's record too, but is a task of its own.
         if let Some((parent, _)) = parent

@@ -48,7 +48,7 @@ impl Project {
 
     pub(super) fn scan(&self, cancel: &Cancel) -> Result<Scan> {
         let lookup = Lookup::new(&self.folder, &Agent::ALL)?;
-        let mut listing = lookup.of_project(cancel)?;
+        let mut listing = lookup.of_project(None, cancel)?;
         // Not its subfolders: with `--session FILE` it is that file's folder, perhaps the home.
         if let Some(folder) = self.session_dir.as_ref().filter(|folder| folder.is_absolute()) {
             let listed: HashSet<&PathBuf> = listing.files.iter().map(|file| &file.path).collect();

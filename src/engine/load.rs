@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::lookup::{Lookup, agents_named};
+use super::lookup::{Lookup, Reach, agents_named};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::findings::Debrief;
@@ -41,9 +41,7 @@ impl SessionInput {
                 )
             }
             (None, Some(file)) => open_file(Path::new(&file), self.leaf.as_deref(), cancel),
-            (None, None) => {
-                open_file(&newest(self.agent.as_deref(), cancel)?, self.leaf.as_deref(), cancel)
-            }
+            (None, None) => newest_of(self.agent.as_deref(), self.leaf.as_deref(), cancel),
         }
     }
 
@@ -56,11 +54,33 @@ impl SessionInput {
     }
 }
 
-fn newest(agent: Option<&str>, cancel: &Cancel) -> Result<std::path::PathBuf> {
+fn newest_of(agent: Option<&str>, leaf: Option<&str>, cancel: &Cancel) -> Result<Session> {
     let missing = || Error::InvalidArgument("A session needs a file or its text.".to_owned());
     let lookup = Lookup::new(Path::new("."), &agents_named(agent.ok_or_else(missing)?)?)?;
-    let what = || format!("A session for {} in {}", lookup.project.display(), lookup.places());
-    lookup.newest(cancel)?.ok_or_else(|| Error::NotFound(what()))
+    let what = || format!("A session for {} in {}", lookup.folder.display(), lookup.places());
+    open_newest(&lookup, Reach::Checkout, leaf, cancel)?.ok_or_else(|| Error::NotFound(what()))
+}
+
+/// The newest session in which the agent did something, or failing that the newest.
+pub(crate) fn open_newest(
+    lookup: &Lookup,
+    reach: Reach,
+    leaf: Option<&str>,
+    cancel: &Cancel,
+) -> Result<Option<Session>> {
+    let mut chosen = None;
+    for path in lookup.newest_first(reach, cancel)? {
+        let session = open_file(&path, None, cancel)?;
+        if !session.is_idle() {
+            chosen = Some(session);
+            break;
+        }
+        chosen.get_or_insert(session);
+    }
+    match chosen {
+        Some(session) if leaf.is_some() => open_file(session.name.as_ref(), leaf, cancel).map(Some),
+        chosen => Ok(chosen),
+    }
 }
 
 pub(crate) fn open_file(path: &Path, leaf: Option<&str>, cancel: &Cancel) -> Result<Session> {

@@ -4,18 +4,41 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
+
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::parallel;
 use crate::readers;
 use crate::session::{Agent, Header};
 use crate::store::agent_folders::AgentFolders;
+use crate::store::repository::Location;
 use crate::store::session_file::SessionFile;
-use crate::store::session_folder::{self, Listed, Listing};
+use crate::store::session_folder::{self, Listed, Listing, Unreadable};
 
 pub(crate) struct Lookup {
-    pub project: PathBuf,
+    /// Where the user is: anywhere in the project.
+    pub folder: PathBuf,
+    location: Location,
+    checkouts: Vec<PathBuf>,
     folders: Vec<AgentFolders>,
+}
+
+/// Whose sessions may stand in when the user names none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// This work tree's, whose files are the ones at hand.
+    Checkout,
+    /// Those of the project's other work trees too.
+    Project,
+}
+
+/// A session's file, and what its place says of it.
+struct Candidate<'a> {
+    file: Listed,
+    folders: &'a AgentFolders,
+    /// It is in a folder that its agent keeps for `Lookup::folder` alone.
+    is_surely_own: bool,
 }
 
 /// An agent's name, or `all`.
@@ -31,10 +54,11 @@ pub(crate) fn agents_named(name: &str) -> Result<Vec<Agent>> {
 }
 
 impl Lookup {
-    pub(crate) fn new(project: &Path, agents: &[Agent]) -> Result<Self> {
-        let project = session_folder::working_directory(project)?;
-        let folders = agents.iter().map(|&agent| AgentFolders::of(agent, &project)).collect();
-        Ok(Self { project, folders })
+    pub(crate) fn new(folder: &Path, agents: &[Agent]) -> Result<Self> {
+        let folder = session_folder::working_directory(folder)?;
+        let folders = agents.iter().map(|&agent| AgentFolders::of(agent, &folder)).collect();
+        let location = Location::of(&folder);
+        Ok(Self { folder, checkouts: location.checkouts(), location, folders })
     }
 
     /// "/home/a/.pi/agent/sessions or /home/a/.codex/sessions", for messages.
@@ -52,50 +76,43 @@ impl Lookup {
         list(self.folders.iter().flat_map(|folders| &folders.of_all), cancel)
     }
 
-    pub(crate) fn of_project(&self, cancel: &Cancel) -> Result<Listing> {
-        let mut all = Listing::default();
-        for folders in &self.folders {
-            let mut listing = list(&folders.of_project, cancel)?;
-            if folders.is_shared {
-                self.keep_own(&mut listing);
-            }
-            all.append(listing);
-        }
-        Ok(all)
+    /// With `since`, the files that were last written before then are not opened.
+    pub(crate) fn of_project(&self, since: Option<Timestamp>, cancel: &Cancel) -> Result<Listing> {
+        let (mut candidates, unreadable) = self.candidates(cancel)?;
+        candidates.retain(|it| !it.file.is_older_than(since));
+        let is_kept = |it: &Candidate| it.is_surely_own || self.may_be_own(&it.file);
+        let are_kept = parallel::map(&candidates, is_kept);
+        let kept = candidates.into_iter().zip(are_kept).filter(|(_, is_kept)| *is_kept);
+        Ok(Listing { files: kept.map(|(it, _)| it.file).collect(), unreadable })
     }
 
-    /// In a folder that projects share, a session's header tells whose it is. A file without one is
-    /// not left out.
     pub(crate) fn keep_own(&self, listing: &mut Listing) {
-        let is_kept = |file: &Listed| header(&file.path).is_none_or(|header| self.is_own(&header));
-        let mut are_kept = parallel::map(&listing.files, is_kept).into_iter();
+        let mut are_kept = parallel::map(&listing.files, |it| self.may_be_own(it)).into_iter();
         listing.files.retain(|_| are_kept.next() == Some(true));
     }
 
-    /// The one that its agent would continue, which is never a sub-agent's.
-    pub(crate) fn newest(&self, cancel: &Cancel) -> Result<Option<PathBuf>> {
-        let mut newest: Vec<Listed> = Vec::new();
-        for folders in &self.folders {
-            let mut files = list(&folders.of_project, cancel)?.files;
-            if folders.agent == Agent::Pi {
-                // Pi does not look in subfolders, where extensions keep their sub-agents.
-                files.retain(|file| {
-                    folders.of_project.iter().any(|folder| file.path.parent() == Some(folder))
-                });
+    /// The sessions that an agent could continue, which are never a sub-agent's.
+    pub(crate) fn newest_first(
+        &self,
+        reach: Reach,
+        cancel: &Cancel,
+    ) -> Result<impl Iterator<Item = PathBuf>> {
+        let (mut candidates, _) = self.candidates(cancel)?;
+        candidates.sort_by_key(|it| Reverse(it.file.modified));
+        let fits = move |it: &Candidate| {
+            let Some(location) = self.location_of(it) else { return false };
+            match reach {
+                Reach::Checkout => location == self.location,
+                Reach::Project => location.project == self.location.project,
             }
-            files.sort_by_key(|file| Reverse(file.modified));
-            let fits = |header: Header| {
-                !header.is_sub_agent && (!folders.is_shared || self.is_own(&header))
-            };
-            newest.extend(files.into_iter().find(|file| header(&file.path).is_some_and(fits)));
-        }
-        Ok(newest.into_iter().max_by_key(|file| file.modified).map(|file| file.path))
+        };
+        Ok(candidates.into_iter().filter(fits).map(|it| it.file.path))
     }
 
     /// The ids and files that `start` could mean. A whole id wins, and then the project's sessions
     /// win over others.
     pub(crate) fn by_id(&self, start: &str, cancel: &Cancel) -> Result<Vec<(String, PathBuf)>> {
-        let mut found = with_id(self.of_project(cancel)?, start);
+        let mut found = with_id(self.of_project(None, cancel)?, start);
         if found.is_empty() {
             found = with_id(self.of_all(cancel)?, start);
         }
@@ -105,8 +122,53 @@ impl Lookup {
         Ok(found)
     }
 
-    fn is_own(&self, header: &Header) -> bool {
-        header.cwd.as_ref().is_none_or(|cwd| Path::new(cwd) == self.project)
+    /// The files that may be the project's, and the folders that could not be listed.
+    fn candidates(&self, cancel: &Cancel) -> Result<(Vec<Candidate<'_>>, Unreadable)> {
+        let (mut candidates, mut unreadable) = (Vec::new(), Vec::new());
+        for folders in &self.folders {
+            let near = folders.near(&self.checkouts);
+            for (places, is_surely_own) in
+                [(&folders.of_folder, !folders.is_shared), (&near, false)]
+            {
+                let listing = list(places, cancel)?;
+                unreadable.extend(listing.unreadable);
+                let files = listing.files.into_iter();
+                candidates.extend(files.map(|file| Candidate { file, folders, is_surely_own }));
+            }
+        }
+        Ok((candidates, unreadable))
+    }
+
+    /// In a folder that projects share, a session's header tells whose it is. A file without one is
+    /// not left out.
+    fn may_be_own(&self, file: &Listed) -> bool {
+        let cwd = header(&file.path).and_then(|header| header.cwd);
+        cwd.is_none_or(|cwd| Location::of(cwd.as_ref()).project == self.location.project)
+    }
+
+    /// Where a session worked. `None` for a sub-agent's, and for a file that is no session.
+    fn location_of(&self, candidate: &Candidate) -> Option<Location> {
+        let Candidate { file, folders, is_surely_own } = candidate;
+        let holder = file.path.parent()?;
+        // Pi does not look in subfolders, where extensions keep their sub-agents.
+        let is_on_top = folders.of_folder.iter().any(|folder| folder == holder)
+            || (!folders.is_shared && folders.of_all.iter().any(|it| holder.parent() == Some(it)));
+        if folders.agent == Agent::Pi && !is_on_top {
+            return None;
+        }
+        let header = header(&file.path).filter(|header| !header.is_sub_agent)?;
+        let Some(cwd) = header.cwd.filter(|_| !is_surely_own) else {
+            return Some(self.location.clone());
+        };
+        let mut location = Location::of(cwd.as_ref());
+        // A session that enters a worktree is filed under that one, and keeps its first lines.
+        let is_holder = |checkout: &&PathBuf| holder.ends_with(folders.name_for(checkout));
+        if !holder.ends_with(folders.name_for(cwd.as_ref()))
+            && let Some(entered) = self.checkouts.iter().find(is_holder)
+        {
+            location.checkout.clone_from(entered);
+        }
+        Some(location)
     }
 }
 

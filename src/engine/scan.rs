@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::history::scan::{Scan, UnreadableFile};
 use crate::parallel::{self, in_order};
 use crate::session::Agent;
-use crate::store::session_folder::{self, Listed, Listing};
+use crate::store::session_folder::{self, Listing};
 use crate::text::group_by;
 use crate::text::redact::{quote, redact};
 
@@ -48,10 +48,7 @@ pub(crate) fn scan(
     advance: &(dyn Fn() + Sync),
 ) -> Result<Scan> {
     let Listing { mut files, mut unreadable } = listing;
-    let is_old = |file: &Listed| {
-        filter.since.zip(file.modified).is_some_and(|(since, modified)| modified < since)
-    };
-    files.retain(|file| !is_old(file));
+    files.retain(|file| !file.is_older_than(filter.since));
     let members = parallel::map(&files, |file| cancel.check().map(|()| Member::of(file)));
     drop(files);
     let members: Vec<Member> = members.into_iter().collect::<Result<_>>()?;

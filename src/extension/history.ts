@@ -29,7 +29,7 @@ export function projectOf(ctx: ExtensionContext): Project {
 function layout({ advice, totals, unreadable }: HistoryCard): Card {
   const rows = advice.map((text, index): CardRow => ({ label: `${index + 1}`, text }));
   if (rows.length === 0) rows.push({ text: NO_ADVICE });
-  rows.push(GAP, { text: `${totals}. \`pi-debrief scan --agent all\` lists them.`, tone: "dim" });
+  rows.push(GAP, { text: `${totals}. \`pi-debrief scan\` lists them.`, tone: "dim" });
   if (unreadable > 0)
     rows.push({ text: `${counted(unreadable, "file")} could not be read.`, tone: "warning" });
   return { title: "History", rows };

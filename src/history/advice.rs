@@ -133,20 +133,20 @@ fn corrections(rows: &[SessionRow]) -> Option<Advice> {
     for row in rows {
         corrected.extend(row.details.corrected_files.iter().map(|file| (row, file)));
     }
-    let mut by_file = group_by(corrected, |&(row, file)| (&row.cwd, file));
+    let mut by_file = group_by(corrected, |&(row, file)| (&row.project, file));
     by_file.retain(|times| times.iter().any(|(row, _)| row.path != times[0].0.path));
     by_file.sort_by_key(|times| Reverse(times.len()));
     let (latest, _) = by_file.first()?.last()?;
 
-    let has_projects = rows.iter().any(|row| row.cwd != rows[0].cwd);
+    let has_projects = rows.iter().any(|row| row.project != rows[0].project);
     let mut text = Sentence::from("You corrected the agent most after it edited ");
     for (position, times) in by_file.iter().take(MOST_FILES).enumerate() {
         let (row, file) = times[0];
         let mut sessions: Vec<&str> = times.iter().map(|(row, _)| row.path.as_str()).collect();
         sessions.dedup();
         text.push(sentence!("{}{}", if position > 0 { ", " } else { "" }, code(file)));
-        if let Some(cwd) = row.cwd.as_ref().filter(|_| has_projects) {
-            text.push(sentence!(" of {}", quote(file_name(cwd), QUOTE_LENGTH)));
+        if let Some(project) = row.project.as_ref().filter(|_| has_projects) {
+            text.push(sentence!(" of {}", quote(file_name(project), QUOTE_LENGTH)));
         }
         text.push(sentence!(" ({} times in {} sessions)", times.len(), sessions.len()));
     }

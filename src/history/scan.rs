@@ -44,8 +44,11 @@ pub(crate) struct SessionRow {
     pub path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cwd: Option<Redacted>,
-    /// The start of the first thing that the user wrote, before the reset if one began the session.
-    /// It may be empty.
+    /// The main folder of the repository that `cwd` is in, also for a worktree. Else `cwd`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<Redacted>,
+    /// The agent's own title for the session, else the start of the user's request. It may be
+    /// empty.
     pub title: Redacted,
     /// ISO 8601, in UTC.
     #[serde(skip_serializing_if = "Option::is_none")]

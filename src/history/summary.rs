@@ -39,6 +39,7 @@ impl Summary {
             id: session.header.id.as_deref().map(redact),
             path: session.name.clone(),
             cwd: session.header.cwd.as_deref().map(redact),
+            project: None,
             title: title(session, copied)?,
             started_at: times().min().or(session.header.at).map(Moment),
             duration_ms: times().max().zip(times().min()).map_or(0, |(last, first)| last - first),

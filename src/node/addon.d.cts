@@ -935,9 +935,11 @@ export interface SessionRow {
   /** Absolute. */
   path: string;
   cwd?: string;
+  /** The main folder of the repository that `cwd` is in, also for a worktree. Else `cwd`. */
+  project?: string;
   /**
-   * The start of the first thing that the user wrote, before the reset if one began the session.
-   * It may be empty.
+   * The agent's own title for the session, else the start of the user's request. It may be
+   * empty.
    */
   title: string;
   /** ISO 8601, in UTC. */

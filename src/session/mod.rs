@@ -58,6 +58,7 @@ pub(crate) struct Session {
     pub files: Vec<RelatedFile>,
     /// In order.
     pub gaps: Vec<Gap>,
+    title: Option<Span>,
     instructions: Vec<(usize, Span)>,
     whole_outputs: foldhash::HashMap<usize, WholeOutput>,
     respelled_before: usize,
@@ -106,6 +107,7 @@ impl Session {
             damage: index.damage,
             files: index.files,
             gaps: index.gaps,
+            title: index.title,
             instructions: index.instructions,
             whole_outputs: index.whole_outputs,
             respelled_before: index.respelled_before,
@@ -164,6 +166,19 @@ impl Session {
     /// The events that count, each with its position.
     pub(crate) fn counted(&self) -> impl DoubleEndedIterator<Item = (usize, &Event)> + Clone {
         self.events.iter().enumerate().filter(|(_, event)| event.counts())
+    }
+
+    /// Whether the agent did nothing and was not left at work, as after `/clear`.
+    pub(crate) fn is_idle(&self) -> bool {
+        let mut is_asked = false;
+        for (_, event) in self.counted() {
+            match event.reply() {
+                Some(reply) if reply.is_empty() && reply.stop == Stop::Aborted => is_asked = false,
+                Some(_) => return false,
+                None => is_asked |= event.is_request(),
+            }
+        }
+        !is_asked
     }
 
     pub(crate) fn call(&self, at: CallAt) -> Option<&Call> {

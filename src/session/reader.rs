@@ -60,6 +60,9 @@ pub(crate) trait Reader: Sync {
         Some(self.content(line)?.text)
     }
 
+    /// The text of the index's `title`.
+    fn title(&self, line: Line) -> Option<String>;
+
     /// `output` without the agent's own status lines, such as the exit code.
     fn printed<'a>(&self, output: &'a str, ended: Ended) -> &'a str;
 
@@ -112,6 +115,8 @@ pub(crate) struct Index {
     pub damage: Vec<Damage>,
     pub files: Vec<RelatedFile>,
     pub gaps: Vec<Gap>,
+    /// The line in which the agent or the user last named the session.
+    pub title: Option<Span>,
     /// Lines that stand for the user, each with the first event to which it applies.
     pub instructions: Vec<(usize, Span)>,
     pub whole_outputs: foldhash::HashMap<usize, WholeOutput>,

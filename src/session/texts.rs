@@ -120,6 +120,12 @@ impl Session {
         Ok(instructions)
     }
 
+    /// What the agent or the user named the session.
+    pub(crate) fn given_title(&self) -> Result<Option<String>> {
+        let Some(span) = self.title else { return Ok(None) };
+        self.texts().parse(span, |line| Some(self.reader.title(line)))
+    }
+
     /// The data of one of our own records.
     pub(crate) fn record(&self, event: usize) -> Result<Value> {
         self.texts().parse(self.events[event].span, |line| self.reader.record(line))

@@ -10,13 +10,14 @@ use crate::session::Agent;
 /// Claude Code cuts a longer name here, and adds a digest.
 const LONGEST_CLAUDE_NAME: usize = 200;
 
-/// The folders that an agent uses when it is started in one project.
+/// The folders that an agent uses when it is started in one folder of a project.
 #[derive(Debug)]
 pub(crate) struct AgentFolders {
     pub agent: Agent,
-    pub of_project: Vec<PathBuf>,
+    /// Where it saves a session that starts there.
+    pub of_folder: Vec<PathBuf>,
     pub of_all: Vec<PathBuf>,
-    /// Whether `of_project` can hold other projects' sessions too.
+    /// Whether `of_folder` can hold other projects' sessions too.
     pub is_shared: bool,
     /// A sentence for each file of settings that was passed over.
     pub warnings: Vec<String>,
@@ -30,14 +31,42 @@ impl AgentFolders {
             Agent::Codex => {
                 let home = home_of("CODEX_HOME", "~/.codex", project);
                 let of_all = vec![home.join("sessions"), home.join("archived_sessions")];
-                Self {
-                    agent,
-                    of_project: of_all.clone(),
-                    of_all,
-                    is_shared: true,
-                    warnings: Vec::new(),
-                }
+                let of_folder = of_all.clone();
+                Self { agent, of_folder, of_all, is_shared: true, warnings: Vec::new() }
             }
+        }
+    }
+
+    /// The other folders that may hold sessions of these work trees or their subfolders. Their
+    /// names cannot tell `app/web` from `app-web`, so a session's header has to.
+    pub(crate) fn near(&self, checkouts: &[PathBuf]) -> Vec<PathBuf> {
+        if self.of_all == self.of_folder {
+            return Vec::new();
+        }
+        let start_of = |checkout: &PathBuf| {
+            let name = self.name_for(checkout);
+            name.trim_end_matches('-').chars().take(LONGEST_CLAUDE_NAME).collect()
+        };
+        let starts: Vec<String> = checkouts.iter().map(start_of).collect();
+        let mut folders = Vec::new();
+        for entry in self.of_all.iter().flat_map(std::fs::read_dir).flatten().flatten() {
+            let name = entry.file_name();
+            if starts.iter().any(|start| name.to_string_lossy().starts_with(start))
+                && !self.of_folder.contains(&entry.path())
+                && entry.path().is_dir()
+            {
+                folders.push(entry.path());
+            }
+        }
+        folders.sort();
+        folders
+    }
+
+    /// The name of the folder for the sessions that start in `folder`.
+    pub(crate) fn name_for(&self, folder: &Path) -> String {
+        match self.agent {
+            Agent::Pi => pi_folder_name(&folder.to_string_lossy()),
+            Agent::ClaudeCode | Agent::Codex => claude_folder_name(&folder.to_string_lossy()),
         }
     }
 }
@@ -72,11 +101,11 @@ fn pi(project: &Path) -> AgentFolders {
     let configured =
         configured.filter(|path| !path.as_os_str().is_empty()).map(|path| resolve(&path, project));
     let of_all = configured.clone().unwrap_or(home.join("sessions"));
-    let of_project =
+    let of_folder =
         configured.clone().unwrap_or(of_all.join(pi_folder_name(&project.to_string_lossy())));
     AgentFolders {
         agent: Agent::Pi,
-        of_project: vec![of_project],
+        of_folder: vec![of_folder],
         of_all: vec![of_all],
         is_shared: configured.is_some(),
         warnings,
@@ -87,21 +116,29 @@ fn pi(project: &Path) -> AgentFolders {
 fn claude_code(project: &Path) -> AgentFolders {
     let all = home_of("CLAUDE_CONFIG_DIR", "~/.claude", project).join("projects");
     let name = claude_folder_name(&project.to_string_lossy());
-    let mut of_project = vec![all.join(&name)];
+    let mut of_folder = vec![all.join(&name)];
     if name.len() > LONGEST_CLAUDE_NAME {
         let folders = std::fs::read_dir(&all).into_iter().flatten().flatten();
         let is_own = |folder: &std::fs::DirEntry| {
             folder.file_name().to_string_lossy().starts_with(&name[..LONGEST_CLAUDE_NAME])
         };
-        of_project = folders.filter(is_own).map(|folder| folder.path()).collect();
+        of_folder = folders.filter(is_own).map(|folder| folder.path()).collect();
     }
+    // Older sessions stay in the folder with the usual name.
+    let chosen = variable("CLAUDE_CODE_PROJECT_DIR_NAME").filter(|name| is_plain_name(name));
+    of_folder.extend(chosen.map(|name| all.join(name)));
+    of_folder.dedup();
     AgentFolders {
         agent: Agent::ClaudeCode,
-        of_project,
+        of_folder,
         of_all: vec![all],
         is_shared: true,
         warnings: Vec::new(),
     }
+}
+
+fn is_plain_name(name: &Path) -> bool {
+    name.to_string_lossy().chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it))
 }
 
 fn home_of(name: &str, default: &str, project: &Path) -> PathBuf {

@@ -4,6 +4,7 @@ pub(crate) mod agent_folders;
 pub(crate) mod artifacts;
 pub(crate) mod instructions;
 pub(crate) mod page_file;
+pub(crate) mod repository;
 pub(crate) mod session_file;
 pub(crate) mod session_folder;
 pub(crate) mod stream;

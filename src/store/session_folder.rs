@@ -13,8 +13,10 @@ use crate::error::{Error, Result};
 pub(crate) struct Listing {
     /// In order of path.
     pub files: Vec<Listed>,
-    pub unreadable: Vec<(PathBuf, Error)>,
+    pub unreadable: Unreadable,
 }
+
+pub(crate) type Unreadable = Vec<(PathBuf, Error)>;
 
 #[derive(Debug)]
 pub(crate) struct Listed {
@@ -22,6 +24,12 @@ pub(crate) struct Listed {
     pub modified: Option<Timestamp>,
     /// 0 if it is not known.
     pub bytes: u64,
+}
+
+impl Listed {
+    pub(crate) fn is_older_than(&self, time: Option<Timestamp>) -> bool {
+        time.zip(self.modified).is_some_and(|(time, modified)| modified < time)
+    }
 }
 
 impl Listing {

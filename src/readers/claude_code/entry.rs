@@ -28,6 +28,8 @@ shape! {
         "sourceToolUseID" => source_call,
         "parentToolUseID" => parent_call,
         "data" => progress: Progress<'a>,
+        "aiTitle" => agents_title,
+        "customTitle" => users_title,
         "operation" => operation,
         "content" => queued,
         "totalCostUSD" => total_cost,

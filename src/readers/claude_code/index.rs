@@ -73,6 +73,9 @@ pub(super) enum Holds {
     CompactSummary,
     /// The dollars so far, unless a price is missing.
     Cost(Option<f64>),
+    Title {
+        is_users: bool,
+    },
     /// Only a link in the chain of parents.
     Nothing,
     /// An entry of the conversation, of a type that we do not know.
@@ -91,11 +94,9 @@ impl Node {
     }
 
     pub(super) fn is_message(&self) -> bool {
-        use Holds::{Added, Cost, Instructions, Nothing, Queue, TaskEnded, Unknown};
-        !matches!(
-            self.holds,
-            Added { .. } | Instructions | Queue(_) | TaskEnded { .. } | Cost(_) | Nothing | Unknown
-        )
+        use Holds::{Added, Cost, Instructions, Nothing, Queue, TaskEnded, Title, Unknown};
+        !matches!(self.holds, Added { .. } | Instructions | Queue(_) | TaskEnded { .. })
+            && !matches!(self.holds, Cost(_) | Title { .. } | Nothing | Unknown)
     }
 
     /// Gives `step` this line's place.
@@ -152,6 +153,7 @@ pub(super) fn node(entry: &Entry, line: &[u8], span: Span) -> Parsed<Node> {
         ("system", _) if entry.subtype.text() == "compact_boundary" => Some(Holds::CompactBoundary),
         ("system" | "progress", _) => None,
         ("queue-operation", _) => queue_operation(entry),
+        ("ai-title" | "custom-title", _) => Some(Holds::Title { is_users: kind == "custom-title" }),
         ("cost-state", _) => Some(Holds::Cost(
             entry.total_cost.number().filter(|_| !entry.has_unknown_cost.is_true()),
         )),

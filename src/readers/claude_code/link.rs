@@ -134,7 +134,9 @@ impl Conversation<'_> {
             Holds::CompactSummary => {
                 self.continue_last(node, |kind| matches!(kind, EventKind::Compaction { .. }))
             }
-            Holds::Cost(_) | Holds::Nothing | Holds::Unknown => self.last_request = last_request,
+            Holds::Cost(_) | Holds::Title { .. } | Holds::Nothing | Holds::Unknown => {
+                self.last_request = last_request
+            }
         }
     }
 

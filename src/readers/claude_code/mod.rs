@@ -19,7 +19,7 @@ mod tests;
 mod typed;
 
 use entry::{Entry, with_entry};
-use index::Node;
+use index::{Holds, Node};
 
 use super::jsonl::json::parse;
 use super::jsonl::{self, Entries};
@@ -55,6 +55,12 @@ impl Reader for ClaudeCode {
             });
         }
         name_by_last_line(input, &nodes, &mut index.header)?;
+        let last_title = |wanted| {
+            nodes
+                .iter()
+                .rfind(|it| matches!(it.holds, Holds::Title { is_users } if is_users == wanted))
+        };
+        index.title = last_title(true).or_else(|| last_title(false)).map(|node| node.span);
 
         rewind::mark(&mut nodes);
         let dollars = cost::total(&nodes);
@@ -103,6 +109,12 @@ impl Reader for ClaudeCode {
 
     fn instruction(&self, line: Line) -> Option<String> {
         with_entry(line.bytes, |entry| content::instruction(entry, line))?
+    }
+
+    fn title(&self, line: Line) -> Option<String> {
+        with_entry(line.bytes, |entry| {
+            Some(entry.users_title.string().or(entry.agents_title.string())?.into_owned())
+        })?
     }
 
     fn printed<'a>(&self, output: &'a str, _: Ended) -> &'a str {

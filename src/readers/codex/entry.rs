@@ -37,6 +37,7 @@ shape! {
         "changes" => changes,
         "duration" => duration,
         "info" => info: TokenInfo<'a>,
+        "thread_name" => thread_name,
         "turn_id" => turn_id,
         "num_turns" => turns,
         "reason" => reason,

@@ -100,12 +100,14 @@ pub(super) fn steps(input: &Input, meta: &Meta, index: &mut Index) -> Result<Vec
             index.damage.push(Damage { kind: DamageKind::MissingParent, line: 1 });
             break;
         };
+        earlier.title = thread.title.or(earlier.title);
         earlier.steps.append(&mut thread.steps);
         earlier.sub_agents.append(&mut thread.sub_agents);
         earlier.workers.append(&mut thread.workers);
         (thread, base) = (earlier, meta.base);
     }
 
+    index.title = thread.title;
     let mut lists = vec![thread.steps];
     let (mut waiting, mut workers) = (thread.sub_agents, thread.workers);
     let mut missing = foldhash::HashSet::default();

@@ -64,6 +64,7 @@ pub(super) enum Holds {
     TurnAborted,
     Error,
     Compacted,
+    Title,
     SubAgents(Vec<Box<str>>),
     /// A line of a type that we do not know.
     Unknown,
@@ -189,6 +190,7 @@ fn event(payload: &Payload) -> Option<Holds> {
         "task_complete" | "turn_complete" => Some(Holds::TurnComplete),
         "turn_aborted" if payload.reason.text() == "interrupted" => Some(Holds::TurnAborted),
         "error" => Some(Holds::Error),
+        "thread_name_updated" => Some(Holds::Title),
         _ => sub_agents(payload),
     }
 }

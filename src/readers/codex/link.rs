@@ -15,6 +15,7 @@ pub(super) struct Thread {
     pub sub_agents: Vec<Box<str>>,
     /// The calls that started a sub-agent that may edit, each with its id if the result gave one.
     pub workers: Vec<(u64, Option<Box<str>>)>,
+    pub title: Option<Span>,
     file: u16,
     /// The requests that were not rolled back.
     requests: Vec<usize>,
@@ -107,6 +108,7 @@ impl Thread {
             }
             Holds::Error => self.push(node, Step::reply(Stop::Error, false)),
             Holds::Compacted => self.push(node, Step::new(EventKind::Compaction { first_kept: 0 })),
+            Holds::Title => self.title = Some(node.span.in_file(self.file)),
             Holds::SubAgents(ids) => self.sub_agents.extend(ids),
             Holds::TurnStarted(_) => self.is_replying = false,
             Holds::TurnComplete | Holds::Unknown => {}

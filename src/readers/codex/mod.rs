@@ -79,6 +79,10 @@ impl Reader for Codex {
         Some(texts.join("\n"))
     }
 
+    fn title(&self, line: Line) -> Option<String> {
+        parse::<Entry, _>(line.bytes, |entry| entry.payload.thread_name.text().into_owned())
+    }
+
     fn printed<'a>(&self, output: &'a str, _: Ended) -> &'a str {
         status::Output::of(output, "\n").printed
     }

@@ -25,6 +25,7 @@ shape! {
         "customType" => custom_type,
         "content" => content: Blocks<'a>,
         "data" => data,
+        "name" => name,
     }
 }
 

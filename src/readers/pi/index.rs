@@ -53,6 +53,8 @@ pub(crate) enum Link {
     SystemMessage {
         has_instructions: bool,
     },
+    /// It names the session, on whichever branch it is.
+    Title,
     KeepsFrom(u64),
     /// Format 1 counts lines that hold JSON, from the header as 0.
     KeepsFromIndex(usize),
@@ -116,6 +118,7 @@ pub(crate) fn node(entry: &Entry, line: &[u8], span: Span) -> Parsed<Node> {
         b"usage" => (EventKind::Other, Link::None, usage(&entry.usage)),
         b"custom_message" => (note(entry.custom_type), Link::None, None),
         b"custom" => (record(entry.custom_type), Link::None, None),
+        b"session_info" => (EventKind::Other, Link::Title, None),
         b"context_edit" => (EventKind::Other, context_edit(entry), None),
         _ => (EventKind::Other, Link::None, None),
     };

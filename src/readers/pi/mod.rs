@@ -15,7 +15,7 @@ mod tests;
 pub(crate) use content::live_call;
 use entry::Entry;
 pub(super) use export::Export;
-use index::{Nodes, Parent};
+use index::{Link, Nodes, Parent};
 use serde_json::Value;
 
 use super::arguments::Arguments;
@@ -62,6 +62,9 @@ impl Reader for Pi {
             index.file_cost += node.event.usage.as_ref().map_or(0.0, |usage| usage.cost);
             if node.event.is_record(RecordKind::Checkpoint) {
                 index.checkpoint_records.push(node.event.span);
+            }
+            if let Link::Title = node.ties.link {
+                index.title = Some(node.event.span);
             }
             nodes.push(node);
         })?;
@@ -120,6 +123,10 @@ impl Reader for Pi {
     fn instruction(&self, line: Line) -> Option<String> {
         let text = |entry: &Entry| Some(content::instructions(&entry.message)?.text().into_owned());
         parse::<Entry, _>(line.bytes, text)?
+    }
+
+    fn title(&self, line: Line) -> Option<String> {
+        parse::<Entry, _>(line.bytes, |entry| entry.name.text().into_owned())
     }
 
     fn printed<'a>(&self, output: &'a str, ended: Ended) -> &'a str {

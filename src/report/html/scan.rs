@@ -50,7 +50,7 @@ struct Page<'a> {
 
 pub(crate) fn page(scan: &Scan, outputs: &Outputs) -> Result<String> {
     let projects: HashSet<&str> =
-        scan.sessions.iter().filter_map(|row| row.cwd.as_deref()).collect();
+        scan.sessions.iter().filter_map(|row| row.project.as_deref()).collect();
     let place = match projects.iter().next() {
         None => Redacted::default(),
         Some(only) if projects.len() == 1 => redacted!(" in {}", name(only)),
