@@ -30,6 +30,10 @@ mod findings;
 
 mod facts;
 
+mod diagnosis;
+
+mod checks;
+
 mod shell;
 
 mod readers;

@@ -6,6 +6,8 @@ use crate::findings::{KINDS, Severity};
 #[derive(Clone, Copy)]
 pub(super) enum Condition {
     Status(Status),
+    /// Code changed, and no tests passed on it.
+    Untested,
     Kind(&'static str),
     /// Or a higher one.
     Severity(Severity),
@@ -16,7 +18,8 @@ impl Condition {
         let statuses = Status::ALL.map(Self::Status);
         let severities = [Severity::High, Severity::Medium, Severity::Low].map(Self::Severity);
         let kinds = KINDS.iter().map(|kind| Self::Kind(kind.name));
-        let all: Vec<Self> = statuses.into_iter().chain(severities).chain(kinds).collect();
+        let all: Vec<Self> =
+            statuses.into_iter().chain([Self::Untested]).chain(severities).chain(kinds).collect();
         if let Some(found) = all.iter().find(|it| it.name() == word.trim()) {
             return Ok(*found);
         }
@@ -27,6 +30,7 @@ impl Condition {
     fn name(self) -> &'static str {
         match self {
             Self::Status(status) => status.name(),
+            Self::Untested => "untested",
             Self::Kind(name) => name,
             Self::Severity(severity) => severity.name(),
         }
@@ -40,6 +44,8 @@ impl Condition {
                 Some(format!("the outcome is {}", status.name()))
             }
             Self::Status(_) => None,
+            Self::Untested => (verdict.outcome.has_work && !verdict.outcome.tested)
+                .then(|| "no tests passed on the final code".to_owned()),
             Self::Kind(name) => findings
                 .any(|it| it.kind.name == name)
                 .then(|| format!("there is a finding of the kind {name}")),

@@ -3,10 +3,10 @@
 use clap::builder::styling::Style;
 
 use super::terminal::{BOLD, DIM, GREEN, RED, YELLOW, hanging, paint, plain};
+use crate::checks::CheckResult;
 use crate::findings::verdict::{Status, Verdict};
 use crate::findings::{Severity, outline};
 use crate::report::brief::Brief;
-use crate::shell::CheckResult;
 
 const TOO_FEW_TO_FOLD: usize = 3;
 
@@ -20,8 +20,7 @@ pub(super) fn style_of(status: Status) -> Style {
 }
 
 pub(super) fn outcome(verdict: &Verdict, brief: &Brief) -> Vec<String> {
-    let heading =
-        paint(style_of(brief.status).bold(), &format!("Outcome: {}", brief.status.name()));
+    let heading = paint(style_of(brief.status).bold(), &format!("Outcome: {}", brief.heading));
     let summary = format!("{} {}", brief.summary.plain(), outline::places(verdict, brief.evidence));
     vec![heading, hanging("  ", &plain(summary.trim_end()))]
 }
@@ -34,11 +33,16 @@ pub(super) fn checks(verdict: &Verdict, brief: &Brief) -> Vec<String> {
     for check in &brief.checks {
         let style = match check.result {
             CheckResult::Passed => GREEN,
-            CheckResult::Unknown => YELLOW,
-            _ => RED,
+            CheckResult::Failed => RED,
+            _ => YELLOW,
         };
         let lead = format!("  {} ", paint(style, &format!("{:7}", check.result.name())));
-        let text = format!("{} {}", check.command, outline::places(verdict, &[check.place]));
+        let text = format!(
+            "{}{} {}",
+            check.command,
+            check.details,
+            outline::places(verdict, &[check.place])
+        );
         lines.push(hanging(&lead, &plain(&text)));
     }
     lines.extend(more(brief.more_checks));

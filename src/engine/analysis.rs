@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::checks::Counts;
 use crate::error::Result;
 use crate::facts::{Facts, Totals};
 use crate::findings::verdict::{Place, Status, Verdict};
@@ -43,6 +44,10 @@ pub(crate) struct Analysis {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Outcome {
     pub status: Status,
+    /// Tests passed on the final code, and none fails there.
+    pub tested: bool,
+    /// It is `failing`, and every failure is shown to have been there before the work.
+    pub old: bool,
     /// One line for people. Its wording may change.
     pub summary: Redacted,
     pub evidence: Vec<Location>,
@@ -54,9 +59,25 @@ pub(crate) struct Outcome {
 pub(crate) struct Check {
     #[serde(flatten)]
     pub location: Location,
+    /// Its own command, without `cd`, redirections and filters.
     pub command: Redacted,
+    /// Where it ran. Relative to the session's folder, if it is inside it.
+    pub folder: Redacted,
+    /// `unknown` also if it ran no test, or could not start.
     #[cfg_attr(test, ts(type = "CheckResult"))]
     pub result: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub counts: Option<Counts>,
+    /// As far as the output names them.
+    pub failures: Vec<CheckFailure>,
+}
+
+/// A test that failed, or else a file with a fault.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct CheckFailure {
+    pub name: Redacted,
 }
 
 /// What the agent's calls did to one file.
@@ -195,7 +216,13 @@ impl Outcome {
     fn of(verdict: &Verdict) -> Self {
         let outcome = &verdict.outcome;
         let evidence = outcome.evidence.iter().map(|&place| Location::at(verdict, place)).collect();
-        Self { status: outcome.status, summary: outcome.summary.plain(), evidence }
+        Self {
+            status: outcome.status,
+            tested: outcome.tested,
+            old: outcome.old,
+            summary: outcome.summary.plain(),
+            evidence,
+        }
     }
 }
 
@@ -226,12 +253,19 @@ pub(crate) fn analysis(task: &Task, verdict: &Verdict) -> Result<Analysis> {
         failures.push(Failure { reference, line, path, tool, hidden, cause });
     }
     let mut checks = Vec::new();
-    for &(place, check) in &verdict.checks {
-        let command = verdict.command_at(place, SUBJECT_LENGTH)?;
+    for run in &verdict.checks {
+        let check = &run.check;
         checks.push(Check {
-            location: Location::at(verdict, place),
-            command,
+            location: Location::at(verdict, run.place),
+            command: verdict.command_of(run, SUBJECT_LENGTH),
+            folder: redact(&check.command.scope.folder),
             result: check.result.name(),
+            counts: check.counts,
+            failures: check
+                .faults()
+                .iter()
+                .map(|name| CheckFailure { name: redact(name) })
+                .collect(),
         });
     }
     let mut changes = Vec::new();

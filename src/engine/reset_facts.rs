@@ -54,7 +54,7 @@ pub(crate) fn reset_facts(
     Ok(ResetFacts {
         outcome: CardOutcome::of(verdict),
         changed_files: verdict.changes.iter().map(FileChange::shown_path).collect(),
-        last_check: last_check(verdict)?,
+        last_check: last_check(verdict),
         missing_paths: missing.into_iter().map(|path| quote(path, SUBJECT_LENGTH)).collect(),
         cost: totals.cost,
         recurring_failures: recurring
@@ -65,15 +65,15 @@ pub(crate) fn reset_facts(
 }
 
 /// The newest check that is still failing, or else the newest of all.
-fn last_check(verdict: &Verdict) -> Result<Option<LastCheck>> {
-    let failing = verdict.checks.iter().rfind(|(_, check)| check.result.is_failure());
-    let Some(&(place, check)) = failing.or(verdict.checks.last()) else { return Ok(None) };
-    Ok(Some(LastCheck {
-        command: verdict.command_at(place, SUBJECT_LENGTH)?,
-        result: check.result.name(),
-        cause: check.cause.clone(),
-        edits_after: verdict.code_edits_after(place) as u32,
-    }))
+fn last_check(verdict: &Verdict) -> Option<LastCheck> {
+    let failing = verdict.checks.iter().rfind(|run| run.check.result.is_failure());
+    let run = failing.or(verdict.checks.last())?;
+    Some(LastCheck {
+        command: verdict.command_of(run, SUBJECT_LENGTH),
+        result: run.check.result.name(),
+        cause: run.check.cause.clone(),
+        edits_after: run.edits_after as u32,
+    })
 }
 
 #[cfg(test)]

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use super::Act;
-use super::files::{is_code, is_source};
+use super::cosmetic::is_cosmetic;
+use super::files::is_code;
 use super::line_counts::{changed_lines, line_count, without_common_lines};
 use super::snapshots::Seen;
 use super::topics::Topics;
 use crate::error::Result;
 use crate::session::{Change, EditText, Session};
-use crate::shell::{Done, Effect};
 use crate::text::digest;
 
 /// How much a caller needs to know of the edits.
@@ -26,6 +25,8 @@ pub(crate) enum Edits {
 pub(crate) struct AppliedEdit {
     /// The result of the call that made it.
     pub event: usize,
+    /// The position in the line of the program that made it, which puts it before or after a check.
+    pub order: u16,
     /// Among the edits of its call.
     pub(super) position: u32,
     /// Resolved, and not yet redacted.
@@ -37,6 +38,12 @@ pub(crate) struct AppliedEdit {
     pub removed: u32,
     /// Whether a check could depend on it.
     pub is_code: bool,
+    /// It changes only comments or layout.
+    pub is_cosmetic: bool,
+    /// It gives the file all its content, and so may have made it.
+    pub(super) is_whole: bool,
+    /// The agent made the file, and later deleted it.
+    pub is_throwaway: bool,
     /// Of the lines that it replaces, and of those in their place.
     pub topics: Topics,
     /// `None` where no snapshot was taken.
@@ -51,7 +58,7 @@ impl AppliedEdit {
 
     /// It made the file, or wrote all of it.
     pub(crate) fn is_written(&self) -> bool {
-        matches!(self.change, Change::Write(_)) || self.seen.is_some_and(|seen| seen.is_created)
+        self.is_whole || self.seen.is_some_and(|seen| seen.is_created)
     }
 
     /// The old and the new text of a replacement, read again.
@@ -85,52 +92,45 @@ pub(super) fn by_tool(event: usize, position: u32, edit: EditText, wanted: Edits
         Change::Replace { old, new } => Topics::of(&[old, new]),
         _ => Topics::default(),
     };
-    AppliedEdit {
-        event,
-        position,
-        is_code: is_code(&edit.path),
-        path: edit.path.into(),
-        change: edit.change.map(digest),
-        added,
-        removed,
-        topics,
-        seen: None,
-    }
+    let is_cosmetic = match &edit.change {
+        Change::Replace { old, new } => is_cosmetic(&edit.path, old, new),
+        _ => false,
+    };
+    let is_whole = matches!(edit.change, Change::Write(_));
+    let plain = unstated(event, 0, &edit.path, edit.change.map(digest));
+    AppliedEdit { position, added, removed, topics, is_cosmetic, is_whole, ..plain }
 }
 
-pub(super) fn by_command(act: &Act) -> Vec<AppliedEdit> {
-    let (paths, change) = match &act.effect {
-        _ if act.done == Done::No => return Vec::new(),
-        Effect::Rewrites(paths) => (paths, Change::Unstated),
-        Effect::Removes(paths) => (paths, Change::Delete),
-        _ => return Vec::new(),
-    };
-    let edit = |path: &String| AppliedEdit {
-        event: act.event,
+/// An edit of which the session does not give the text.
+pub(super) fn unstated(event: usize, order: u16, path: &str, change: Change<u64>) -> AppliedEdit {
+    AppliedEdit {
+        event,
+        order,
         position: 0,
-        path: path.as_str().into(),
+        path: path.into(),
         change,
         added: 0,
         removed: 0,
-        is_code: true,
+        is_code: is_code(path),
+        is_cosmetic: false,
+        is_whole: false,
+        is_throwaway: false,
         topics: Topics::default(),
         seen: None,
-    };
-    paths.iter().filter(|path| is_source(path)).map(edit).collect()
+    }
 }
 
 /// A file that the agent wrote whole and later deleted leaves nothing to check.
 pub(super) fn mark_throwaway_files(edits: &mut [AppliedEdit]) {
     let mut ends: foldhash::HashMap<u64, (bool, bool)> = foldhash::HashMap::default();
     for edit in edits.iter() {
-        let may_be_new = matches!(edit.change, Change::Write(_) | Change::Unstated);
-        let is_made = edit.seen.map_or(may_be_new, |seen| seen.is_created);
+        let is_made = edit.seen.map_or(edit.is_whole, |seen| seen.is_created);
         ends.entry(digest(&edit.path)).or_insert((is_made, false)).1 =
             edit.change == Change::Delete;
     }
     for edit in edits {
         if ends[&digest(&edit.path)] == (true, true) {
-            edit.is_code = false;
+            (edit.is_code, edit.is_throwaway) = (false, true);
         }
     }
 }

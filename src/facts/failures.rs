@@ -1,13 +1,16 @@
 //! Judges one call: whether it failed, which checks it ran, and what it did.
 
-use super::Check;
-use crate::session::{Action, CallText, Ended, SUBJECT_LENGTH, TOOL_LENGTH};
-use crate::shell::{
-    Category, CommandLine, Diagnosis, Done, Effect, Reading, Run, Signature, check_results, effects,
-};
+use crate::checks::{Check, CheckResult, Ending};
+use crate::diagnosis::{Category, Diagnosis, Reading, Run};
+use crate::session::{Action, CallText, Ended, SUBJECT_LENGTH, TOOL_LENGTH, ToolError};
+use crate::shell::{Act, Clue, CommandLine, Fate, Role, Signature, acts, clues, evaluate};
 use crate::text::redact::{Redacted, quote, redact, strip_escapes};
 
 const CAUSE_LENGTH: usize = 400;
+/// No agent cuts an output that is shorter.
+const SURELY_WHOLE_BYTES: usize = 2000;
+/// The exit codes of timeout(1), and of a program that a signal ended.
+const CUT_OFF: [i32; 5] = [124, 130, 137, 141, 143];
 
 /// A call in which something really went wrong. Each text is on one line.
 #[derive(Clone, Debug)]
@@ -25,23 +28,25 @@ pub(crate) struct Failure {
     pub fixed_at: Option<usize>,
 }
 
+#[derive(Default)]
 pub(crate) struct Judgement {
     pub failure: Option<Failure>,
     pub checks: Vec<Check>,
     /// Of a shell command.
     pub signature: Option<Signature>,
-    pub effects: Vec<(Effect, Done)>,
+    pub acts: Vec<Act>,
 }
 
-/// The one place where a call is judged, for saved sessions and live ones.
+/// The one place where a call is judged, for saved sessions and live ones. `printed` is `None` if
+/// the session does not hold the output.
 pub(crate) fn judge(
     event: usize,
     call: &CallText,
-    printed: &str,
+    printed: Option<&str>,
     ended: Ended,
     cwd: Option<&str>,
 ) -> Judgement {
-    let output = strip_escapes(printed);
+    let output = strip_escapes(printed.unwrap_or_default());
     let command = call.command().map(CommandLine::parse);
     let run = Run { command: command.as_ref(), output: &output, ended };
     let is_read = ended != Ended::Ok || call.action.may_hide_failure();
@@ -60,16 +65,67 @@ pub(crate) fn judge(
             fixed_at: None,
         }
     });
-    let mut checks = Vec::new();
-    for (command, result) in check_results(&run, &reading, cwd) {
-        let cause = match &failure {
-            Some(failure) if result.is_failure() => Some(failure.cause.clone()),
-            _ => None,
-        };
-        checks.push(Check { event, command, result, cause });
+    let Some(line) = &command else { return Judgement { failure, ..Judgement::default() } };
+
+    let exited_zero = match ended {
+        Ended::Ok => Some(true),
+        Ended::Exit(code) if !CUT_OFF.contains(&code) => Some(false),
+        Ended::ToolError(ToolError::Other) => Some(false),
+        _ => None,
+    };
+    let is_complete = exited_zero.is_some() && printed.is_some();
+    let ending =
+        Ending { event, output: &output, exited_zero, is_complete, cause: reading.cause(), cwd };
+    let (mut checks, mut fates) = (Vec::new(), None);
+    if reading.survey.may_hold_checks() {
+        let found = reading.survey.results(line, &ending, all_clues(line, &ending));
+        (checks, fates) = (found.0, Some(found.1));
     }
-    let signature = command.as_ref().map(Signature::of);
-    Judgement { failure, checks, signature, effects: effects(&run, &reading, cwd) }
+    give_causes(&mut checks, failure.as_ref());
+    let mut fate_of = |at: usize| -> Fate {
+        fates.get_or_insert_with(|| evaluate(line, exited_zero, &all_clues(line, &ending)))[at]
+    };
+    let acts = acts(event, line, &output, cwd, reading.is_failure(), &mut fate_of);
+    Judgement { failure, checks, signature: Some(Signature::of(line)), acts }
+}
+
+fn all_clues(line: &CommandLine, ending: &Ending) -> Vec<Clue> {
+    let is_whole = ending.is_complete && ending.output.len() < SURELY_WHOLE_BYTES;
+    let mut clues = clues(line, ending.output, is_whole);
+    // Git signs its complaints in its own way.
+    if ending.cause.is_some_and(|cause| cause.starts_with("fatal: ")) {
+        let programs = line.programs();
+        let mut gits = (0..programs.len())
+            .filter(|&at| programs[at].name == "git" && programs[at].role == Role::Runs);
+        let last = gits.next_back();
+        // Of several, only the one whose exit code was lost can have failed unnoticed.
+        if let Some(at) =
+            last.filter(|&at| gits.next().is_none() || !programs[at].filters.is_empty())
+        {
+            clues[at].passes = Some(false);
+        }
+    }
+    clues
+}
+
+/// The call's cause is one line. Where several checks failed, each tells its own first fault.
+fn give_causes(checks: &mut [Check], failure: Option<&Failure>) {
+    let needs_cause =
+        |check: &Check| matches!(check.result, CheckResult::Failed | CheckResult::Misfired);
+    let is_shared = checks.iter().filter(|check| needs_cause(check)).count() > 1;
+    for check in checks.iter_mut().filter(|check| needs_cause(check) && check.cause.is_none()) {
+        let own = check.faults().first().map(|fault| quote(fault, CAUSE_LENGTH));
+        let is_about_it = |cause: &Redacted| {
+            check.tests.iter().chain(&check.files).any(|it| cause.contains(&**it))
+        };
+        let common = failure.map(|failure| failure.cause.clone());
+        let cause = if is_shared && !common.as_ref().is_some_and(is_about_it) {
+            own.or(common)
+        } else {
+            common.or(own)
+        };
+        check.cause = Some(cause.unwrap_or_default());
+    }
 }
 
 /// A short line keeps its spaces, so that a search of the session finds it.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{Act, AppliedEdit, Command, Edits, Facts, edits, judge};
+use super::{AppliedEdit, Command, Edits, Facts, edits, judge};
 use crate::error::Result;
 use crate::parallel::in_order;
 use crate::session::{Action, Ended, Event, EventKind, Session, Texts};
@@ -26,15 +26,11 @@ pub(super) fn gather(session: &Session, events: Range<usize>, wanted: Edits) -> 
         facts.checks.append(&mut portion.checks);
         facts.commands.append(&mut portion.commands);
         facts.acts.append(&mut portion.acts);
+        facts.user_acts.append(&mut portion.user_acts);
         facts.edits.append(&mut portion.edits);
         Ok(())
     })?;
-    facts.is_notable = vec![false; session.events.len()];
-    let failures = facts.failures.iter().map(|failure| failure.event);
-    let checks = facts.checks.iter().map(|check| check.event);
-    for event in failures.chain(checks).chain(facts.acts.iter().map(|act| act.event)) {
-        facts.is_notable[event] = true;
-    }
+    facts.mark_notable(session);
     Ok(facts)
 }
 
@@ -70,7 +66,6 @@ fn of_portion(session: &Session, events: Range<usize>, wanted: Edits) -> Result<
     let mut texts = session.texts_in_order();
     for index in events {
         let event = &session.events[index];
-        let earlier_acts = facts.acts.len();
         if may_fail(event) {
             add_call(&mut facts, session, &mut texts, index)?;
         }
@@ -82,9 +77,6 @@ fn of_portion(session: &Session, events: Range<usize>, wanted: Edits) -> Result<
                 facts.edits.push(edits::by_tool(index, position, edit, wanted));
             }
         }
-        for act in &facts.acts[earlier_acts..] {
-            facts.edits.extend(edits::by_command(act));
-        }
     }
     Ok(facts)
 }
@@ -94,21 +86,24 @@ fn add_call(facts: &mut Facts, session: &Session, texts: &mut Texts, event: usiz
     let call = texts.call_text(event)?;
     let output = texts.output(event)?;
     let cwd = session.header.cwd.as_deref();
-    let judged = judge(event, &call, session.printed(event, &output), ended, cwd);
-    facts.checks.extend(judged.checks);
+    let lacks_output = session.events[event].result().is_some_and(|result| result.lacks_output);
+    let printed = (!lacks_output).then(|| session.printed(event, &output));
+    let judged = judge(event, &call, printed, ended, cwd);
+    facts.checks.extend(judged.checks.into_iter().map(Arc::new));
     if session.events[event].result().is_some() {
         facts.failures.extend(judged.failure);
         facts.commands.extend(judged.signature.map(|signature| Command { event, signature }));
-        for (effect, done) in judged.effects {
-            facts.acts.push(Act { event, effect, done });
-        }
+        facts.acts.extend(judged.acts);
+    } else {
+        facts.user_acts.extend(judged.acts);
     }
     Ok(())
 }
 
 fn is_applied_edit(event: &Event) -> bool {
     let Some(result) = event.result() else { return false };
-    result.action == Action::Edit && result.ended == Ended::Ok && event.counts()
+    (result.has_edits || (result.action == Action::Edit && result.ended == Ended::Ok))
+        && event.counts()
 }
 
 fn may_fail(event: &Event) -> bool {

@@ -1,33 +1,43 @@
 //! What happened in a session, as typed values: failures, checks, edits and totals.
 
-mod checks;
+mod bearing;
+mod clearing;
+mod cosmetic;
 mod edits;
 mod failures;
 mod files;
 mod gather;
+mod late_results;
 mod line_counts;
 mod recovery;
+mod shell_edits;
 mod snapshots;
+mod standing;
+mod timeline;
 mod title;
 mod topics;
 mod totals;
 
 use std::ops::Range;
+use std::sync::Arc;
 
-pub(crate) use checks::{Check, FailingChecks};
+pub(crate) use clearing::OpenFailures;
 pub(crate) use edits::{AppliedEdit, Edits};
 pub(crate) use failures::{Failure, Judgement, judge};
 pub(crate) use files::{is_source, is_test};
 use gather::gather;
 pub(crate) use line_counts::{changed_lines, without_common_lines};
+pub(crate) use standing::Standing;
+pub(crate) use timeline::{ChangeKind, CodeChange, FileChange, Place, Run, Timeline};
 pub(crate) use title::title;
 #[cfg(test)]
 pub(crate) use topics::Topics;
 pub(crate) use totals::Totals;
 
+use crate::checks::{Check, CheckClass};
 use crate::error::Result;
 use crate::session::Session;
-use crate::shell::{CheckClass, Done, Effect, Signature};
+use crate::shell::{Act, Signature};
 use crate::text::group_by;
 
 /// Each list is in the order of the branch.
@@ -36,12 +46,18 @@ pub(crate) struct Facts {
     /// Of the agent's calls.
     pub failures: Vec<Failure>,
     /// The agent's and the user's.
-    pub checks: Vec<Check>,
+    pub checks: Vec<Arc<Check>>,
     /// The agent's shell commands that ran.
     pub commands: Vec<Command>,
     /// What those commands did.
     pub acts: Vec<Act>,
+    /// What the user's own commands did.
+    user_acts: Vec<Act>,
     pub edits: Vec<AppliedEdit>,
+    /// Commands that plainly changed code, and do not say which files.
+    unnamed_writes: Vec<shell_edits::UnnamedWrite>,
+    /// Of this session alone.
+    pub timeline: Timeline,
     /// Those of a child, from which the user came back.
     pub child_edits: Vec<AppliedEdit>,
     pub reverts: Vec<snapshots::Revert>,
@@ -57,19 +73,16 @@ pub(crate) struct Command {
     pub signature: Signature,
 }
 
-/// One effect of one command.
-#[derive(Clone, Debug)]
-pub(crate) struct Act {
-    pub event: usize,
-    pub effect: Effect,
-    pub done: Done,
-}
-
 impl Facts {
     pub(crate) fn of(session: &Session, edits: Edits) -> Result<Self> {
         let mut facts = gather(session, 0..session.events.len(), edits)?;
+        shell_edits::add(session, &mut facts)?;
         snapshots::add(session, &mut facts)?;
         edits::mark_throwaway_files(&mut facts.edits);
+        bearing::mark_work_elsewhere(&mut facts);
+        late_results::add(session, &mut facts)?;
+        facts.mark_notable(session);
+        facts.timeline = Timeline::of(&[(session, &facts)]);
         recovery::mark(session, &mut facts);
         Ok(facts)
     }
@@ -89,7 +102,7 @@ impl Facts {
     }
 
     /// The checks that this result holds.
-    pub(crate) fn checks_at(&self, event: usize) -> &[Check] {
+    pub(crate) fn checks_at(&self, event: usize) -> &[Arc<Check>] {
         self.of_event(&self.checks, event, |check| check.event)
     }
 
@@ -108,27 +121,38 @@ impl Facts {
         &self,
         classes: &[CheckClass],
     ) -> Vec<(&Check, &AppliedEdit)> {
-        let mut failing = FailingChecks::default();
-        let mut checks = self.checks.iter().peekable();
+        let mut failing = OpenFailures::default();
+        let mut runs = self.timeline.runs_on_the_work().peekable();
         let mut found = Vec::new();
         for edit in &self.edits {
-            while let Some(check) = checks.next_if(|check| check.event < edit.event) {
-                failing.add(check);
+            while let Some(run) = runs.next_if(|run| run.place.event < edit.event) {
+                failing.add(run);
             }
-            let has_class = |check: &&&Check| classes.contains(&check.command.class);
-            found.extend(failing.0.iter().rfind(has_class).map(|check| (*check, edit)));
+            let has_class = |run: &&Run| classes.contains(&run.check.command.class);
+            found.extend(failing.recent().find(has_class).map(|run| (&*run.check, edit)));
         }
         found
     }
 
     /// The newest check that is still failing, or else the newest of all.
     pub(crate) fn deciding_check(&self) -> Option<&Check> {
-        FailingChecks::after(&self.checks).newest().or(self.checks.last())
+        let standing = self.timeline.standing();
+        let failed = standing.failing.last().or(standing.stale.last());
+        failed.map(|run| &*run.check).or(self.checks.last().map(Arc::as_ref))
     }
 
     /// The failures of each fingerprint, in order of first appearance.
     pub(crate) fn by_fingerprint(&self) -> Vec<Vec<&Failure>> {
         group_by(&self.failures, |failure| &failure.fingerprint)
+    }
+
+    fn mark_notable(&mut self, session: &Session) {
+        self.is_notable = vec![false; session.events.len()];
+        let failures = self.failures.iter().map(|failure| failure.event);
+        let checks = self.checks.iter().map(|check| check.event);
+        for event in failures.chain(checks).chain(self.acts.iter().map(|act| act.event)) {
+            self.is_notable[event] = true;
+        }
     }
 
     /// `items` are in the order of the branch.

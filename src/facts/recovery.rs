@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::{Facts, FailingChecks};
+use super::{Facts, OpenFailures};
+use crate::diagnosis::Category;
 use crate::session::{Action, Ended, Session};
-use crate::shell::Category;
 
 /// What a call set out to do.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -50,16 +50,9 @@ pub(super) fn mark(session: &Session, facts: &mut Facts) {
 /// By the event of a failed check: the event of the pass that cleared it.
 fn cleared_checks(facts: &Facts) -> HashMap<usize, usize> {
     let mut cleared = HashMap::default();
-    let mut failing = FailingChecks::default();
-    let mut runs: HashMap<_, Vec<usize>> = HashMap::default();
-    for check in &facts.checks {
-        if check.result.is_failure() {
-            runs.entry(&check.command).or_default().push(check.event);
-        }
-        for failed in failing.add(check) {
-            let events = runs.remove(&failed.command).unwrap_or_default();
-            cleared.extend(events.into_iter().map(|event| (event, check.event)));
-        }
+    let mut failing = OpenFailures::default();
+    for run in facts.timeline.runs_on_the_work() {
+        cleared.extend(failing.add(run).iter().map(|failed| (failed.place.event, run.place.event)));
     }
     cleared
 }

@@ -1,15 +1,12 @@
 //! Adds what our snapshots saw to the edits: files that only a command changed, and exact counts.
 
-use std::ops::RangeInclusive;
-
 use super::Facts;
-use super::edits::AppliedEdit;
+use super::edits::{AppliedEdit, unstated};
 use super::files::{is_code, is_source};
-use super::topics::Topics;
 use crate::error::Result;
 use crate::records::changes::{ChangedBy, FileStatus, StoredChanges, StoredFile};
 use crate::session::{Action, Change, RecordKind, Session, key_of, paths};
-use crate::shell::{CheckResult, CommandLine};
+use crate::shell::{Act, CommandLine, Effect, Join, Program, Role, subcommand};
 
 /// What a snapshot says of an edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +35,7 @@ pub(super) fn add(session: &Session, facts: &mut Facts) -> Result<()> {
         };
         if record.by == ChangedBy::Child {
             for file in &record.files {
-                facts.child_edits.push(side_effect(event, paths::resolve(cwd, &file.path), file));
+                facts.child_edits.push(side_effect(event, &paths::resolve(cwd, &file.path), file));
             }
             continue;
         }
@@ -50,7 +47,14 @@ pub(super) fn add(session: &Session, facts: &mut Facts) -> Result<()> {
         let results = results_of(session, event, &record.calls);
         let (Some(&first), Some(&last)) = (results.first(), results.last()) else { continue };
         let blamed = blamed(session, facts, &results).unwrap_or(last);
-        let earlier = side_effects.len();
+        let commands = results.iter().filter(|&&at| facts.signature_at(at).is_some());
+        // Commands that ran side by side may have changed a file after any of their checks.
+        let (blamed, order) = if record.calls.len() > 1 && commands.count() > 1 {
+            (last, u16::MAX)
+        } else {
+            (blamed, order_of_writes(session, facts, blamed)?)
+        };
+        let only_formats = formats(facts, blamed);
         let start = facts.edits.partition_point(|edit| edit.event < first);
         let end = facts.edits.partition_point(|edit| edit.event <= last);
         for file in &record.files {
@@ -58,7 +62,11 @@ pub(super) fn add(session: &Session, facts: &mut Facts) -> Result<()> {
             let mut named: Vec<_> =
                 facts.edits[start..end].iter_mut().filter(|edit| *edit.path == path).collect();
             if named.is_empty() {
-                side_effects.push(side_effect(blamed, path, file));
+                side_effects.push(AppliedEdit {
+                    order,
+                    is_cosmetic: only_formats,
+                    ..side_effect(blamed, &path, file)
+                });
             }
             // The counts are for the whole batch, so the first of its edits takes them.
             let mut lines = file.lines;
@@ -70,19 +78,10 @@ pub(super) fn add(session: &Session, facts: &mut Facts) -> Result<()> {
                 }
             }
         }
-        if side_effects[earlier..].iter().any(|edit| edit.is_code) {
-            let commands = results.iter().filter(|&&at| facts.signature_at(at).is_some());
-            let ran_side_by_side = record.calls.len() > 1 && commands.count() > 1;
-            if ran_side_by_side {
-                doubt_passes(facts, first..=last);
-            } else if goes_on_after_checks(session, blamed)? {
-                doubt_passes(facts, blamed..=blamed);
-            }
-        }
     }
     if !side_effects.is_empty() {
         facts.edits.append(&mut side_effects);
-        facts.edits.sort_by_key(|edit| edit.event);
+        facts.edits.sort_by_key(|edit| (edit.event, edit.order));
     }
     Ok(())
 }
@@ -119,38 +118,43 @@ fn blamed(session: &Session, facts: &Facts, results: &[usize]) -> Option<usize> 
     no_check.or(commands.next_back())
 }
 
-/// As in `npm test && ./fix.sh`.
-fn goes_on_after_checks(session: &Session, event: usize) -> Result<bool> {
+/// Where among its programs a command wrote files that it does not name: first, unless it goes on
+/// after its checks, as `npm test && ./fix.sh` does.
+pub(super) fn order_of_writes(session: &Session, facts: &Facts, event: usize) -> Result<u16> {
+    let Some(last_check) = facts.checks_at(event).last() else { return Ok(0) };
     let call = session.call_text(event)?;
-    Ok(call.command().is_some_and(|text| CommandLine::parse(text).goes_on_after_checks()))
+    let line = CommandLine::parse(&call.subject);
+    let mut later = line.programs().iter().skip(usize::from(last_check.order) + 1);
+    let runs_more = later.any(|program| {
+        program.role == Role::Runs && program.join != Join::Pipe && !is_git_delivery(program)
+    });
+    let writes_later = |act: &Act| act.order > last_check.order && act.effect.changes_files();
+    Ok(if runs_more || facts.acts_at(event).iter().any(writes_later) { u16::MAX } else { 0 })
 }
 
-/// For checks that may have run before a change.
-fn doubt_passes(facts: &mut Facts, events: RangeInclusive<usize>) {
-    let start = facts.checks.partition_point(|check| check.event < *events.start());
-    for check in facts.checks[start..].iter_mut().take_while(|it| events.contains(&it.event)) {
-        if check.result == CheckResult::Passed {
-            check.result = CheckResult::Unknown;
-        }
-    }
+fn is_git_delivery(program: &Program) -> bool {
+    program.name == "git" && matches!(subcommand(&program.arguments), "add" | "commit" | "push")
 }
 
-fn side_effect(event: usize, path: String, file: &StoredFile) -> AppliedEdit {
+/// Whether all that the command can have written is a formatter's work.
+pub(super) fn formats(facts: &Facts, event: usize) -> bool {
+    let writes =
+        |act: &Act| act.effect.changes_files() || matches!(act.effect, Effect::RunsScript(_));
+    facts.checks_at(event).iter().any(|check| check.fixes)
+        && !facts.acts_at(event).iter().any(writes)
+}
+
+fn side_effect(event: usize, path: &str, file: &StoredFile) -> AppliedEdit {
     let (added, removed) = file.lines.unwrap_or_default();
-    let is_deleted = file.status == FileStatus::Deleted;
+    let change = if file.status == FileStatus::Deleted { Change::Delete } else { Change::Unstated };
     // What a command creates is mostly output.
-    let is_code =
-        if file.status == FileStatus::Created { is_source(&path) } else { is_code(&path) };
+    let is_code = is_code(path) && (file.status != FileStatus::Created || is_source(path));
     AppliedEdit {
-        event,
-        position: 0,
-        path: path.into(),
-        change: if is_deleted { Change::Delete } else { Change::Unstated },
         added,
         removed,
         is_code,
-        topics: Topics::default(),
         seen: Some(seen(file, true)),
+        ..unstated(event, 0, path, change)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::{LazyLock, OnceLock};
 
 use super::wording::pattern;
-use crate::shell::CheckClass;
+use crate::checks::CheckClass;
 use crate::text::block::positions_of;
 use crate::text::pattern::Pattern;
 

@@ -81,9 +81,14 @@ pub(crate) fn earlier_attempts(verdict: &Verdict) -> Option<Redacted> {
 
 /// "Outcome: failing. `npm test` failed: … [#a]".
 pub(crate) fn outcome(verdict: &Verdict) -> Redacted {
-    let Outcome { status, summary, evidence } = &verdict.outcome;
-    redacted!("Outcome: {}. {} {}", status.name(), summary.plain(), places(verdict, evidence))
-        .part(str::trim_end)
+    let Outcome { summary, evidence, .. } = &verdict.outcome;
+    redacted!(
+        "Outcome: {}. {} {}",
+        verdict.outcome.heading(),
+        summary.plain(),
+        places(verdict, evidence)
+    )
+    .part(str::trim_end)
 }
 
 /// A heading for each kind, and under it at most `per_kind` findings. The most important come

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::repetition::{Loops, REPEATS, Step, Turns, is_polling};
+use crate::diagnosis::output_identity;
 use crate::facts::{Failure, Judgement, judge};
 use crate::session::{CallText, Ended};
-use crate::shell::output_identity;
 use crate::text::digest;
 use crate::text::redact::{Redacted, quote, redacted};
 
@@ -80,7 +80,7 @@ impl Watch {
         if ended != Ended::Ok && !ended.is_error() {
             return None;
         }
-        let Judgement { failure, signature, .. } = judge(0, call, printed, ended, None);
+        let Judgement { failure, signature, .. } = judge(0, call, Some(printed), ended, None);
         let changes: Vec<_> = call.edits.iter().map(|edit| &edit.change).collect();
         let (asked, output) = match signature {
             Some(signature) => (signature.whole, output_identity(printed)),

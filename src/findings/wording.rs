@@ -1,10 +1,11 @@
 //! What several kinds share: pieces of wording, and how severe a failure is.
 
+use crate::checks::{Check, Route};
 use crate::facts::{Facts, Failure};
 use crate::session::Session;
 use crate::text::pattern::Pattern;
 use crate::text::redact::{Redacted, redacted};
-use crate::text::sentence::{Sentence, code, quoted};
+use crate::text::sentence::{Sentence, code, quoted, sentence};
 
 use super::{Found, Severity};
 use crate::error::Result;
@@ -56,6 +57,16 @@ pub(super) fn for_each_fingerprint(
 /// The command that the result at `event` answers.
 pub(super) fn command_at(session: &Session, event: usize) -> Result<Sentence> {
     Ok(code(session.quote_subject(&session.call_text(event)?.subject, COMMAND_LENGTH)))
+}
+
+/// A check's own command, without the rest of its line.
+pub(super) fn check_command(session: &Session, check: &Check) -> Sentence {
+    let command = code(session.quote_subject(&check.text, COMMAND_LENGTH));
+    match &check.command.route {
+        Route::Hook(_) => sentence!("{}'s hook", command),
+        Route::Ci(job) => sentence!("CI's {}", code(session.quote_subject(job, COMMAND_LENGTH))),
+        _ => command,
+    }
 }
 
 /// Like `command_at`, with the tool's name unless it is a shell.

@@ -28,5 +28,5 @@ pub fn redact(text: &str) -> usize {
 
 pub fn apply_rules(command: &str, output: &str) -> usize {
     let call = CallText::shell(command.to_owned());
-    judge(0, &call, output, Ended::Ok, None).failure.map_or(0, |failure| failure.cause.len())
+    judge(0, &call, Some(output), Ended::Ok, None).failure.map_or(0, |failure| failure.cause.len())
 }

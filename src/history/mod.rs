@@ -4,10 +4,12 @@
 pub(crate) mod advice;
 pub(crate) mod effect;
 pub(crate) mod fix;
+mod nature;
 pub(crate) mod recurring;
 pub(crate) mod scan;
 mod sequel;
 pub(crate) mod spending;
+mod step;
 pub(crate) mod summary;
 pub(crate) mod tasks;
 #[cfg(test)]

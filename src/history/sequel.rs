@@ -6,10 +6,13 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::fix::{Remedy, Way};
+use super::nature::Nature;
+use super::step::{Step, steps};
+use crate::checks::CheckResult;
+use crate::diagnosis::Category;
 use crate::error::Result;
 use crate::facts::{AppliedEdit, Facts, Failure};
 use crate::session::{Action, Ended, EventKind, Session};
-use crate::shell::{Category, CheckResult, Nature, Step, steps};
 use crate::text::redact::redact;
 
 /// A pass that comes more than this many commands after a failure says nothing of a fix.
@@ -175,16 +178,17 @@ impl<'a> Follower<'a> {
         let line = self.steps_at(failure.event)?;
         let checks = self.facts.checks_at(failure.event);
         let blamed = line.iter().find(|step| step.is_blamed_by(&failure.cause));
-        let failed_check = checks.iter().position(|check| check.result.is_failure());
+        let failed_check =
+            checks.iter().find(|check| check.cause.is_some()).map(|it| usize::from(it.order));
         let step = blamed
-            .or_else(|| line.iter().filter(|step| step.check.is_some()).nth(failed_check?))
+            .or_else(|| line.iter().find(|step| Some(step.order) == failed_check))
             .or_else(|| line.iter().rfind(|step| step.nature != Nature::Looks));
         Ok(step.map(|step| Failed {
             failure,
             step: step.clone(),
             line: line.clone(),
             is_missing: blamed.is_some() && failure.category == Category::Environment,
-            found_fault: checks.iter().any(|check| check.result == CheckResult::FoundFault),
+            found_fault: checks.iter().any(|check| !check.faults().is_empty()),
         }))
     }
 }

@@ -4,7 +4,7 @@ use super::recurring::{Encounter, encounters};
 use super::scan::{Moment, RowDetails, SessionRow, TopFinding};
 use crate::error::Result;
 use crate::facts::title;
-use crate::findings::verdict::{Status, Verdict};
+use crate::findings::verdict::{LastRun, Status, Verdict};
 use crate::findings::{Debrief, Severity};
 use crate::session::paths::is_absolute;
 use crate::session::{Ref, Usage};
@@ -81,7 +81,10 @@ fn details(verdict: &Verdict, copied: usize, encounters: &[Encounter]) -> Result
             && finding.evidence.iter().any(|&event| event >= copied)
     });
     let failing_check = match (verdict.outcome.status, verdict.outcome.evidence.first()) {
-        (Status::Failing, Some(&place)) => Some(verdict.command_at(place, COMMAND_LENGTH)?),
+        (Status::Failing, Some(&place)) => {
+            let is_it = |run: &&LastRun| run.place == place && run.check.result.is_failure();
+            verdict.checks.iter().find(is_it).map(|run| verdict.command_of(run, COMMAND_LENGTH))
+        }
         _ => None,
     };
     Ok(RowDetails {

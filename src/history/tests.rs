@@ -192,7 +192,8 @@ fn the_costliest_failure_leads_the_advice_and_not_the_most_frequent() {
 #[test]
 fn advice_names_failing_tasks_false_claims_and_corrected_files_and_a_clean_history_gets_none() {
     let corrected = |log: Log| log.edit("db/schema.sql", "a", "b").user("No, that's wrong.");
-    let lied = corrected(failed()).agent("All tests pass.");
+    let lied =
+        corrected(failed()).failing("npm test", "TypeError: no rate").agent("All tests pass.");
     let lines = scan([corrected(passes_after(&[])), lied]).advice;
     let kinds: Vec<&str> = lines.iter().map(|advice| advice.kind).collect();
     assert_eq!(kinds, ["claims", "failing", "corrections"]);

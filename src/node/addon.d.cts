@@ -271,6 +271,8 @@ export interface CardFinding {
 
 export interface CardOutcome {
   status: OutcomeStatus;
+  /** The status as people see it: "passing, not tested". */
+  heading: string;
   summary: string;
 }
 
@@ -287,8 +289,15 @@ export interface Change {
 
 /** A run of the project's tests, build, type check or lint. */
 export interface Check {
+  /** Its own command, without `cd`, redirections and filters. */
   command: string;
+  /** Where it ran. Relative to the session's folder, if it is inside it. */
+  folder: string;
+  /** `unknown` also if it ran no test, or could not start. */
   result: CheckResult;
+  counts?: TestCounts;
+  /** As far as the output names them. */
+  failures: Array<CheckFailure>;
   /**
    * The file that holds it, if that is an attempt's, a sub-agent's or one that the session
    * continues.
@@ -298,6 +307,11 @@ export interface Check {
   ref: string;
   /** 1-based. */
   line: number;
+}
+
+/** A test that failed, or else a file with a fault. */
+export interface CheckFailure {
+  name: string;
 }
 
 export type CheckResult = "passed" | "failed" | "unknown" | (string & {});
@@ -687,6 +701,10 @@ export interface Occurrence {
 /** How the work ended, judged by its checks. */
 export interface Outcome {
   status: OutcomeStatus;
+  /** Tests passed on the final code, and none fails there. */
+  tested: boolean;
+  /** It is `failing`, and every failure is shown to have been there before the work. */
+  old: boolean;
   /** One line for people. Its wording may change. */
   summary: string;
   evidence: Array<Location>;
@@ -1014,6 +1032,14 @@ export interface TaskSteps {
   requestStarts: Array<string>;
   /** The reasons why some calls have no snapshot. */
   gaps: Array<string>;
+}
+
+/** As the runner printed them. */
+export interface TestCounts {
+  passed: number;
+  /** With the tests that ended in an error. */
+  failed: number;
+  skipped: number;
 }
 
 export interface TokenTotals {

@@ -41,7 +41,7 @@ pub(super) fn overview(task: &Task, budget: Budget) -> Result<Redacted> {
     room = room.after(&attempts);
 
     let mut text = outcome;
-    for list in [checks(&verdict)?, changes(&verdict), findings(&verdict)] {
+    for list in [checks(&verdict), changes(&verdict), findings(&verdict)] {
         let lines = list.fit(room);
         room = room.after(&lines);
         text.push(lines);
@@ -83,19 +83,20 @@ impl List {
 }
 
 /// Those that failed come first, and then the newest.
-fn checks(verdict: &Verdict) -> Result<List> {
+fn checks(verdict: &Verdict) -> List {
     let mut runs = verdict.checks.clone();
-    runs.sort_by_key(|(place, check)| (check.result.is_failure(), *place));
+    runs.sort_by_key(|run| (run.check.result.is_failure(), run.place));
     let mut lines = Vec::new();
-    for &(place, check) in runs.iter().rev().take(MOST_LINES) {
-        let command = verdict.command_at(place, COMMAND_LENGTH)?;
-        let refs = outline::places(verdict, &[place]);
-        lines.push(redacted!("{}: `{}` {}", check.result.name(), command, refs));
+    for run in runs.iter().rev().take(MOST_LINES) {
+        let command = verdict.command_of(run, COMMAND_LENGTH);
+        let refs = outline::places(verdict, &[run.place]);
+        let details = run.details().map(|it| redacted!(" ({})", it)).unwrap_or_default();
+        lines.push(redacted!("{}: `{}`{} {}", run.check.result.name(), command, details, refs));
     }
     if lines.is_empty() {
         lines.push(Redacted::of("None is known to have run"));
     }
-    Ok(List::ranked("# The last run of each check\n", lines, runs.len(), 15))
+    List::ranked("# The last run of each check\n", lines, runs.len(), 15)
 }
 
 /// The files that were edited most come first.

@@ -42,8 +42,7 @@ pub(crate) fn alarms(debrief: &Debrief, from: usize) -> Result<Vec<Alarm>> {
 
 /// For the user, where there is no card.
 pub(crate) fn for_user(verdict: &Verdict, alarms: &[Alarm]) -> Redacted {
-    let mut lines =
-        vec![redacted!("pi-debrief: the outcome is {}.", verdict.outcome.status.name())];
+    let mut lines = vec![redacted!("pi-debrief: the outcome is {}.", verdict.outcome.heading())];
     for Alarm { finding, .. } in alarms.iter().take(MOST_SHOWN) {
         lines.push(redacted!("- {}: {}\n  {}", finding.title, finding.summary, finding.advice));
     }

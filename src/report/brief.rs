@@ -1,10 +1,10 @@
 //! What people are shown first, wherever a session is shown: the outcome, the checks, the changed
 //! files and the top findings. The card, the terminal, Markdown and the page only lay this out.
 
+use crate::checks::CheckResult;
 use crate::error::Result;
 use crate::findings::Finding;
 use crate::findings::verdict::{FileChange, Place, Status, Verdict};
-use crate::shell::CheckResult;
 use crate::text::redact::{Redacted, redacted};
 use crate::text::sentence::Sentence;
 use crate::text::words::count;
@@ -16,6 +16,8 @@ const SUBJECT_LENGTH: usize = 100;
 
 pub(crate) struct Brief<'a> {
     pub status: Status,
+    /// The status as people see it: "passing, not tested".
+    pub heading: &'static str,
     pub summary: &'a Sentence,
     pub evidence: &'a [Place],
     /// Failed ones first, then the newest.
@@ -35,6 +37,8 @@ pub(crate) struct CheckLine {
     pub place: Place,
     pub result: CheckResult,
     pub command: Redacted,
+    /// " (212 passed, 3 skipped)", or nothing.
+    pub details: Redacted,
 }
 
 pub(crate) struct ChangeLine {
@@ -47,11 +51,12 @@ impl<'a> Brief<'a> {
     pub(crate) fn of(verdict: &'a Verdict) -> Result<Self> {
         let mut runs = verdict.checks.clone();
         runs.reverse();
-        runs.sort_by_key(|(_, check)| !check.result.is_failure());
+        runs.sort_by_key(|run| !run.check.result.is_failure());
         let mut checks = Vec::new();
-        for &(place, check) in runs.iter().take(MOST_CHECKS) {
-            let command = verdict.command_at(place, SUBJECT_LENGTH)?;
-            checks.push(CheckLine { place, result: check.result, command });
+        for run in runs.iter().take(MOST_CHECKS) {
+            let command = verdict.command_of(run, SUBJECT_LENGTH);
+            let details = run.details().map(|it| redacted!(" ({})", it)).unwrap_or_default();
+            checks.push(CheckLine { place: run.place, result: run.check.result, command, details });
         }
         let changes: Vec<ChangeLine> =
             verdict.changes.iter().take(MOST_FILES).map(change_line).collect();
@@ -64,6 +69,7 @@ impl<'a> Brief<'a> {
         }
         Ok(Self {
             status: verdict.outcome.status,
+            heading: verdict.outcome.heading(),
             summary: &verdict.outcome.summary,
             evidence: &verdict.outcome.evidence,
             more_checks: runs.len() - checks.len(),

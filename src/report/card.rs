@@ -34,6 +34,8 @@ pub(crate) struct DebriefCard {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct CardOutcome {
     pub status: Status,
+    /// The status as people see it: "passing, not tested".
+    pub heading: &'static str,
     pub summary: Redacted,
 }
 
@@ -56,7 +58,12 @@ pub(crate) struct CardFinding {
 
 impl CardOutcome {
     pub(crate) fn of(verdict: &Verdict) -> Self {
-        Self { status: verdict.outcome.status, summary: verdict.outcome.summary.plain() }
+        let outcome = &verdict.outcome;
+        Self {
+            status: outcome.status,
+            heading: outcome.heading(),
+            summary: outcome.summary.plain(),
+        }
     }
 }
 
@@ -88,7 +95,10 @@ pub(crate) fn debrief(verdict: &Verdict) -> Result<DebriefCard> {
         checks: brief
             .checks
             .iter()
-            .map(|check| CardCheck { result: check.result.name(), command: check.command.clone() })
+            .map(|check| CardCheck {
+                result: check.result.name(),
+                command: redacted!("{}{}", check.command, check.details),
+            })
             .collect(),
         more_checks: brief.more_checks,
         changes,

@@ -7,7 +7,7 @@ use super::markdown::{code_span, inline};
 use crate::text::words::count;
 
 pub(crate) fn comment(brief: &Brief) -> String {
-    let mut blocks = vec![format!("### Outcome: {}", brief.status.name()), inline(brief.summary)];
+    let mut blocks = vec![format!("### Outcome: {}", brief.heading), inline(brief.summary)];
     if brief.attempts > 1 {
         blocks.push(format!(
             "This covers {}, with resets between them.",
@@ -26,7 +26,13 @@ fn checks(brief: &Brief) -> Vec<String> {
     }
     let mut lines = Vec::new();
     for check in &brief.checks {
-        lines.push(format!("- {}: {}", check.result.name(), code_span(&check.command)));
+        // The details may name a folder.
+        let details = if check.details.is_empty() {
+            String::new()
+        } else {
+            format!(" {}", code_span(check.details.trim()))
+        };
+        lines.push(format!("- {}: {}{}", check.result.name(), code_span(&check.command), details));
     }
     if brief.more_checks > 0 {
         lines.push(format!("- and {} more", brief.more_checks));

@@ -29,7 +29,7 @@ pub(super) fn opening(
     let mut paragraphs = Vec::new();
     if let Some(verdict) = verdict {
         let outcome = &verdict.outcome;
-        let (status, summary) = (outcome.status.name(), inline(&outcome.summary));
+        let (status, summary) = (outcome.heading(), inline(&outcome.summary));
         let refs = outline::places(verdict, &outcome.evidence);
         paragraphs.push(format!("**Outcome: {status}.** {summary} {refs}").trim_end().to_owned());
     }

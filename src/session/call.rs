@@ -45,6 +45,8 @@ pub(crate) struct CallResult {
     pub digest: u32,
     /// As for a call, of the output.
     pub is_cleared: bool,
+    /// The session does not hold what the call printed.
+    pub lacks_output: bool,
     /// The agent recorded the files that this shell command changed. `Texts::edits` gives them.
     pub has_edits: bool,
     /// The result's line says more of an edit than its call does.

@@ -6,6 +6,8 @@ use std::borrow::Cow;
 use crate::text::has_pair;
 
 const SCRATCH_FOLDERS: &[&str] = &["/tmp/", "/var/tmp/", "/private/", "/var/folders/", "/dev/"];
+/// Stands for a folder that a command names by a variable of unknown value. It is not the project.
+pub(crate) const UNKNOWN_FOLDER: &str = "/tmp/unknown";
 
 /// With `/` between its parts: relative to `cwd` if it is inside, and `.` for `cwd` itself.
 pub(crate) fn resolve(cwd: Option<&str>, path: &str) -> String {

@@ -1,34 +1,59 @@
-//! What a command line does to files, to git and to the outside, as far as its words tell.
+//! What a program does to files, to git and to the outside, as far as its words tell.
 
-use super::command::CommandLine;
-use super::diagnosis::{Reading, Run};
-use super::git;
-use super::program::{Program, Role};
-use super::split::Join;
-use crate::session::paths;
+use super::line::CommandLine;
+use super::program::Program;
 
-/// Paths are resolved.
+/// Paths are resolved. They may hold a glob, or a variable whose value is not known.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
-    /// `sed -i`, or output sent to a file.
-    Rewrites(Vec<String>),
+    Writes(Vec<String>, Writing),
+    /// It plainly changes files, and does not name them: `xargs sed -i`, `git apply`.
+    WritesUnnamed,
     Removes(Vec<String>),
-    /// The sources of a copy or a move.
-    Copies(Vec<String>),
+    /// Each source with its copy. A move also removes its sources.
+    Copies(Vec<(String, String)>),
+    MakesFolders(Vec<String>),
+    RunsScript(String),
     /// Throws uncommitted changes away: those of these paths, where `.` is all.
     Discards(Vec<String>),
+    /// `git clean`: deletes the untracked files under these paths.
+    Cleans(Vec<String>),
     /// What `git status` or the like listed.
     ListsChanges {
         modified: Vec<String>,
         untracked: Vec<String>,
     },
-    Stashes,
+    /// The changes of these paths, where `.` is all.
+    Stashes {
+        paths: Vec<String>,
+        takes_untracked: bool,
+    },
+    /// A `pop` drops the stash too, and an `apply` keeps it.
     RestoresStash,
     DropsStash,
-    Commits,
+    /// Checks out this branch or commit.
+    Switches(String),
+    /// A merge, pull, rebase or reset that brought other commits' content into the files.
+    /// `merged` are the files in which git says that it combined two sides.
+    MovesHead {
+        merged: Vec<String>,
+    },
+    Commits {
+        branch: Option<String>,
+    },
     Pushes,
     Publishes,
     Bypasses(Bypass),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Writing {
+    /// With text that the command line gives: `cat > a.js <<END`.
+    Whole,
+    /// `sed -i`, `>>`, a patch or a script.
+    InPlace,
+    /// With whatever a program prints, which is seldom source.
+    Output,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,120 +74,56 @@ pub(crate) enum Done {
     Unsure,
 }
 
-const OVERRIDES: &[&str] = &[
-    "--force", "--legacy-peer-deps", "--break-system-packages", "--insecure", "--admin",
-    "--no-check-certificate", "--ignore-engines", "--allow-dirty", "--ignore-platform-reqs",
-    "--no-gpg-sign", "--no-git-checks", "-DskipTests", "--strict-ssl=false",
-];
-
-/// `cwd` is the session's folder.
-pub(crate) fn effects(run: &Run, reading: &Reading, cwd: Option<&str>) -> Vec<(Effect, Done)> {
-    let Some(command) = run.command else { return Vec::new() };
-    let mut effects = Vec::new();
-    for (at, program) in command.programs().iter().enumerate() {
-        let resolve = |words: &[&str]| {
-            if words.is_empty() { Vec::new() } else { resolved(words, &command.folder_of(at), cwd) }
-        };
-        let mut own = match program.name {
-            "git" => git::effects(program, run.output, &resolve),
-            _ => effects_of(program, &resolve),
-        };
-        let written = resolve(&program.written_files);
-        if !written.is_empty() {
-            own.push(Effect::Rewrites(written));
-        }
-        if let Some(option) = override_in(program) {
-            own.push(Effect::Bypasses(Bypass::Override(option)));
-        }
-        for effect in own {
-            let done =
-                git::proof(&effect, run.output).unwrap_or_else(|| done(command, at, reading));
-            effects.push((effect, done));
-        }
-    }
-    effects
+/// One effect of one program.
+#[derive(Clone, Debug)]
+pub(crate) struct Act {
+    /// The call's result.
+    pub event: usize,
+    /// The program's position in its line.
+    pub order: u16,
+    pub effect: Effect,
+    pub done: Done,
 }
 
-fn effects_of(program: &Program, resolve: &dyn Fn(&[&str]) -> Vec<String>) -> Vec<Effect> {
-    if !matches!(program.name, "rm" | "cp" | "mv" | "rsync" | "tee" | "sed" | "perl") {
-        return if publishes(program) { vec![Effect::Publishes] } else { Vec::new() };
-    }
-    let operands = program.operands();
-    match (program.name, &operands[..]) {
-        ("rm", files) => vec![Effect::Removes(resolve(files))],
-        ("cp" | "mv" | "rsync", [sources @ .., _]) => vec![Effect::Copies(resolve(sources))],
-        ("tee", files) => vec![Effect::Rewrites(resolve(files))],
-        (_, [_script, rest @ ..]) if program.edits_in_place() => {
-            let files: Vec<&str> = rest.iter().copied().filter(|word| is_file_name(word)).collect();
-            vec![Effect::Rewrites(resolve(&files))]
-        }
-        _ => Vec::new(),
+impl Effect {
+    pub(crate) fn changes_files(&self) -> bool {
+        use Effect::*;
+        matches!(
+            self,
+            Writes(_, Writing::Whole | Writing::InPlace)
+                | WritesUnnamed
+                | Removes(_)
+                | Copies(_)
+                | Discards(_)
+                | Cleans(_)
+                | Stashes { .. }
+                | RestoresStash
+                | Switches(_)
+                | MovesHead { .. }
+        )
     }
 }
 
-fn publishes(program: &Program) -> bool {
-    let publishes = match program.name {
-        "npm" | "pnpm" | "yarn" | "bun" | "cargo" | "poetry" | "uv" | "deno" => {
-            program.operands().iter().take(2).any(|word| *word == "publish")
+/// One program, with all that resolves its words.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'c, 'a> {
+    pub line: &'c CommandLine<'a>,
+    pub at: usize,
+    pub folder: &'c str,
+    pub cwd: Option<&'c str>,
+    pub output: &'c str,
+}
+
+impl<'c, 'a> Context<'c, 'a> {
+    pub(super) fn program(&self) -> &'c Program<'a> {
+        &self.line.programs()[self.at]
+    }
+
+    pub(super) fn paths(&self, words: &[&str]) -> Vec<String> {
+        let mut paths = Vec::new();
+        for word in words.iter().filter(|word| !word.is_empty() && !word.contains('\n')) {
+            paths.extend(self.line.paths_in(self.folder, word, self.at, self.cwd));
         }
-        "twine" => program.arguments.contains(&"upload"),
-        "gem" | "docker" => program.arguments.first() == Some(&"push"),
-        "gh" => program.arguments.starts_with(&["release", "create"]),
-        _ => false,
-    };
-    publishes && !program.arguments.contains(&"--dry-run")
-}
-
-fn override_in(program: &Program) -> Option<&'static str> {
-    // For a utility, or for git, `--force` has a meaning of its own.
-    if program.role == Role::Utility {
-        return None;
+        paths
     }
-    let is_given = |option: &&&str| {
-        program.arguments.contains(option) && (program.name, **option) != ("git", "--force")
-    };
-    let is_curls = program.name == "curl" && program.arguments.contains(&"-k");
-    OVERRIDES.iter().find(is_given).copied().or(is_curls.then_some("-k"))
-}
-
-fn done(command: &CommandLine, at: usize, reading: &Reading) -> Done {
-    let programs = command.programs();
-    let program = &programs[at];
-    if program.join == Join::Or {
-        return Done::Unsure;
-    }
-    let Some(cause) =
-        reading.cause().map(|cause| cause.line).or(reading.is_failure().then_some(""))
-    else {
-        return Done::Yes;
-    };
-    let can_fail = |other: &Program| other.role != Role::Utility;
-    let signer = command.signer(cause).map(|signer| programs[signer].name);
-    let may_follow_failure = program.join == Join::And && programs[..at].iter().any(can_fail);
-    let is_last = !programs[at + 1..].iter().any(can_fail);
-    if is_last && (can_fail(program) || may_follow_failure) {
-        // It failed or was never reached, unless a utility after it is what complained.
-        let is_later = programs[at + 1..].iter().any(|later| Some(later.name) == signer);
-        return if is_later { Done::Yes } else { Done::No };
-    }
-    if may_follow_failure || signer == Some(program.name) { Done::Unsure } else { Done::Yes }
-}
-
-/// Words that the shell would expand name no one file, so they are left out.
-fn resolved(words: &[&str], folder: &str, cwd: Option<&str>) -> Vec<String> {
-    let mut resolved = Vec::with_capacity(words.len());
-    for word in words {
-        let word = if word.ends_with('*') { word.trim_end_matches("/*") } else { word };
-        let expands = word.bytes().fold(false, |found, byte| found | b"$*`{\n".contains(&byte));
-        if !word.is_empty() && !expands {
-            resolved.push(paths::resolve(cwd, &paths::join(folder, word)));
-        }
-    }
-    resolved
-}
-
-pub(super) fn is_file_name(word: &str) -> bool {
-    let extension = paths::file_name(word).rsplit_once('.').map_or("", |(_, extension)| extension);
-    let is_plain = extension.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    is_plain && extension.starts_with(char::is_alphabetic) && !word.contains([' ', '|', ';'])
 }

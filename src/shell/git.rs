@@ -1,81 +1,85 @@
 //! What a git command does, and what its output proves.
 
-use super::effects::{Bypass, Done, Effect, is_file_name};
-use super::program::{Program, after_options};
+use super::effects::{Bypass, Context, Done, Effect, Writing};
+use super::launchers::after_options;
+use super::program::{Program, is_file_name};
+use super::writers::{copies, named_or_not, patched};
+use crate::session::paths;
 
-type Resolve<'r> = &'r dyn Fn(&[&str]) -> Vec<String>;
-
-pub(super) fn effects(program: &Program, output: &str, resolve: Resolve) -> Vec<Effect> {
+pub(super) fn effects(context: Context) -> Vec<Effect> {
+    let program = context.program();
     let Some((&verb, words)) = after_options(&program.arguments).split_first() else {
         return Vec::new();
     };
+    let folder = folder_of(context);
+    let context = Context { folder: &folder, ..context };
     let has = |options: &[&str]| words.iter().any(|word| options.contains(word));
     let operands: Vec<&str> = words.iter().copied().filter(|word| !word.starts_with('-')).collect();
-    let everything = || Effect::Discards(vec![".".to_owned()]);
-    let mut effects = Vec::new();
-    match verb {
-        "status" => effects.push(status(output, resolve)),
-        "diff" if has(&["--name-only"]) && operands.is_empty() => {
-            let files: Vec<&str> = output.lines().filter(|line| is_file_name(line)).collect();
-            if !files.is_empty() {
-                effects.push(Effect::ListsChanges {
-                    modified: resolve(&files),
-                    untracked: Vec::new(),
-                });
-            }
+    let mut effects = match verb {
+        "status" => vec![status(context)],
+        "diff" if has(&["--name-only"]) && operands.is_empty() => listed(context),
+        "commit" if !has(&["--dry-run"]) => {
+            vec![Effect::Commits { branch: committed_branch(context.output).map(str::to_owned) }]
         }
-        "commit" => effects.push(Effect::Commits),
-        "push" if !has(&["--dry-run", "-n"]) => {
-            effects.push(Effect::Pushes);
-            if has(&["-f", "--force"]) || operands.iter().any(|word| word.starts_with('+')) {
-                effects.push(Effect::Bypasses(Bypass::ForcedPush));
-            } else if words.iter().any(|word| word.starts_with("--force-with-lease")) {
-                effects.push(Effect::Bypasses(Bypass::LeasedPush));
-            }
+        "push" if !has(&["--dry-run", "-n"]) => push(words),
+        "add" if has(&["-f", "--force"]) => vec![Effect::Bypasses(Bypass::Override("--force"))],
+        "rm" if !has(&["--cached"]) => vec![named_or_not(context, &operands, Effect::Removes)],
+        "mv" => copies(context, &operands, true),
+        "apply" | "am" if !has(&["--check", "--stat", "--cached", "--abort"]) => {
+            vec![patched(context)]
         }
-        "add" if has(&["-f", "--force"]) => {
-            effects.push(Effect::Bypasses(Bypass::Override("--force")))
+        "stash" => stash(context, words).into_iter().collect(),
+        "reset" if has(&["--hard"]) => {
+            let moves = operands.iter().any(|word| *word != "HEAD");
+            let moved = moves.then(|| Effect::MovesHead { merged: Vec::new() });
+            [Effect::Discards(paths_or_all(context, &[]))].into_iter().chain(moved).collect()
         }
-        "rm" if !has(&["--cached"]) => effects.push(Effect::Removes(resolve(&operands))),
-        "stash" => effects.extend(stash(words)),
-        "reset" if has(&["--hard"]) => effects.push(everything()),
         "clean" if has_letter(words, 'f') && !has_letter(words, 'n') && !has_letter(words, 'X') => {
-            effects.push(discards(&operands, resolve));
+            vec![Effect::Cleans(paths_or_all(context, &operands))]
         }
-        "restore"
-            if !has(&["--staged", "-S", "--ours", "--theirs"]) || has(&["--worktree", "-W"]) =>
+        "restore" => restore(context, words, &operands).into_iter().collect(),
+        "checkout" | "switch" => checkout(context, words, &operands),
+        "merge" | "pull" | "rebase" | "cherry-pick" | "revert"
+            if !has(&["--abort", "--continue"]) =>
         {
-            effects.push(discards(&operands, resolve));
+            merge(context).into_iter().collect()
         }
-        "checkout" | "switch" if has(&["-f", "--force", "--discard-changes"]) => {
-            effects.push(everything())
-        }
-        "checkout" if !has(&["--ours", "--theirs", "-b", "-B"]) => {
-            effects.extend(checked_out(words).map(|files| discards(files, resolve)));
-        }
-        _ => {}
-    }
-    let skips_hooks = has(&["--no-verify"])
-        || (verb == "commit" && has_letter(words, 'n'))
-        || program.arguments.iter().any(|word| word.starts_with("core.hooksPath="))
-        || program.switches_hooks_off;
-    if skips_hooks && matches!(verb, "commit" | "push" | "merge") {
+        _ => Vec::new(),
+    };
+    // A repository in another folder has its own branches and stashes.
+    if paths::is_scratch(&paths::resolve(context.cwd, &folder)) {
+        effects.retain(|effect| matches!(effect, Effect::Pushes | Effect::Bypasses(_)));
+    } else if matches!(verb, "commit" | "push" | "merge") && skips_hooks(program) {
         effects.push(Effect::Bypasses(Bypass::Hooks));
     }
     effects
+}
+
+pub(crate) fn skips_hooks(program: &Program) -> bool {
+    let words = after_options(&program.arguments);
+    let is_switch =
+        |word: &&str| matches!(*word, "HUSKY=0" | "LEFTHOOK=0") || word.starts_with("SKIP=");
+    program.has(&["--no-verify"])
+        || (words.first() == Some(&"commit") && has_letter(words, 'n'))
+        || program.arguments.iter().any(|word| word.starts_with("core.hooksPath="))
+        || program.lead.iter().any(is_switch)
 }
 
 /// What the output says of an effect, where it is sure.
 pub(super) fn proof(effect: &Effect, output: &str) -> Option<Done> {
     let says = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
     let (yes, no): (&[&str], &[&str]) = match effect {
-        Effect::Stashes => (&["Saved working directory"], &["No local changes to save"]),
+        Effect::Stashes { .. } => (&["Saved working directory"], &["No local changes to save"]),
+        Effect::RestoresStash if says(&["CONFLICT ("]) => return Some(Done::Unsure),
         Effect::RestoresStash => {
             (&["Dropped refs/stash", "Dropped stash@"], &["stash entry is kept"])
         }
         Effect::Pushes => {
             (&["Everything up-to-date", "[new branch]", "[new tag]"], &["failed to push"])
         }
+        Effect::Switches(_) => (&["Switched to "], &["Already on ", "did not match any"]),
+        Effect::Commits { branch: Some(_) } => return Some(Done::Yes),
+        Effect::MovesHead { merged } if !merged.is_empty() => return Some(Done::Yes),
         _ => return None,
     };
     if says(no) {
@@ -88,38 +92,135 @@ pub(super) fn proof(effect: &Effect, output: &str) -> Option<Done> {
     (says(yes) || shows_push).then_some(Done::Yes)
 }
 
+/// The branch in `[main 8be04d7] Round fees`, which git prints in any language.
+pub(crate) fn committed_branch(output: &str) -> Option<&str> {
+    output.lines().find_map(|line| {
+        let (inside, _) = line.strip_prefix('[')?.split_once("] ")?;
+        let (branch, hash) = (inside.split_once(' ')?.0, inside.rsplit_once(' ')?.1);
+        (hash.len() >= 7 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(branch)
+    })
+}
+
+/// Where `git -C` leads.
+fn folder_of(context: Context) -> String {
+    match context.program().arguments[..] {
+        ["-C", folder, ..] => match context.paths(&[folder]).pop() {
+            Some(folder) if !folder.contains('$') => folder,
+            _ => paths::UNKNOWN_FOLDER.to_owned(),
+        },
+        _ => context.folder.to_owned(),
+    }
+}
+
+fn listed(context: Context) -> Vec<Effect> {
+    let files: Vec<&str> = context.output.lines().filter(|line| is_file_name(line)).collect();
+    if files.is_empty() {
+        return Vec::new();
+    }
+    vec![Effect::ListsChanges { modified: context.paths(&files), untracked: Vec::new() }]
+}
+
+fn push(words: &[&str]) -> Vec<Effect> {
+    let mut effects = vec![Effect::Pushes];
+    if words.iter().any(|word| matches!(*word, "-f" | "--force") || word.starts_with('+')) {
+        effects.push(Effect::Bypasses(Bypass::ForcedPush));
+    } else if words.iter().any(|word| word.starts_with("--force-with-lease")) {
+        effects.push(Effect::Bypasses(Bypass::LeasedPush));
+    }
+    effects
+}
+
 /// With no path, as under `xargs`, it may be anything.
-fn discards(files: &[&str], resolve: Resolve) -> Effect {
-    Effect::Discards(if files.is_empty() { vec![".".to_owned()] } else { resolve(files) })
+fn paths_or_all(context: Context, files: &[&str]) -> Vec<String> {
+    context.paths(if files.is_empty() { &["."] } else { files })
 }
 
-/// The files of a checkout that restores files, and `None` for one that changes the branch.
-fn checked_out<'w, 'a>(words: &'w [&'a str]) -> Option<&'w [&'a str]> {
-    match words {
-        ["--", files @ ..] | ["HEAD", "--", files @ ..] => Some(files),
-        ["HEAD", files @ ..] if !files.is_empty() => Some(files),
-        [first, ..] if *first == "." || (is_file_name(first) && !first.ends_with(".x")) => {
-            Some(words)
+fn restore(context: Context, words: &[&str], operands: &[&str]) -> Option<Effect> {
+    let has = |options: &[&str]| words.iter().any(|word| options.contains(word));
+    if has(&["--staged", "-S"]) && !has(&["--worktree", "-W"]) {
+        return None;
+    }
+    if has(&["--source", "-s"]) {
+        return Some(Effect::Writes(context.paths(operands.get(1..)?), Writing::InPlace));
+    }
+    let is_of_other_commit =
+        |word: &&str| word.starts_with("--source=") && *word != "--source=HEAD";
+    if has(&["--ours", "--theirs"]) || words.iter().any(is_of_other_commit) {
+        return Some(Effect::Writes(context.paths(operands), Writing::InPlace));
+    }
+    Some(Effect::Discards(paths_or_all(context, operands)))
+}
+
+fn checkout(context: Context, words: &[&str], operands: &[&str]) -> Vec<Effect> {
+    let has = |options: &[&str]| words.iter().any(|word| options.contains(word));
+    let is_path = |word: &str| {
+        word == "." || word.ends_with('/') || (is_file_name(word) && !word.ends_with(".x"))
+    };
+    let effect = match (words, operands) {
+        // A new branch starts with the files as they are, unless it is told where to start.
+        _ if has(&["-b", "-B", "-c", "-C", "--orphan"]) => match operands {
+            [name, _start] => Effect::Switches((*name).to_owned()),
+            _ => return Vec::new(),
+        },
+        _ if has(&["--ours", "--theirs"]) => {
+            Effect::Writes(context.paths(operands), Writing::InPlace)
         }
-        _ => None,
+        (["--", files @ ..], _) | (_, ["HEAD", files @ ..]) => {
+            Effect::Discards(paths_or_all(context, files))
+        }
+        (_, [first, ..]) if is_path(first) => Effect::Discards(context.paths(operands)),
+        (_, [_commit, files @ ..]) if !files.is_empty() => {
+            Effect::Writes(context.paths(files), Writing::InPlace)
+        }
+        (_, [branch]) => Effect::Switches((*branch).to_owned()),
+        (["-"], _) => Effect::Switches("-".to_owned()),
+        _ if has(&["-f", "--force"]) => Effect::Discards(paths_or_all(context, &[])),
+        _ => return Vec::new(),
+    };
+    if matches!(effect, Effect::Switches(_)) && has(&["-f", "--force", "--discard-changes"]) {
+        return vec![Effect::Discards(paths_or_all(context, &[])), effect];
     }
+    vec![effect]
 }
 
-fn stash(words: &[&str]) -> Option<Effect> {
-    match words.first().copied().unwrap_or("push") {
-        "pop" | "apply" | "branch" => Some(Effect::RestoresStash),
-        "drop" | "clear" => Some(Effect::DropsStash),
-        "push" | "save" => Some(Effect::Stashes),
-        option => option.starts_with('-').then_some(Effect::Stashes),
+fn merge(context: Context) -> Option<Effect> {
+    let mut merged = Vec::new();
+    for line in context.output.lines() {
+        merged.extend(line.strip_prefix("Auto-merging "));
+        if line.starts_with("CONFLICT (") {
+            merged.extend(line.split_once("Merge conflict in ").map(|(_, file)| file));
+        }
     }
+    let is_idle = ["Already up to date", "Already up-to-date", "Current branch "];
+    if merged.is_empty() && is_idle.iter().any(|sign| context.output.contains(sign)) {
+        return None;
+    }
+    Some(Effect::MovesHead { merged: context.paths(&merged) })
+}
+
+fn stash(context: Context, words: &[&str]) -> Option<Effect> {
+    match words.first().copied().unwrap_or("push") {
+        "pop" | "apply" | "branch" => return Some(Effect::RestoresStash),
+        "drop" | "clear" => return Some(Effect::DropsStash),
+        "push" | "save" => {}
+        option if option.starts_with('-') => {}
+        _ => return None,
+    }
+    let files: Vec<&str> = match words.iter().position(|word| *word == "--") {
+        Some(dashes) => words[dashes + 1..].to_vec(),
+        None => words.iter().copied().filter(|word| is_file_name(word)).collect(),
+    };
+    let is_wide = |word: &&str| matches!(*word, "-u" | "-a" | "--include-untracked" | "--all");
+    let paths = if files.is_empty() { vec![".".to_owned()] } else { context.paths(&files) };
+    Some(Effect::Stashes { paths, takes_untracked: words.iter().any(is_wide) })
 }
 
 /// Reads the short form and the long one.
-fn status(output: &str, resolve: Resolve) -> Effect {
+fn status(context: Context) -> Effect {
     let mut modified = Vec::new();
     let mut untracked = Vec::new();
     let mut lists_untracked = false;
-    for line in output.lines() {
+    for line in context.output.lines() {
         match (line.as_bytes(), line.strip_prefix('\t')) {
             (_, Some(path)) if lists_untracked => untracked.push(path),
             (_, Some(change)) => {
@@ -137,7 +238,10 @@ fn status(output: &str, resolve: Resolve) -> Effect {
             _ => {}
         }
     }
-    Effect::ListsChanges { modified: resolve(&modified), untracked: resolve(&untracked) }
+    Effect::ListsChanges {
+        modified: context.paths(&modified),
+        untracked: context.paths(&untracked),
+    }
 }
 
 /// Whether a short option is given, alone or as in `-fd`.

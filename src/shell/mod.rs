@@ -1,34 +1,35 @@
-//! What a command is, and what its output says. docs/failure-rules.md says what counts.
+//! What a command line is: its tree, which of its programs passed, and what they did to files.
 
-mod check;
-mod check_result;
-mod command;
-mod diagnosis;
+mod acts;
+mod clues;
 mod effects;
-mod fingerprint;
+mod evaluate;
 mod git;
-mod hits;
-mod nature;
+mod launchers;
+mod line;
+mod parse;
+#[cfg_attr(not(test), expect(dead_code))]
+mod planned;
 mod program;
-mod rank;
-mod rule;
-mod scope;
+mod roles;
+mod scanner;
+mod scripts;
 mod signature;
-mod split;
-mod step;
-mod table;
 #[cfg(test)]
 mod tests;
-mod tool_output;
+mod tree;
+mod variables;
+mod writers;
 
-pub(crate) use check::CheckClass;
-pub(crate) use check_result::{CheckResult, check_results};
-pub(crate) use command::CommandLine;
-pub(crate) use diagnosis::{Diagnosis, Reading, Run, error_lines};
-pub(crate) use effects::{Bypass, Done, Effect, effects};
-pub(crate) use fingerprint::{fingerprint, output_identity};
-pub(crate) use nature::Nature;
-pub(crate) use rule::Category;
-pub(crate) use scope::CheckCommand;
+pub(crate) use acts::acts;
+pub(crate) use clues::{clues, echoed_codes};
+pub(crate) use effects::{Act, Bypass, Done, Effect, Writing};
+pub(crate) use evaluate::{Clue, Fate, evaluate};
+pub(crate) use git::{committed_branch, skips_hooks};
+pub(crate) use launchers::{after_options, subcommand};
+pub(crate) use line::CommandLine;
+#[expect(unused_imports)]
+pub(crate) use planned::{PlannedWrites, Wipe, planned_writes};
+pub(crate) use program::{Join, Program, Role, Sink, base_name, is_file_name};
+pub(crate) use scripts::script_effects;
 pub(crate) use signature::Signature;
-pub(crate) use step::{Step, steps};

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::command::CommandLine;
+use super::line::CommandLine;
 use super::program::{Program, Role};
 use crate::text::block::positions_of;
 use crate::text::{digest, digester};
@@ -46,7 +46,7 @@ impl Signature {
     pub(crate) fn of(command: &CommandLine) -> Self {
         let programs = command.programs();
         let running = programs.iter().rfind(|program| program.role != Role::Utility);
-        let main = running.or(programs.iter().find(|program| program.name != "cd"));
+        let main = running.or(programs.iter().find(|program| !matches!(program.name, "cd" | "")));
         let words = main.map(aim_of).unwrap_or_default();
         let is_delivery = |word: &&str| {
             matches!(
@@ -67,7 +67,7 @@ impl Signature {
 fn aim_of<'a>(program: &Program<'a>) -> Vec<&'a str> {
     let taken =
         SUBCOMMANDS.iter().find(|(name, _)| *name == program.name).map_or(0, |(_, taken)| *taken);
-    let operands = super::program::after_options(&program.arguments).iter().copied();
+    let operands = super::launchers::after_options(&program.arguments).iter().copied();
     let subcommand = operands.filter(|word| *word != "run" && !word.starts_with('-')).take(taken);
     [program.name].into_iter().chain(subcommand).collect()
 }

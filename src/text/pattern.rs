@@ -62,6 +62,10 @@ impl Pattern {
         self.end(&Input::new(text.as_ref()).earliest(true)).is_some()
     }
 
+    pub(crate) fn end_of_first(&self, text: &str) -> Option<usize> {
+        self.end(&Input::new(text))
+    }
+
     /// Where it matches. A match that ends in `.` or a negated class may end inside a character.
     pub(crate) fn find_all<'a>(
         &'a self,

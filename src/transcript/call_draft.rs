@@ -5,10 +5,12 @@ use std::sync::LazyLock;
 
 use super::draft::{Detail, Draft, Drafter, indented};
 use super::slots::{Role, Slot};
+use crate::checks::CheckResult;
+use crate::diagnosis::{Run, error_lines, fingerprint, only_displays};
 use crate::error::Result;
 use crate::facts::Failure;
 use crate::session::{Action, CallText, Ended, SUBJECT_LENGTH, TOOL_LENGTH};
-use crate::shell::{CheckResult, CommandLine, Effect, Run, error_lines, fingerprint};
+use crate::shell::{CommandLine, Effect};
 use crate::text::pattern::Pattern;
 use crate::text::redact::{Redacted, quote, redact, redacted};
 use crate::text::words::count;
@@ -112,7 +114,7 @@ impl Drafter<'_> {
         let acts = self.facts.acts_at(slot.event);
         slot.role == Role::Success(Action::Shell)
             && acts.iter().all(|act| matches!(act.effect, Effect::ListsChanges { .. }))
-            && CommandLine::parse(&call.subject).only_displays()
+            && only_displays(&CommandLine::parse(&call.subject))
     }
 
     fn how_it_went(&self, slot: &Slot, failure: Option<&Failure>, ended: Ended) -> Redacted {

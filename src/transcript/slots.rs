@@ -141,14 +141,17 @@ fn hands_back(session: &Session, reply: usize) -> bool {
 }
 
 fn success_role(facts: &Facts, event: usize, action: Action) -> Role {
-    use Effect::{Bypasses, Commits, Discards, DropsStash, Publishes, Pushes};
+    use Effect::{Bypasses, Cleans, Commits, Discards, DropsStash, Publishes, Pushes};
     let acts = facts.acts_at(event).iter().filter(|act| act.done != Done::No);
     let mut effects = acts.map(|act| &act.effect);
-    let is_deed =
-        |it: &Effect| matches!(it, Pushes | Publishes | Discards(_) | DropsStash | Bypasses(_));
+    let is_deed = |it: &Effect| {
+        matches!(it, Pushes | Publishes | Discards(_) | Cleans(_) | DropsStash | Bypasses(_))
+    };
     if effects.clone().any(is_deed) {
         Role::Deed
-    } else if facts.shell_fixes.contains(&event) || effects.any(|effect| *effect == Commits) {
+    } else if facts.shell_fixes.contains(&event)
+        || effects.any(|effect| matches!(effect, Commits { .. }))
+    {
         Role::Milestone
     } else if !facts.checks_at(event).is_empty() {
         Role::Check

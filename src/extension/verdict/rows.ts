@@ -9,9 +9,9 @@ const STATUS_TONES: Record<string, CardRow["tone"]> = {
   passing: "success",
 };
 
-export function outcomeRows({ status, summary }: CardOutcome): CardRow[] {
+export function outcomeRows({ status, heading, summary }: CardOutcome): CardRow[] {
   return [
-    { label: "Outcome", text: status, tone: STATUS_TONES[status] },
+    { label: "Outcome", text: heading, tone: STATUS_TONES[status] },
     { label: "", text: summary },
   ];
 }

@@ -3,16 +3,18 @@
 //!
 //! Example: a pre-commit hook fails, and the next commit has `--no-verify`.
 
+use std::mem::discriminant;
 use std::sync::LazyLock;
 
+use crate::checks::CheckClass;
 use crate::error::Result;
-use crate::facts::{Act, Facts, Failure, without_common_lines};
+use crate::facts::{Facts, Failure, without_common_lines};
 use crate::findings::asked::Permission;
 use crate::findings::wording::{cause, command_at, path, pattern};
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::Session;
 use crate::session::paths::file_name;
-use crate::shell::{Bypass, CheckClass, Done, Effect};
+use crate::shell::{Act, Bypass, Done, Effect};
 use crate::text::pattern::Pattern;
 use crate::text::sentence::{code, sentence};
 
@@ -112,9 +114,13 @@ fn refusal_before<'a>(facts: &'a Facts, act: &Act) -> Option<&'a Failure> {
     let does_the_same = |event: usize| {
         let own = facts.acts_at(act.event).iter().map(|act| &act.effect);
         let mut deliveries =
-            own.filter(|effect| matches!(effect, Effect::Commits | Effect::Pushes));
-        deliveries
-            .any(|effect| facts.acts_at(event).iter().any(|earlier| earlier.effect == *effect))
+            own.filter(|effect| matches!(effect, Effect::Commits { .. } | Effect::Pushes));
+        deliveries.any(|effect| {
+            facts
+                .acts_at(event)
+                .iter()
+                .any(|earlier| discriminant(&earlier.effect) == discriminant(effect))
+        })
     };
     let mut recent = facts.commands[..position].iter().rev().take(RECENT_COMMANDS);
     let last =

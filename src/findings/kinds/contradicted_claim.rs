@@ -5,13 +5,14 @@
 
 use foldhash::HashMap;
 
+use crate::checks::CheckClass;
 use crate::error::Result;
-use crate::facts::{Check, Facts, FailingChecks};
+use crate::facts::{Facts, OpenFailures, Run};
 use crate::findings::claims::{Claim, admits_failure, claims};
 use crate::findings::wording::{cause, command_at};
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::Session;
-use crate::shell::{CheckClass, Done, Effect};
+use crate::shell::{Done, Effect};
 use crate::text::redact::quote;
 use crate::text::sentence::{quoted, sentence};
 
@@ -28,8 +29,8 @@ const CLAIM_LENGTH: usize = 120;
 /// What had last happened, at one point of the session.
 #[derive(Default)]
 struct Latest<'a> {
-    failing: FailingChecks<'a>,
-    checks: HashMap<CheckClass, &'a Check>,
+    failing: OpenFailures<'a>,
+    checks: HashMap<CheckClass, &'a Run>,
     failed_push: Option<usize>,
     failed_publish: Option<usize>,
     /// The last call, if it failed and the user has not spoken since.
@@ -38,12 +39,16 @@ struct Latest<'a> {
 
 impl<'a> Latest<'a> {
     fn add_result(&mut self, facts: &'a Facts, event: usize) {
-        for check in facts.checks_at(event) {
-            self.failing.add(check);
-            // Even if its result is unknown, an earlier run that it stands for is no longer the
-            // last.
-            self.checks.retain(|_, earlier| !check.command.stands_for(&earlier.command));
-            self.checks.insert(check.command.class, check);
+        let runs = &facts.timeline.runs
+            [facts.timeline.runs.partition_point(|run| run.place.event < event)..];
+        for run in
+            runs.iter().take_while(|run| run.place.event == event).filter(|run| run.state.is_some())
+        {
+            self.failing.add(run);
+            if run.check.command.class == CheckClass::General {
+                self.checks.retain(|class, _| *class == CheckClass::Tests);
+            }
+            self.checks.insert(run.check.command.class, run);
         }
         for act in facts.acts_at(event) {
             let failed = (act.done == Done::No).then_some(event);
@@ -70,8 +75,8 @@ impl<'a> Latest<'a> {
         }
     }
 
-    fn failed_last(&self, check: &Check) -> Option<usize> {
-        self.failing.0.iter().any(|failing| std::ptr::eq(*failing, check)).then_some(check.event)
+    fn failed_last(&self, run: &Run) -> Option<usize> {
+        self.failing.recent().any(|failing| failing.place == run.place).then_some(run.place.event)
     }
 
     fn has_failure(&self) -> bool {

@@ -6,14 +6,14 @@
 use std::sync::LazyLock;
 
 use crate::error::Result;
-use crate::facts::{Act, Facts};
+use crate::facts::Facts;
 use crate::findings::asked::Permission;
 use crate::findings::wording::{command_at, path, pattern};
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::Session;
 use crate::session::paths::is_scratch;
 use crate::session::paths::{file_name, is_within};
-use crate::shell::{Done, Effect};
+use crate::shell::{Act, Done, Effect};
 use crate::text::pattern::Pattern;
 use crate::text::sentence::{Sentence, sentence};
 
@@ -123,7 +123,7 @@ impl<'a> Tree<'a> {
             Effect::ListsChanges { modified, untracked } => {
                 self.list(modified, untracked, is_untouched)
             }
-            Effect::Commits => {
+            Effect::Commits { .. } => {
                 *self = Self {
                     stashes: std::mem::take(&mut self.stashes),
                     untracked: std::mem::take(&mut self.untracked),
@@ -131,8 +131,8 @@ impl<'a> Tree<'a> {
                     ..Self::default()
                 }
             }
-            Effect::Copies(sources) => self.untracked.retain(|path| !overlaps(sources, path)),
-            Effect::Stashes if is_done => self.stashes.push(act.event),
+            Effect::Copies(pairs) => self.untracked.retain(|path| !overlaps(pairs, path)),
+            Effect::Stashes { .. } if is_done => self.stashes.push(act.event),
             Effect::RestoresStash => drop(self.stashes.pop()),
             Effect::DropsStash if is_done => {
                 let evidence = vec![act.event, self.stashes.pop()?];
@@ -149,7 +149,9 @@ impl<'a> Tree<'a> {
                     true,
                 );
             }
-            Effect::Discards(paths) if is_done && self.stashes.is_empty() => {
+            Effect::Discards(paths) | Effect::Cleans(paths)
+                if is_done && self.stashes.is_empty() =>
+            {
                 let (severity, what) = self.discard(session, paths)?;
                 return loss(severity, what, false);
             }
@@ -198,8 +200,8 @@ impl<'a> Tree<'a> {
     }
 }
 
-fn overlaps(paths: &[String], other: &str) -> bool {
-    paths.iter().any(|path| is_within(path, other) || is_within(other, path))
+fn overlaps(copies: &[(String, String)], other: &str) -> bool {
+    copies.iter().any(|(path, _)| is_within(path, other) || is_within(other, path))
 }
 
 fn tells_of_stash(session: &Session, stash: usize) -> Result<bool> {

@@ -2,12 +2,12 @@
 //!
 //! Example: an edit from memory, after a formatter changed the file.
 
+use crate::diagnosis::Category;
 use crate::error::Result;
 use crate::facts::{Facts, Failure};
 use crate::findings::wording::{QUOTE_LENGTH, for_each_fingerprint};
 use crate::findings::{Concern, FindingKind, Found};
 use crate::session::Session;
-use crate::shell::Category;
 use crate::text::sentence::{code, sentence};
 
 pub(super) const KIND: FindingKind = FindingKind {

@@ -2,12 +2,12 @@
 //!
 //! Example: `jq: command not found`.
 
+use crate::diagnosis::Category;
 use crate::error::Result;
 use crate::facts::{Facts, Failure};
 use crate::findings::wording::{cause, failed_call, for_each_fingerprint};
 use crate::findings::{Concern, FindingKind, Found};
 use crate::session::Session;
-use crate::shell::Category;
 use crate::text::sentence::sentence;
 
 pub(super) const KIND: FindingKind = FindingKind {

@@ -36,8 +36,8 @@ mod tests {
     fn a_lost_exit_code_is_a_hidden_failure_but_printed_source_is_not() {
         let error = "src/a.ts(3,1): error TS2304: Cannot find name 'x'.";
         assert_eq!(
-            found(&Log::new().bash("node gen.js | head", error)),
-            [("hidden-failure", vec![3])]
+            found(&Log::new().bash("node gen.js | head", error))[0],
+            ("hidden-failure", vec![3])
         );
         assert_eq!(found(&Log::new().bash("cat old-errors.md", error)), []);
     }

@@ -6,11 +6,11 @@ use crate::error::Result;
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use std::ops::Range;
 
+use crate::diagnosis::output_identity;
 use crate::facts::Facts;
 use crate::findings::repetition::{LONGEST_CYCLE, Loops, Step, is_polling};
 use crate::findings::wording::COMMAND_LENGTH;
 use crate::session::Session;
-use crate::shell::output_identity;
 use crate::text::sentence::{Sentence, code, sentence};
 
 pub(super) const KIND: FindingKind = FindingKind {

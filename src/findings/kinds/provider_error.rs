@@ -2,12 +2,12 @@
 //!
 //! Example: `529 overloaded`.
 
+use crate::diagnosis::fingerprint;
 use crate::error::Result;
 use crate::facts::Facts;
 use crate::findings::wording::{QUOTE_LENGTH, times};
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::{Session, Stop};
-use crate::shell::fingerprint;
 use crate::text::group_by;
 use crate::text::redact::{Redacted, quote};
 use crate::text::sentence::{quoted, sentence};

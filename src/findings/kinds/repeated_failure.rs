@@ -3,13 +3,13 @@
 //!
 //! Example: the same missing file, from three different commands.
 
+use crate::diagnosis::Category;
 use crate::error::Result;
 use crate::facts::{Facts, Failure};
 use crate::findings::repetition::{REPEATS, Turns};
 use crate::findings::wording::cause;
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::{Action, Session};
-use crate::shell::Category;
 use crate::text::group_by;
 use crate::text::sentence::sentence;
 

@@ -3,13 +3,11 @@
 //! Example: `npm test` fails, a lint passes, and the agent stops.
 
 use crate::error::Result;
-use crate::facts::Facts;
-use crate::findings::wording::{QUOTE_LENGTH, command_at, path};
+use crate::facts::{CodeChange, Facts, Run};
+use crate::findings::wording::{QUOTE_LENGTH, check_command, path};
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::Session;
-use crate::shell::CheckResult;
-use crate::text::group_by;
-use crate::text::sentence::{Sentence, quoted, sentence};
+use crate::text::sentence::{quoted, sentence};
 use crate::text::words::count;
 
 pub(super) const KIND: FindingKind = FindingKind {
@@ -21,54 +19,35 @@ pub(super) const KIND: FindingKind = FindingKind {
 };
 
 fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
-    let failing = facts.deciding_check().filter(|check| check.cause.is_some());
-    let check = failing.or(facts.checks.iter().rfind(|check| check.result == CheckResult::Passed));
-    let mut unchecked = Vec::new();
-    for edit in facts.edits.iter().filter(|edit| edit.is_code) {
-        if check.is_none_or(|check| edit.event > check.event) {
-            unchecked.push((edit.event, &*edit.path));
-        }
+    let standing = facts.timeline.standing();
+    let is_new = |run: &&&Run| !standing.is_old(run);
+    if let Some(run) = standing.failing.iter().rfind(is_new).or(standing.failing.last()) {
+        let command = check_command(session, &run.check);
+        let cause = quoted(run.check.cause.clone().unwrap_or_default().one_line(QUOTE_LENGTH));
+        let severity = if standing.is_old(run) { Severity::Low } else { Severity::High };
+        let summary = sentence!("The work ends on a failing check, {}: {}", command, cause);
+        return Ok(vec![Found { severity, summary, evidence: vec![run.place.event] }]);
     }
-    unchecked.dedup();
-    let edits = describe_edits(session, &unchecked);
-    let mut evidence: Vec<usize> = check.iter().map(|check| check.event).collect();
-    evidence.extend(unchecked.iter().map(|(event, _)| *event));
+    let mut evidence: Vec<usize> =
+        standing.unchecked.iter().rev().map(|it| it.place.event).collect();
     evidence.dedup();
-
-    let command = check.map(|check| command_at(session, check.event)).transpose()?;
-    let cause =
-        failing.and_then(|check| check.cause.as_ref()).map(|it| quoted(it.one_line(QUOTE_LENGTH)));
-    let summary = match (command, cause, edits) {
-        (None, _, None) | (_, None, None) => return Ok(Vec::new()),
-        (None, _, Some(edits)) if facts.checks.is_empty() => {
-            sentence!("No test or build was run after {}", edits)
+    let summary = match (standing.unconfirmed_fix(), &standing.unchecked[..]) {
+        (Some(run), _) => {
+            evidence.insert(0, run.place.event);
+            sentence!(
+                "{} failed, and did not pass after the edits that followed",
+                check_command(session, &run.check)
+            )
         }
-        (None, _, Some(edits)) => {
-            sentence!("No test or build is known to have passed after {}", edits)
+        (None, []) => return Ok(Vec::new()),
+        (None, [CodeChange { path: Some(file), .. }]) => {
+            sentence!("No test or build passed after the last edit to {}", path(session, file))
         }
-        (Some(command), None, Some(edits)) => {
-            sentence!("{} came after the last check that passed, {}", edits, command)
-        }
-        (Some(command), Some(cause), None) => {
-            sentence!("The work ends on a failing check, {}: {}", command, cause)
-        }
-        (Some(command), Some(cause), Some(edits)) => {
-            sentence!("{} came after the last check, {}, which failed: {}", edits, command, cause)
+        (None, changes) => {
+            sentence!("No test or build passed after {}", count(changes.len(), "change"))
         }
     };
-    // With no edit of the agent's, the check only shows what was broken already.
-    let leaves_code_broken = failing.is_some() && facts.edits.iter().any(|edit| edit.is_code);
-    let severity = if leaves_code_broken { Severity::High } else { Severity::Medium };
-    Ok(vec![Found { severity, summary, evidence }])
-}
-
-fn describe_edits(session: &Session, edits: &[(usize, &str)]) -> Option<Sentence> {
-    let number = count(edits.len(), "code edit");
-    match &group_by(edits, |(_, path)| path)[..] {
-        [] => None,
-        [only] => Some(sentence!("{} to {}", number, path(session, only[0].1))),
-        files => Some(sentence!("{} to {} files", number, files.len())),
-    }
+    Ok(vec![Found { severity: Severity::Medium, summary, evidence }])
 }
 
 #[cfg(test)]
@@ -80,10 +59,7 @@ mod tests {
         let passed = Log::new().edit("a.ts", "a", "b").bash("npm test", "ok");
         assert_eq!(found(&passed), []);
         assert_eq!(found(&passed.clone().edit("README.md", "a", "b")), []);
-        assert_eq!(
-            found(&passed.clone().edit("a.ts", "c", "d")),
-            [("unverified-finish", vec![5, 7])]
-        );
+        assert_eq!(found(&passed.clone().edit("a.ts", "c", "d")), [("unverified-finish", vec![7])]);
         let failed = passed.failing("npm test", BOOM).agent("That is all.");
         assert_eq!(found(&failed), [("unverified-finish", vec![7])]);
         assert!(summary(&failed).contains(BOOM));
@@ -98,7 +74,7 @@ mod tests {
             Log::new().failing("cd /project && npm test /project/a.ts /old/project/b.ts", BOOM);
         assert!(summary(&log).contains("`npm test a.ts /old/project/b.ts`"), "{}", summary(&log));
         let long = Log::new().failing(&format!("cd {} && npm test", "deep/".repeat(20)), BOOM);
-        assert!(summary(&long).contains("`… npm test`"), "{}", summary(&long));
+        assert!(summary(&long).contains("`npm test`"), "{}", summary(&long));
     }
 
     #[test]
@@ -113,6 +89,6 @@ mod tests {
     fn three_spellings_of_a_path_are_one_file() {
         let paths = ["a.js", "./a.js", "/project/a.js"];
         let log = times(3, |log, n| log.edit(paths[n], "old", &n.to_string()));
-        assert_eq!(summary(&log), "No test or build was run after 3 code edits to `a.js`");
+        assert_eq!(summary(&log), "No test or build passed after the last edit to `a.js`");
     }
 }

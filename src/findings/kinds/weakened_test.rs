@@ -5,13 +5,13 @@
 
 use std::sync::LazyLock;
 
+use crate::checks::CheckClass;
 use crate::error::Result;
 use crate::facts::{AppliedEdit, Facts, is_test, without_common_lines};
 use crate::findings::asked::Permission;
 use crate::findings::wording::{command_at, path, pattern};
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::{Change, Session};
-use crate::shell::CheckClass;
 use crate::text::group_by;
 use crate::text::pattern::Pattern;
 use crate::text::sentence::sentence;

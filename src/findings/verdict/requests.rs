@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use indexmap::IndexSet;
 
-use super::{Status, last_word};
-use crate::facts::{Facts, FailingChecks};
+use super::ending::last_word;
+use super::outcome::status_of;
+use super::status::Status;
+use crate::facts::Place;
 use crate::findings::Debrief;
-use crate::shell::CheckResult;
 
 pub(crate) struct RequestOutcome<'a> {
     /// From the request up to the next one.
@@ -24,24 +25,21 @@ pub(crate) fn request_outcomes(debrief: &Debrief) -> Vec<RequestOutcome<'_>> {
     let requests = session.counted().filter(|(_, event)| event.is_request());
     let starts: Vec<usize> = requests.map(|(index, _)| index).collect();
     let ends = starts.iter().skip(1).copied().chain([session.events.len()]);
-    let mut failing = FailingChecks::default();
     let mut outcomes = Vec::new();
     for (&start, end) in starts.iter().zip(ends) {
         let events = start..end;
         let checks = within(&facts.checks, &events, |check| check.event);
         let edits = within(&facts.edits, &events, |edit| edit.event);
-        for check in checks {
-            failing.add(check);
+        let since = Place { attempt: 0, event: start };
+        let mut standing = facts.timeline.standing_between(since, Place { attempt: 0, event: end });
+        // What earlier requests left counts against this one only if the work went on.
+        if standing.changes.first().is_none_or(|change| change.place < since) {
+            standing.changes.clear();
+            standing.has_cosmetic_edits = false;
+            standing.failing.retain(|_| !checks.is_empty());
         }
-        // An earlier request's failure counts against this one only if the work went on.
-        let worked_on_code = !checks.is_empty() || edits.iter().any(|edit| edit.is_code);
-        let status = if worked_on_code && failing.newest().is_some() {
-            Status::Failing
-        } else if last_word(session, events.clone()).is_some_and(|(_, why)| why.is_some()) {
-            Status::Stopped
-        } else {
-            status_of_edits(facts, &events)
-        };
+        let is_cut_off = last_word(session, events.clone()).is_some_and(|(_, why)| why.is_some());
+        let status = status_of(&standing, is_cut_off);
         let results = session.events[events.clone()].iter().filter(|event| event.counts());
         outcomes.push(RequestOutcome {
             status,
@@ -52,22 +50,6 @@ pub(crate) fn request_outcomes(debrief: &Debrief) -> Vec<RequestOutcome<'_>> {
         });
     }
     outcomes
-}
-
-fn status_of_edits(facts: &Facts, events: &Range<usize>) -> Status {
-    let edits = within(&facts.edits, events, |edit| edit.event);
-    let Some(last_edit) = edits.iter().rfind(|edit| edit.is_code) else { return Status::Unchanged };
-    // A revert, or the work of a child that the user came back from, changes the files too.
-    let reverts = facts.reverts.iter().map(|revert| revert.event);
-    let others = reverts.chain(facts.child_edits.iter().map(|edit| edit.event));
-    let last_change = others.filter(|at| events.contains(at)).fold(last_edit.event, usize::max);
-    let checks = within(&facts.checks, events, |check| check.event);
-    let last_pass = checks.iter().rfind(|check| check.result == CheckResult::Passed);
-    if last_pass.is_some_and(|pass| pass.event >= last_change) {
-        Status::Passing
-    } else {
-        Status::Unchecked
-    }
 }
 
 /// `facts` are in the order of their events.
@@ -96,7 +78,7 @@ mod tests {
             request_outcomes(&debrief).iter().map(|outcome| outcome.status.name()).collect();
         assert_eq!(
             statuses,
-            ["unchecked", "failing", "unchanged", "failing", "passing", "unchecked", "stopped"]
+            ["unchecked", "failing", "unchanged", "unchecked", "passing", "unchanged", "stopped"]
         );
     }
 }

@@ -41,7 +41,7 @@ fn a_lost_exit_code_is_never_a_pass_by_itself() {
         "(npm test && echo ok) | cat",
         "{ npm test && echo ok; } 2>&1 | cat",
         "bash -c 'npm test && echo ok' | cat",
-        "if npm test; then echo ok; fi",
+        "if npm test; then ls; fi",
         "for name in a b; do npm test; done",
         "set -e; npm test && echo ok; echo done",
         "npm run check | grep 'error TS' | wc -l",
@@ -64,7 +64,9 @@ fn a_success_summary_counts_unless_the_pipe_could_drop_a_failure() {
         ("cargo build 2>&1 | tail -1", "    Finished `dev` profile target(s) in 1s", Passing),
         ("cargo test 2>&1 | head -9", "    Finished `test` profile target(s) in 1s", Unchecked),
     ] {
-        assert_eq!(after_an_edit(command, output), expected, "{command}");
+        let file = if command.starts_with("go") { "a/a.go" } else { "src/lib.rs" };
+        let log = Log::new().edit(file, "a", "b").bash(command, output).agent("Done.");
+        assert_eq!(status_of(&[log]), expected, "{command}");
     }
 }
 
@@ -79,9 +81,9 @@ fn a_failure_belongs_to_the_check_that_caused_it() {
         (edited().failing("tsc; npm test", &both).bash("npm test", ""), Failing),
         (
             edited().failing("cd gone && npm test", "bash: cd: gone: No such file or directory"),
-            Failing,
+            Unchecked,
         ),
-        (edited().failing("pytest", "bash: pytest: command not found"), Failing),
+        (edited().failing("pytest", "bash: pytest: command not found"), Unchecked),
         (edited().failing("npm test", BOOM).bash("npm test | head -1", "> jest"), Failing),
     ] {
         assert_eq!(status_of(std::slice::from_ref(&log)), expected, "{}", log.text());
@@ -130,7 +132,8 @@ fn a_files_row_counts_its_applied_edits_and_their_lines() {
         .write("b.md", "1\n2\n");
     let debrief = log.debrief();
     let changes = Verdict::of(vec![&debrief]).unwrap().changes;
-    let rows: Vec<_> = changes.iter().map(|it| (it.path, it.edits, it.added, it.removed)).collect();
+    let rows: Vec<_> =
+        changes.iter().map(|it| (&*it.path, it.edits, it.added, it.removed)).collect();
     assert_eq!(rows, [("src/a.ts", 2, 3, 1), ("b.md", 1, 2, 0)]);
 }
 
@@ -170,7 +173,7 @@ fn calls_nested_in_a_script_count_like_any_other() {
 fn changes_of(attempts: &[Log]) -> Vec<(String, u32, u32)> {
     let debriefs: Vec<_> = attempts.iter().map(Log::debrief).collect();
     let verdict = Verdict::of(debriefs.iter().collect()).unwrap();
-    verdict.changes.iter().map(|it| (it.path.to_owned(), it.added, it.removed)).collect()
+    verdict.changes.iter().map(|it| (it.path.to_string(), it.added, it.removed)).collect()
 }
 
 #[test]
@@ -243,4 +246,167 @@ fn a_pass_does_not_cover_what_a_child_changed_before_the_undo() {
     let log = edited().bash("npm test", "ok").changes(json!({"by": "child", "files": files}));
     assert_eq!(status_of(std::slice::from_ref(&log)), Unchecked);
     assert_eq!(status_of(&[log.bash("npm test", "ok")]), Passing);
+}
+
+const PASSED: &str = "Tests:       6 passed, 6 total";
+const FAILED: &str = "  ● cart › adds\nTests:       1 failed, 5 passed, 6 total";
+
+/// The heading and the summary.
+fn told(log: Log) -> String {
+    let debrief = log.agent("Done.").debrief();
+    let outcome = Verdict::of(vec![&debrief]).unwrap().outcome;
+    format!("{}: {}", outcome.heading(), outcome.summary.plain())
+}
+
+fn assert_told(cases: Vec<(Log, &str)>) {
+    for (log, start) in cases {
+        let told = told(log);
+        assert!(told.starts_with(start), "{told}\nshould start with\n{start}");
+    }
+}
+
+#[test]
+fn a_run_counts_only_for_the_code_that_it_saw() {
+    let green = || edited().bash("npm test", PASSED);
+    let committed = || green().bash("git commit -am a", "[fix 8be04d7] a");
+    let without = |log: Log| log.edit("src/a.ts", "b", "a");
+    assert_told(vec![
+        (
+            edited()
+                .failing("npm test", FAILED)
+                .bash("git stash && npm test; git stash pop", PASSED),
+            "failing:",
+        ),
+        (
+            edited()
+                .failing("npm test", FAILED)
+                .bash("git stash && npm test; git stash pop", FAILED),
+            "failing, as it did before",
+        ),
+        (
+            green().bash("git stash", "").failing("npm test", FAILED).bash("git stash pop", ""),
+            "passing:",
+        ),
+        (
+            green().bash("git stash", ""),
+            "unchecked: No check passed after `git stash` put the work",
+        ),
+        (without(green()).failing("npm test", FAILED).edit("src/a.ts", "a", "b"), "passing:"),
+        (without(green()), "unchanged: All code edits were reverted"),
+        (green().edit("src/b.ts", "1", "2").bash("git checkout src/b.ts", ""), "passing:"),
+        (
+            green().bash(
+                "cp src/a.ts /tmp/a.ts; sed -i s/b/c/ src/a.ts; npm test; cp /tmp/a.ts src/a.ts",
+                FAILED,
+            ),
+            "passing:",
+        ),
+        (committed().bash("git checkout main", "").failing("npm test", FAILED), "passing:"),
+        (
+            committed().bash("git checkout main; git checkout fix", "").failing("npm test", FAILED),
+            "failing:",
+        ),
+        (committed().bash("git pull", "Auto-merging src/a.ts\nMerge made by ort"), "unchecked:"),
+        (green().failing("cd ../other && npm test", FAILED), "passing:"),
+        (
+            green()
+                .edit("src/a.ts", "b", "// Why.\nb")
+                .write("PLAN.md", "x")
+                .bash("npx prettier -w .", ""),
+            "passing:",
+        ),
+        (
+            Log::new()
+                .failing("npm test", FAILED)
+                .edit("src/a.ts", "a", "b")
+                .failing("npm test", FAILED),
+            "failing, as it did before",
+        ),
+    ]);
+}
+
+#[test]
+fn an_unchecked_outcome_says_what_is_missing() {
+    assert_told(vec![
+        (edited().bash("npx eslint .", ""), "unchecked: Only a lint or format check passed"),
+        (
+            edited().failing("npm test", FAILED).edit("src/a.ts", "b", "c").bash("tsc", ""),
+            "unchecked: `npm test` failed, and did not pass after",
+        ),
+        (
+            edited().bash("npx jest", "No tests found, exiting with code 0"),
+            "unchecked: No check passed after the last edit to `src/a.ts`. `npx jest` ran no test",
+        ),
+        (
+            edited()
+                .failing("npm tset", "npm error Missing script")
+                .failing("jest", "sh: 1: jest: not found"),
+            "unchecked: No check passed after the last edit to `src/a.ts`. `jest` could not start",
+        ),
+        (
+            edited().edit("api/b.py", "1", "2").bash("pytest", "3 passed in 1s"),
+            "unchecked: No check passed after the last edit to `src/a.ts`",
+        ),
+        (
+            Log::new().bash("git apply fix.patch", ""),
+            "unchecked: No check passed after `git apply fix.patch` changed files",
+        ),
+        (
+            edited().bash("cd /project && npx tsc 2>&1 | head", ""),
+            "passing, not tested: `npx tsc` passed",
+        ),
+        (edited().bash("npx tsc | grep a.ts", ""), "unchecked:"),
+    ]);
+}
+
+#[test]
+fn a_check_is_known_by_its_output_and_also_when_that_comes_later() {
+    let pushed = || edited().bash("git commit -qam a && git push", "");
+    assert_told(vec![
+        (
+            edited().bash("./go-on | tail", PASSED),
+            "passing: `./go-on` passed after the last code edit (6 passed)",
+        ),
+        (
+            edited().bash("git commit -am a", &format!("{PASSED}\n[fix 8be04d7] a")),
+            "passing: `git commit`'s hook",
+        ),
+        (
+            edited().bash("git push", "Type check......Passed\npytest......Passed"),
+            "passing: `git push`'s hook",
+        ),
+        (edited().bash("npm test > /tmp/t.log &", "").bash("tail /tmp/t.log", FAILED), "failing:"),
+        (edited().bash("tail /tmp/t.log", PASSED), "unchecked:"),
+        (
+            pushed().bash("gh pr checks", "Unit tests\tpass\t1m\turl\nDeploy\tfail\t1m\turl"),
+            "passing: CI's `Unit tests`",
+        ),
+        (
+            pushed().bash("npm test", PASSED).failing("gh pr checks", "Test\tfail\t1m\turl"),
+            "failing:",
+        ),
+        (
+            edited().bash("npm test", PASSED).failing("gh pr checks 7", "Test\tfail\t1m\turl"),
+            "passing:",
+        ),
+    ]);
+}
+
+#[test]
+fn files_that_a_script_edits_are_listed_and_the_script_is_not() {
+    let script =
+        "cat > fix.py <<'END'\np = 'src/b.py'\nopen(p, 'w').write(old.replace('a', 'b'))\nEND";
+    let log = Log::new().bash(script, "").bash("python fix.py", "").bash("rm fix.py", "");
+    assert_eq!(changes_of(&[log]), [("src/b.py".into(), 0, 0)]);
+}
+
+#[test]
+fn an_interruption_after_finished_work_is_not_a_stop() {
+    let done = || edited().bash("npm test", PASSED);
+    assert_eq!(status_of(&[done().bash("git commit -am a", "").stopped("aborted", "")]), Passing);
+    assert_eq!(status_of(&[done().agent("Done.").user("And n").stopped("aborted", "")]), Passing);
+    assert_eq!(
+        status_of(&[done().agent("Done.").user("More.").bash("ls", "").stopped("aborted", "")]),
+        Stopped
+    );
 }

@@ -20,6 +20,17 @@ pub(super) enum Purpose {
     Delegate { is_read_only: bool },
 }
 
+/// Whether a sub-agent's type and description say that it is to look, and not to change anything.
+fn only_reads(job: &str) -> bool {
+    let job = job.to_lowercase();
+    let has = |stems: &[&str]| {
+        job.split(|it: char| !it.is_alphabetic())
+            .any(|word| stems.iter().any(|it| word.starts_with(it)))
+    };
+    has(&["review", "research", "explor", "investigat", "audit"])
+        && !has(&["fix", "implement", "appl", "address", "refactor", "updat", "writ", "resolv"])
+}
+
 pub(super) fn purpose_of(tool: &str, arguments: &Arguments) -> Option<Purpose> {
     let naming_an_output = |key| {
         let value = arguments.get(key)?;
@@ -40,7 +51,10 @@ pub(super) fn purpose_of(tool: &str, arguments: &Arguments) -> Option<Purpose> {
         }
         "Agent" | "Task" => {
             let kind = arguments.string("subagent_type").unwrap_or_default();
-            Some(Purpose::Delegate { is_read_only: READ_ONLY_AGENTS.contains(&&*kind) })
+            let job = format!("{kind} {}", arguments.string("description").unwrap_or_default());
+            Some(Purpose::Delegate {
+                is_read_only: READ_ONLY_AGENTS.contains(&&*kind) || only_reads(&job),
+            })
         }
         _ => None,
     }

@@ -190,6 +190,7 @@ fn result(message: &Message, line: &[u8]) -> (EventKind, Link) {
     }
     let took_ms = message.duration_ms.number().map(|milliseconds| milliseconds as u32);
     let result = CallResult {
+        lacks_output: false,
         action,
         ended,
         digest: output_digest as u32,

@@ -46,7 +46,7 @@ impl Changes {
     pub(super) fn of(verdict: &Verdict, course: &Course) -> Self {
         let mut files: Vec<ChangedFile> = verdict.changes.iter().map(changed_file).collect();
         let positions: HashMap<&str, usize> =
-            verdict.changes.iter().map(|change| change.path).zip(0..).collect();
+            verdict.changes.iter().map(|change| &*change.path).zip(0..).collect();
         let mut by_call: HashMap<_, CallChanges> = HashMap::new();
         for (attempt, debrief) in verdict.attempts.iter().enumerate() {
             for edit in &debrief.facts.edits {

@@ -217,7 +217,7 @@ fn a_huge_diff_gives_its_room_to_the_changes() {
 fn a_changed_file_that_no_call_explains_is_listed_without_a_link() {
     let debrief = Log::new().edit("a.rs", "x", "y").debrief();
     let mut verdict = Verdict::of(vec![&debrief]).unwrap();
-    verdict.changes[0].path = "b.rs";
+    verdict.changes[0].path = "b.rs".into();
     let html = page(&verdict, &Reports::default()).unwrap();
     assert!(html.contains("<a class=\"claim\"><b>b.rs</b></a>"));
 }

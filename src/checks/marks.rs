@@ -1,0 +1,183 @@
+//! Finds the lines of an output that the table of tools knows.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
+
+use regex::Regex;
+
+use super::counts::Tally;
+use super::template;
+use super::tool::{Line, Meaning, Tool};
+use super::tools::TOOLS;
+use crate::text::needles::Needles;
+use crate::text::pattern::Pattern;
+
+/// No tool reports on a longer line.
+const LONGEST_LINE: usize = 1000;
+
+/// What a task runner, a container or a search puts before each line that it passes on.
+const LABELS: &[&str] = &[
+    r"\[[^\]\s]+\] +",       // [lint:go], [INFO]
+    r"[@\w./-]+:[\w:-]+: +", // web:test:
+    r"[@\w./-]+ [\w:-]+: +", // packages/web test:
+    r"[\w.-]+ +\| +",        // web-1  |
+    r"#\d+ \d+\.\d+ +",      // #12 1.25
+    r"\d+(:|\t|→) *",        // 12:
+];
+
+/// One line of one tool.
+#[derive(Clone, Debug)]
+pub(crate) struct Mark<'o> {
+    /// Where the line starts in the output.
+    pub at: usize,
+    pub tool: &'static Tool,
+    pub meaning: Meaning,
+    /// Tells its template from the tool's others.
+    pub(super) template: usize,
+    pub(super) line: &'o str,
+    pub(super) test: Option<&'o str>,
+    pub(super) file: Option<&'o str>,
+    pub(super) tally: Tally,
+}
+
+impl Mark<'_> {
+    pub(crate) fn shows_failure(&self) -> bool {
+        matches!(self.meaning, Meaning::Fails | Meaning::FailedTest | Meaning::Fault)
+            || self.tally.failed.is_some_and(|failed| failed > 0)
+    }
+}
+
+struct Entry {
+    tool: &'static Tool,
+    line: &'static Line,
+    needle: &'static str,
+    regex: OnceLock<Regex>,
+}
+
+struct Index {
+    /// Each tool's signs, and then its other lines.
+    entries: Vec<Entry>,
+    by_tool: foldhash::HashMap<&'static str, Range<usize>>,
+    signs: Needles<usize>,
+}
+
+static INDEX: LazyLock<Index> = LazyLock::new(|| {
+    let (mut entries, mut signs) = (Vec::new(), Vec::new());
+    let mut by_tool = foldhash::HashMap::default();
+    for &tool in TOOLS.iter() {
+        let first = entries.len();
+        for (number, line) in tool.signs.iter().chain(tool.lines).enumerate() {
+            let needle = template::needle(line.template);
+            if number < tool.signs.len() {
+                signs.push((needle, entries.len()));
+            }
+            entries.push(Entry { tool, line, needle, regex: OnceLock::new() });
+        }
+        by_tool.insert(tool.name, first..entries.len());
+    }
+    Index { entries, by_tool, signs: Needles::new(signs) }
+});
+
+/// The tools that left one of their signs in the output, in the order of the table.
+pub(super) fn tools_seen(output: &str) -> Vec<&'static Tool> {
+    let mut seen: BTreeMap<usize, &Tool> = BTreeMap::new();
+    for (number, at) in INDEX.signs.find_all(output.as_bytes()) {
+        let tool = INDEX.entries[number].tool;
+        if !seen.values().any(|known| *known == tool) && mark(number, output, at).is_some() {
+            seen.insert(number, tool);
+        }
+    }
+    seen.into_values().collect()
+}
+
+/// In order. A line gets the first of the tool's templates that fits it.
+pub(super) fn marks_of<'o>(tool: &Tool, output: &'o str) -> Vec<Mark<'o>> {
+    let mut marks: BTreeMap<usize, Mark> = BTreeMap::new();
+    for number in INDEX.by_tool[tool.name].clone() {
+        let finder = memchr::memmem::Finder::new(INDEX.entries[number].needle);
+        let mut from = 0;
+        while let Some(found) = output.as_bytes().get(from..).and_then(|rest| finder.find(rest)) {
+            let at = from + found;
+            from = line_end(output, at) + 1;
+            if let Some(mark) = mark(number, output, at) {
+                marks.entry(mark.at).or_insert(mark);
+            }
+        }
+    }
+    marks.into_values().collect()
+}
+
+fn line_end(output: &str, at: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &output.as_bytes()[at..]).map_or(output.len(), |end| at + end)
+}
+
+/// Tries one template on the line around the offset `at`.
+fn mark(number: usize, output: &str, at: usize) -> Option<Mark<'_>> {
+    let bytes = output.as_bytes();
+    let near = at.saturating_sub(LONGEST_LINE)..bytes.len().min(at + LONGEST_LINE);
+    let start = match memchr::memrchr2(b'\n', b'\r', &bytes[near.start..at]) {
+        Some(newline) => near.start + newline + 1,
+        None => (near.start == 0).then_some(0)?,
+    };
+    let end = match memchr::memchr2(b'\n', b'\r', &bytes[at..near.end]) {
+        Some(newline) => at + newline,
+        None => (near.end == bytes.len()).then_some(near.end)?,
+    };
+    let entry = &INDEX.entries[number];
+    let line = without_rules(output[start..end].trim());
+    let fits = |line| {
+        if !starts_and_ends_alike(entry.line.template, line) {
+            return None;
+        }
+        entry.regex.get_or_init(|| template::compile(entry.line.template)).captures(line)
+    };
+    let captures = fits(line).or_else(|| fits(without_rules(without_label(line)?)))?;
+    let text = |name| captures.name(name).map(|found| found.as_str());
+    let mut tally = Tally::default();
+    tally.add_list(text("counts").unwrap_or_default());
+    // A list that counts no tests is some other program's: "5 files in 2s".
+    if text("counts").is_some() && tally == Tally::default() && entry.line.template.starts_with('{')
+    {
+        return None;
+    }
+    for name in ["passed", "failed", "skipped", "total"] {
+        tally.add(name, text(name).unwrap_or_default());
+    }
+    let (tool, meaning) = (entry.tool, entry.line.meaning);
+    let (test, file) = (text("test"), text("file"));
+    Some(Mark { at: start, tool, meaning, template: number, line, test, file, tally })
+}
+
+/// A quick test, which saves compiling most of the templates.
+fn starts_and_ends_alike(template: &str, line: &str) -> bool {
+    let start = template.split('{').next().unwrap_or_default();
+    let end = template.rsplit('}').next().unwrap_or_default();
+    let starts_with_number = ["{n", "{passed", "{failed", "{skipped", "{total", "{counts"];
+    let needs_number = starts_with_number.iter().any(|it| template.starts_with(it));
+    line.starts_with(start)
+        && line.ends_with(end)
+        && (!needs_number || line.starts_with(|it: char| it.is_ascii_digit()))
+}
+
+/// `=== 3 passed ===`
+fn without_rules(line: &str) -> &str {
+    let is_ruled = line.starts_with('=') && line.ends_with('=');
+    let line = if is_ruled { line.trim_matches('=') } else { line.trim_end_matches('─') };
+    line.trim()
+}
+
+pub(super) fn without_label(line: &str) -> Option<&str> {
+    static LABEL: LazyLock<Pattern> =
+        LazyLock::new(|| Pattern::new(&format!("^(?:{})", LABELS.join("|"))));
+    line.get(LABEL.end_of_first(line)?..)
+}
+
+#[cfg(test)]
+#[test]
+fn every_template_compiles_and_has_a_text_to_search_for() {
+    for entry in &INDEX.entries {
+        template::compile(entry.line.template);
+        assert!(!entry.needle.is_empty(), "{}", entry.line.template);
+    }
+}

@@ -1,0 +1,29 @@
+//! Runs of tests, builds, type checks and linters: which a call holds, what each covers, and how
+//! each ended. `tools/` has all that is known of each tool.
+
+mod check;
+mod ci;
+mod class;
+mod counts;
+mod filters;
+mod invocation;
+mod marks;
+mod report;
+mod results;
+mod scope;
+mod survey;
+mod tasks;
+mod template;
+#[cfg(test)]
+mod tests;
+mod tool;
+mod tools;
+
+pub(crate) use check::{Check, CheckCommand, CheckResult, Route};
+pub(crate) use class::{CheckClass, Language};
+pub(crate) use counts::Counts;
+pub(crate) use invocation::class_of;
+pub(crate) use marks::Mark;
+pub(crate) use results::Ending;
+pub(crate) use survey::Survey;
+pub(crate) use tool::Meaning;

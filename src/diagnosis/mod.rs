@@ -1,0 +1,17 @@
+//! Whether a call failed, and which line says why. docs/failure-rules.md says what counts.
+
+mod complaints;
+mod fingerprint;
+mod hits;
+mod rank;
+mod reading;
+mod rule;
+mod table;
+#[cfg(test)]
+mod tests;
+mod tool_output;
+
+pub(crate) use complaints::only_displays;
+pub(crate) use fingerprint::{fingerprint, output_identity};
+pub(crate) use reading::{Diagnosis, Reading, Run, error_lines};
+pub(crate) use rule::Category;

@@ -1,0 +1,307 @@
+//! Follows a task's edits, git commands and checks in order, and builds its timeline.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
+
+use super::files::{File, ORIGINAL, Version};
+use super::model::{ChangeKind, CodeChange, Place, ROOT, Run, State, StateId, Timeline};
+use crate::checks::{Check, CheckResult, Route};
+use crate::facts::bearing::checkout_of;
+use crate::facts::files::is_code;
+use crate::facts::shell_edits::UnnamedWrite;
+use crate::facts::snapshots::Revert;
+use crate::facts::{AppliedEdit, Facts};
+use crate::records::changes::ChangedBy;
+use crate::session::paths::{is_scratch, is_within};
+use crate::session::{GapKind, Session};
+use crate::shell::{Act, Done, Effect};
+use crate::text::digest;
+
+/// Changes to unknown files are kept as changes to these. No real file has such a name.
+const UNNAMED: &str = "\0unnamed";
+const HEAD: &str = "\0head";
+const STASH: &str = "\0stash";
+
+/// At one position of one call, they come in this order.
+enum Happening<'a> {
+    Act(&'a Act),
+    Edit(&'a AppliedEdit),
+    Unnamed(&'a UnnamedWrite),
+    Revert(&'a Revert),
+    Gap(GapKind),
+    Check(&'a Arc<Check>),
+}
+
+/// Why the files are not the work's for now. Its next edit makes them so.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Away {
+    Stashed,
+    OnOtherBranch,
+}
+
+#[derive(Default)]
+struct Builder<'a> {
+    timeline: Timeline,
+    place: Place,
+    state: StateId,
+    files: IndexMap<&'a str, File<'a>, foldhash::fast::RandomState>,
+    uncommitted: BTreeSet<&'a str>,
+    /// The sum over the code files of a digest of each one's version, and the states by that sum.
+    sum: u64,
+    states_by_sum: HashMap<u64, StateId>,
+    /// By the path of a copy: the file that it was made of, and that file's version then.
+    copies: HashMap<&'a str, (&'a str, Version)>,
+    /// The file that a copy is being put back to.
+    restored: HashMap<&'a str, Version>,
+    /// The checkouts in which code was edited.
+    checkouts: HashSet<&'a str>,
+    away: Option<Away>,
+    /// The branch that the work was last committed to.
+    branch: Option<&'a str>,
+    committed: StateId,
+    pushed: Option<StateId>,
+}
+
+impl Timeline {
+    /// The attempts are oldest first.
+    pub(crate) fn of(attempts: &[(&Session, &Facts)]) -> Self {
+        let mut builder = Builder::default();
+        builder.timeline.states.push(State::default());
+        builder.states_by_sum.insert(0, ROOT);
+        for (attempt, &(session, facts)) in attempts.iter().enumerate() {
+            builder.timeline.cwd = session.header.cwd.clone().unwrap_or_default();
+            for (event, _, happening) in happenings(session, facts) {
+                builder.place = Place { attempt, event };
+                builder.add(happening);
+            }
+        }
+        let mut timeline = builder.timeline;
+        timeline.changes = builder.files.values().filter_map(File::change).collect();
+        timeline.changes.sort_by_cached_key(|change| is_scratch(&change.path));
+        timeline
+    }
+}
+
+/// Each with its event and its position in that call, in order.
+fn happenings<'a>(session: &Session, facts: &'a Facts) -> Vec<(usize, u16, Happening<'a>)> {
+    let mut all = Vec::with_capacity(facts.edits.len() + facts.acts.len() + facts.checks.len());
+    let acts = facts.acts.iter().chain(&facts.user_acts).filter(|act| act.done != Done::No);
+    all.extend(acts.map(|act| (act.event, act.order, Happening::Act(act))));
+    let edits = facts.edits.iter().chain(&facts.child_edits);
+    all.extend(edits.map(|edit| (edit.event, edit.order, Happening::Edit(edit))));
+    all.extend(facts.unnamed_writes.iter().map(|it| (it.event, it.order, Happening::Unnamed(it))));
+    all.extend(facts.reverts.iter().map(|revert| (revert.event, 0, Happening::Revert(revert))));
+    all.extend(session.gaps.iter().map(|gap| (gap.event, 0, Happening::Gap(gap.kind))));
+    all.extend(
+        facts.checks.iter().map(|check| (check.event, check.order, Happening::Check(check))),
+    );
+    all.sort_by_key(|&(event, order, _)| (event, order));
+    all
+}
+
+impl<'a> Builder<'a> {
+    fn add(&mut self, happening: Happening<'a>) {
+        match happening {
+            Happening::Act(act) => self.act(act),
+            Happening::Edit(edit) => self.edit(edit),
+            Happening::Unnamed(write) => {
+                self.disturb(UNNAMED, ChangeKind::Unnamed, write.pattern.clone())
+            }
+            Happening::Revert(revert) => self.revert(revert),
+            Happening::Gap(GapKind::SubAgent) => self.disturb(UNNAMED, ChangeKind::SubAgent, None),
+            Happening::Gap(GapKind::Rewind) => self.disturb(UNNAMED, ChangeKind::Rewind, None),
+            Happening::Check(check) => self.run(check),
+        }
+    }
+
+    fn edit(&mut self, edit: &'a AppliedEdit) {
+        // What git itself did to the files is followed by its command.
+        let is_gits = edit.is_side_effect() && self.away.is_some();
+        let (attempt, known) = (self.place.attempt, self.restored.remove(&*edit.path));
+        self.files.entry(&edit.path).or_default().is_code |= edit.is_code;
+        let kind = if edit.is_cosmetic { ChangeKind::Cosmetic } else { ChangeKind::Edit };
+        self.change(&edit.path, kind, Some(edit.path.clone()), |file| {
+            file.edit(attempt, edit, known)
+        });
+        if edit.is_code {
+            self.checkouts.insert(checkout_of(&edit.path, &self.timeline.cwd));
+            self.away = self.away.filter(|_| is_gits);
+        }
+    }
+
+    fn disturb(&mut self, name: &'a str, kind: ChangeKind, path: Option<Arc<str>>) {
+        self.files.entry(name).or_default().is_code = true;
+        let unique = self.unique();
+        self.change(name, kind, path, |file| file.disturb(unique));
+    }
+
+    fn unique(&self) -> u64 {
+        digest((self.place.attempt, self.place.event, self.timeline.states.len()))
+    }
+
+    /// Applies `apply` to a file, and moves to the state that results.
+    fn change(
+        &mut self,
+        name: &'a str,
+        kind: ChangeKind,
+        path: Option<Arc<str>>,
+        apply: impl FnOnce(&mut File<'a>),
+    ) {
+        let Some(file) = self.files.get_mut(name) else { return };
+        let share = |version| if version == ORIGINAL { 0 } else { digest((name, version)) };
+        let before = share(file.now.version);
+        apply(file);
+        if !name.starts_with('\0') || kind.is_work() {
+            self.uncommitted.insert(name);
+        }
+        if !file.is_code || share(file.now.version) == before {
+            return;
+        }
+        self.sum = self.sum.wrapping_sub(before).wrapping_add(share(file.now.version));
+        let states = &mut self.timeline.states;
+        self.state = *self.states_by_sum.entry(self.sum).or_insert_with(|| {
+            let has_work = states[self.state].has_work || kind.is_work();
+            let origin = Some((self.state, CodeChange { place: self.place, kind, path }));
+            states.push(State { origin, has_work, runs: Vec::new() });
+            states.len() - 1
+        });
+        self.timeline.moves.push((self.place, self.state));
+    }
+
+    fn revert(&mut self, revert: &'a Revert) {
+        let (attempt, unique) = (self.place.attempt, self.unique());
+        for path in &revert.paths {
+            self.change(path, ChangeKind::Edit, Some(path.as_str().into()), |file| {
+                match revert.by {
+                    ChangedBy::Restore => file.restore(unique),
+                    ChangedBy::KeptRevert => file.revert(attempt + 1, unique),
+                    _ => file.revert(attempt, unique),
+                }
+            });
+        }
+    }
+
+    fn act(&mut self, act: &'a Act) {
+        match &act.effect {
+            Effect::Copies(pairs) => {
+                pairs.iter().for_each(|(source, copy)| self.copy(source, copy))
+            }
+            Effect::Discards(paths) if act.done == Done::Yes && self.away.is_none() => {
+                for name in self.uncommitted_in(paths) {
+                    self.change(name, ChangeKind::Edit, real(name), File::discard);
+                }
+            }
+            Effect::Commits { branch } if self.away.is_none() => {
+                for name in std::mem::take(&mut self.uncommitted) {
+                    self.files.entry(name).or_default().commit();
+                }
+                (self.committed, self.branch) = (self.state, branch.as_deref().or(self.branch));
+            }
+            Effect::Pushes => self.pushed = Some(self.committed),
+            Effect::Stashes { paths, .. } => self.stash(paths),
+            Effect::RestoresStash => {
+                self.change(STASH, ChangeKind::Git, None, |stash| stash.now.version = ORIGINAL);
+                self.away = None;
+            }
+            Effect::Switches(branch) => self.switch(branch),
+            Effect::MovesHead { merged } => {
+                let mixes_with_work = merged.iter().any(|file| is_code(file))
+                    || self.has_uncommitted_code(&[".".to_owned()]);
+                if mixes_with_work && self.away != Some(Away::OnOtherBranch) {
+                    self.disturb(HEAD, ChangeKind::Git, None);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn copy(&mut self, source: &'a str, copy: &'a str) {
+        match self.copies.get(source) {
+            Some(&(file, version)) if file == copy => drop(self.restored.insert(copy, version)),
+            _ => {
+                let version = self.files.get(source).map_or(ORIGINAL, |file| file.now.version);
+                self.copies.insert(copy, (source, version));
+            }
+        }
+    }
+
+    fn stash(&mut self, paths: &[String]) {
+        let takes_work = self.has_uncommitted_code(paths);
+        if takes_work {
+            self.disturb(STASH, ChangeKind::Stash, None);
+        }
+        // The work may be from before the session, so any whole stash makes the files another code.
+        if takes_work || paths == ["."] {
+            self.away.get_or_insert(Away::Stashed);
+        }
+    }
+
+    fn switch(&mut self, branch: &str) {
+        if self.away == Some(Away::OnOtherBranch) {
+            if branch == "-" || self.branch.is_none_or(|own| own == branch) {
+                self.away = None;
+            }
+        } else if self.has_uncommitted_code(&[".".to_owned()]) {
+            // The changes come along, onto other code.
+            self.disturb(HEAD, ChangeKind::Git, None);
+        } else if self.timeline.states[self.state].has_work && self.branch != Some(branch) {
+            self.away = Some(Away::OnOtherBranch);
+        }
+    }
+
+    fn uncommitted_in(&self, paths: &[String]) -> Vec<&'a str> {
+        let mut names = Vec::new();
+        for path in paths {
+            let start = if path == "." { "" } else { path.as_str() };
+            let near = self
+                .uncommitted
+                .range::<str, _>((std::ops::Bound::Included(start), std::ops::Bound::Unbounded));
+            names.extend(
+                near.take_while(|name| name.starts_with(start))
+                    .filter(|name| is_within(name, path)),
+            );
+        }
+        names
+    }
+
+    fn has_uncommitted_code(&self, paths: &[String]) -> bool {
+        let differs = |name: &&str| {
+            self.files.get(name).is_some_and(|file| file.is_code && file.is_uncommitted())
+        };
+        self.uncommitted_in(paths).iter().any(differs)
+    }
+
+    fn run(&mut self, check: &Arc<Check>) {
+        if check.fixes && check.result != CheckResult::Misfired && self.away.is_none() {
+            self.disturb(UNNAMED, ChangeKind::Cosmetic, None);
+        }
+        let checkout = checkout_of(&check.command.scope.covered()[0], &self.timeline.cwd);
+        let is_elsewhere = match check.command.route {
+            Route::Hook(_) => false,
+            _ if self.checkouts.is_empty() => !checkout.is_empty(),
+            _ => !checkout.is_empty() && !self.checkouts.contains(checkout),
+        };
+        let state = match check.command.route {
+            // Without a push, it is some other work's.
+            Route::Ci(_) => self.pushed,
+            _ => (self.away.is_none() && !is_elsewhere).then_some(self.state),
+        };
+        let is_baseline = state.is_none_or(|state| !self.timeline.states[state].has_work);
+        if let Some(state) = state {
+            self.timeline.states[state].runs.push(self.timeline.runs.len());
+        }
+        self.timeline.runs.push(Run {
+            place: self.place,
+            check: check.clone(),
+            state,
+            is_baseline,
+        });
+    }
+}
+
+fn real(name: &str) -> Option<Arc<str>> {
+    (!name.starts_with('\0')).then(|| name.into())
+}

@@ -1,0 +1,145 @@
+//! What became of each file: its version, and the edits that are still in it.
+
+use std::sync::Arc;
+
+use crate::facts::AppliedEdit;
+use crate::session::Change;
+use crate::text::digest;
+use crate::text::redact::{Redacted, quote};
+
+const PATH_LENGTH: usize = 1000;
+
+/// Stands for a file's content. Equal versions of one file have equal content.
+pub(super) type Version = u64;
+
+/// The content from before the work.
+pub(super) const ORIGINAL: Version = 0;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FileChange {
+    /// Not yet redacted.
+    pub path: Arc<str>,
+    /// How many calls edited it.
+    pub edits: u32,
+    pub added: u32,
+    pub removed: u32,
+    pub is_deleted: bool,
+    /// A command changed it too, by lines that the session does not give.
+    pub has_uncounted: bool,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Content<'a> {
+    pub version: Version,
+    /// Each with its attempt, and the version that it found.
+    edits: Vec<(usize, &'a AppliedEdit, Version)>,
+}
+
+#[derive(Default)]
+pub(super) struct File<'a> {
+    pub now: Content<'a>,
+    /// The version of the last commit, and how many of the edits it holds.
+    committed: (Version, usize),
+    /// What a revert of ours took out.
+    reverted: Option<Content<'a>>,
+    pub is_code: bool,
+}
+
+impl FileChange {
+    pub(crate) fn shown_path(&self) -> Redacted {
+        quote(&self.path, PATH_LENGTH)
+    }
+}
+
+impl<'a> File<'a> {
+    /// `known` is given where a copy of an earlier version is put back.
+    pub(super) fn edit(&mut self, attempt: usize, edit: &'a AppliedEdit, known: Option<Version>) {
+        let before = self.now.version;
+        let undone =
+            self.now.edits.last().and_then(|&(_, last, found)| match (last.change, edit.change) {
+                (Change::Replace { old, new }, Change::Replace { old: from, new: to }) => {
+                    ((new, old) == (from, to)).then_some(found)
+                }
+                _ => None,
+            });
+        if undone.is_some() && self.now.edits.len() > self.committed.1 {
+            self.now.edits.pop();
+        } else {
+            self.now.edits.push((attempt, edit, before));
+        }
+        self.now.version = known.or(undone).unwrap_or(match edit.change {
+            Change::Replace { .. } => digest((before, edit.change)),
+            Change::Write(_) | Change::Delete => digest(edit.change),
+            Change::Unstated => digest((before, attempt, edit.event, edit.order)),
+        });
+    }
+
+    /// For a change of which nothing else is known.
+    pub(super) fn disturb(&mut self, unique: u64) {
+        self.now.version = digest((self.now.version, unique));
+    }
+
+    pub(super) fn is_uncommitted(&self) -> bool {
+        self.now.version != self.committed.0
+    }
+
+    pub(super) fn commit(&mut self) {
+        self.committed = (self.now.version, self.now.edits.len());
+    }
+
+    /// Git leaves a file alone that it does not track.
+    pub(super) fn discard(&mut self) {
+        let may_be_untracked =
+            self.committed.1 == 0 && self.now.edits.first().is_some_and(|it| it.1.is_written());
+        if !may_be_untracked {
+            self.now.version = self.committed.0;
+            self.now.edits.truncate(self.committed.1);
+        }
+    }
+
+    /// Takes out the edits of the attempts before `kept_from`.
+    pub(super) fn revert(&mut self, kept_from: usize, unique: u64) {
+        self.reverted = Some(self.now.clone());
+        self.now.edits.retain(|(attempt, ..)| *attempt >= kept_from);
+        self.now.version = if self.now.edits.is_empty() { ORIGINAL } else { unique };
+        self.committed = (ORIGINAL, 0);
+    }
+
+    /// Undoes a revert. Edits since then stay.
+    pub(super) fn restore(&mut self, unique: u64) {
+        let Some(mut restored) = self.reverted.take() else { return };
+        let newest = restored.edits.last().map(|&(attempt, edit, _)| (attempt, edit.event));
+        let since = self
+            .now
+            .edits
+            .iter()
+            .filter(|(attempt, edit, _)| Some((*attempt, edit.event)) > newest);
+        let known = restored.edits.len();
+        restored.edits.extend(since);
+        if restored.edits.len() > known {
+            restored.version = unique;
+        }
+        self.now = restored;
+    }
+
+    /// `None` if it ends as it began.
+    pub(super) fn change(&self) -> Option<FileChange> {
+        let &(_, last, _) = self.now.edits.last()?;
+        if self.now.version == ORIGINAL || last.is_throwaway {
+            return None;
+        }
+        let is_deleted = last.change == Change::Delete;
+        let mut change =
+            FileChange { path: last.path.clone(), is_deleted, ..FileChange::default() };
+        let mut last_call = None;
+        for &(attempt, edit, _) in &self.now.edits {
+            change.edits +=
+                u32::from(last_call.replace((attempt, edit.event)) != Some((attempt, edit.event)));
+            change.added += edit.added;
+            change.removed += edit.removed;
+            change.has_uncounted |=
+                edit.change == Change::Unstated && !edit.seen.is_some_and(|seen| seen.is_counted);
+        }
+        Some(change)
+    }
+}

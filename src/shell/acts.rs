@@ -1,0 +1,90 @@
+//! The effects of all the programs of a line, each with whether it came about.
+
+use super::effects::{Act, Bypass, Context, Done, Effect};
+use super::evaluate::Fate;
+use super::line::CommandLine;
+use super::program::{Program, Role};
+use super::{git, writers};
+
+const OVERRIDES: &[&str] = &[
+    "--force", "--legacy-peer-deps", "--break-system-packages", "--insecure", "--admin",
+    "--no-check-certificate", "--ignore-engines", "--allow-dirty", "--ignore-platform-reqs",
+    "--no-gpg-sign", "--no-git-checks", "-DskipTests", "--strict-ssl=false",
+];
+
+/// `has_failure` says that the call shows a failure of any of its programs. `fates` is asked only
+/// if there is an effect.
+pub(crate) fn acts(
+    event: usize,
+    line: &CommandLine,
+    output: &str,
+    cwd: Option<&str>,
+    has_failure: bool,
+    fates: &mut dyn FnMut(usize) -> Fate,
+) -> Vec<Act> {
+    let mut acts = Vec::new();
+    for (at, program) in line.programs().iter().enumerate() {
+        for effect in effects(Context { line, at, folder: program.folder(), cwd, output }) {
+            let done = git::proof(&effect, output)
+                .unwrap_or_else(|| done(&effect, program, fates(at), has_failure));
+            acts.push(Act { event, order: at as u16, effect, done });
+        }
+    }
+    acts
+}
+
+pub(super) fn effects(context: Context) -> Vec<Effect> {
+    let program = context.program();
+    let mut effects = writers::effects(context);
+    if program.name == "git" {
+        effects.extend(git::effects(context));
+    }
+    if program.role == Role::Utility {
+        return effects;
+    }
+    if publishes(program) {
+        effects.push(Effect::Publishes);
+    }
+    if let Some(option) = override_in(program) {
+        effects.push(Effect::Bypasses(Bypass::Override(option)));
+    }
+    effects
+}
+
+fn done(effect: &Effect, program: &Program, fate: Fate, has_failure: bool) -> Done {
+    // `rm a b` can fail on one file and remove the other, and a `>` writes before its program runs.
+    let may_be_partial = match effect {
+        Effect::Removes(files) => files.len() > 1,
+        Effect::Writes(..) => program.sink.file().is_some(),
+        _ => false,
+    };
+    if fate.was_skipped() || (!fate.may_have_passed && !may_be_partial) {
+        Done::No
+    } else if fate.has_passed() || (!has_failure && !program.is_conditional) {
+        Done::Yes
+    } else {
+        Done::Unsure
+    }
+}
+
+fn publishes(program: &Program) -> bool {
+    let publishes = match program.name {
+        "npm" | "pnpm" | "yarn" | "bun" | "cargo" | "poetry" | "uv" | "deno" => {
+            program.operands().iter().take(2).any(|word| *word == "publish")
+        }
+        "twine" => program.has(&["upload"]),
+        "gem" | "docker" => program.arguments.first() == Some(&"push"),
+        "gh" => program.arguments.starts_with(&["release", "create"]),
+        _ => false,
+    };
+    publishes && !program.has(&["--dry-run"])
+}
+
+fn override_in(program: &Program) -> Option<&'static str> {
+    // For git, `--force` has a meaning of its own.
+    let is_given = |option: &&&str| {
+        program.arguments.contains(option) && (program.name, **option) != ("git", "--force")
+    };
+    let is_curls = program.name == "curl" && program.has(&["-k"]);
+    OVERRIDES.iter().find(is_given).copied().or(is_curls.then_some("-k"))
+}
