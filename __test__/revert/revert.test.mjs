@@ -120,7 +120,7 @@ describe.skipIf(process.platform === "win32")("a revert", () => {
     await pi.prompt("And here?");
     expect(model.requests.at(-1).text).toMatch(/taken out of these files.*"a.js", "b c.js"/);
     const { changes } = await analyze(sandbox.sessions()[1].file);
-    expect(changes.map(({ path }) => path)).toEqual(["d.js", "a.js"]);
+    expect(changes.map(({ path }) => path)).toEqual(["a.js", "d.js"]);
     await pi.command("/debrief diff");
     expect(pi.notices().at(-1)).toMatch(/^The agent changed 2 files\n {2}a.js {2}\+1 -0\n/);
   });

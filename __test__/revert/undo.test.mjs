@@ -6,7 +6,14 @@ import { describe, expect, test } from "vitest";
 import { BIN } from "../../scripts/run.mjs";
 import { shell } from "../cli/shell.mjs";
 import { layOutShop, withAttempt, withoutAttempt } from "../promises/stored-shop.mjs";
-import { editorText, resetBy } from "../reset/helpers.mjs";
+import {
+  batch,
+  CHECK,
+  editorText,
+  projectWithCheck,
+  resetBy,
+  typeError,
+} from "../reset/helpers.mjs";
 import { PI_VERSIONS } from "../support/pi.mjs";
 import { PACKAGE } from "../support/sandbox.mjs";
 import { tuiTest } from "../support/scenario.mjs";
@@ -96,6 +103,66 @@ describe.skipIf(process.platform === "win32")("in Pi", () => {
     const { code, stderr } = await started.print(["-c", "/debrief undo"]);
     expect([code, started.read("b.js")]).toEqual([1, "b"]);
     expect(stderr).toMatch(/`pi-debrief undo --yes` for:\n {2}b.js/);
+  });
+});
+
+describe.skipIf(process.platform === "win32")("the verdict", () => {
+  test.each(["Pi", "a shell"])("follows an undo and a redo from %s", async (where) => {
+    const started = await gitScenario({
+      files: "mkdir src; echo start > src/result.js",
+      script: [
+        ...[
+          edit("src/result.js", "start", "nearly"),
+          edit("src/result.js", "nearly", "ok"),
+          CHECK,
+          DONE,
+        ],
+        ...[edit("src/result.js", "ok", typeError("rate")), write("src/b.js", "b\n"), CHECK, DONE],
+      ],
+    });
+    projectWithCheck(started.sandbox);
+    const pi = await started.rpc([], confirming);
+    for (const request of ["Mend it.", "Extend it."]) await pi.prompt(request);
+    const { run } = shell(started.sandbox);
+    const after = async (command) => {
+      if (command)
+        await (where === "Pi" ? pi.command(`/debrief ${command}`) : run([command, "--yes"]));
+      const { outcome, changes } = JSON.parse((await run(["analyze", "--json"])).stdout);
+      return [outcome.status, ...changes.map((it) => `${it.path} +${it.added} -${it.removed}`)];
+    };
+    const extended = ["failing", "src/result.js +1 -1", "src/b.js +1 -0"];
+    expect(await after()).toEqual(extended);
+    expect(await said(pi, "/debrief diff")).toContain("src/result.js  +1 -1");
+    expect(await after("undo")).toEqual(["passing", "src/result.js +1 -1"]);
+    expect(await said(pi, "/debrief")).toMatch(/Outcome: passing.*src\/result.js \+1 -1/s);
+    expect(await after("undo")).toEqual(["unchanged"]);
+    expect(await after("redo")).toEqual(["passing", "src/result.js +1 -1"]);
+    // Pi now notes in the session what the shell did, which must not count twice.
+    await pi.prompt("Thanks.");
+    expect(await after("redo")).toEqual(extended);
+  });
+
+  test("is not passing while a part of the undone request is still in the file", async () => {
+    const started = await gitScenario({
+      files: "mkdir src; seq 9 > src/a.js; echo no > src/result.js",
+      script: [
+        write("src/result.js", "ok"),
+        CHECK,
+        DONE,
+        batch(edit("src/a.js", "1", "x"), WAITING),
+      ],
+    });
+    projectWithCheck(started.sandbox);
+    const pi = await started.rpc([], confirming);
+    await pi.prompt("Mend it.");
+    const from = pi.events.length;
+    await duringCommand(started, pi, async () => {
+      await pi.waitFor("tool_execution_end", { from });
+      started.sh("echo more >> src/a.js");
+    });
+    await pi.command("/debrief undo");
+    expect(started.read("src/a.js")).toMatch(/^1\n.*more\n$/s);
+    expect(await said(pi, "/debrief")).toContain("Outcome: unchecked");
   });
 });
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use uuid::Uuid;
 
 use super::load::open_file;
+use super::undo;
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::findings::Debrief;
@@ -63,13 +64,16 @@ fn chain(session: Session, follow_resets: bool, cancel: &Cancel) -> Result<Task>
                 }
             }
         }
+        // What was undone before a reset, the reset has noted in the session.
+        let outside = if task.attempts.is_empty() { undo::undos_of(&session) } else { Vec::new() };
         task.attempts.push(Attempt {
-            debrief: Debrief::of(session)?,
+            debrief: Debrief::after_undos(session, &outside)?,
             reset_reason,
             checkpoints: HashMap::new(),
         });
     }
     task.attempts.reverse();
+    undo::add_net_lines(&mut task);
     Ok(task)
 }
 

@@ -1,14 +1,15 @@
-//! Finds the steps that snapshots recorded for a saved task, for a diff or an undo from a shell.
+//! Finds the steps that snapshots recorded for a saved task, for an undo and for the verdict.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::records::changes::StoredChanges;
+use crate::facts::OutsideUndo;
+use crate::records::changes::{ChangedBy, StoredChanges};
 use crate::reflect::task::Task;
-use crate::session::{RecordKind, Session};
+use crate::session::{RecordKind, Session, paths};
 use crate::store::agent_folders;
 use crate::workspace::ledger::TaskSteps;
-use crate::workspace::{Folders, journal};
+use crate::workspace::{By, Folders, journal, show};
 
 pub(crate) fn steps_of(task: &Task) -> Result<TaskSteps> {
     let sessions: Vec<&Session> = task.attempts.iter().map(|it| &it.debrief.session).collect();
@@ -35,6 +36,31 @@ pub(crate) fn steps_of(task: &Task) -> Result<TaskSteps> {
     steps.gaps.sort();
     steps.gaps.dedup();
     Ok(steps)
+}
+
+/// The undos and redos in a session's journal. It may have no record of those from a shell.
+pub(super) fn undos_of(session: &Session) -> Vec<OutsideUndo> {
+    let (Some(cwd), Some(id)) = (&session.header.cwd, &session.header.id) else {
+        return Vec::new();
+    };
+    let mut undos = Vec::new();
+    for note in journal::read(&agent_folders::snapshots(Path::new(cwd)), id) {
+        let Some(journal::Done { paths, edits }) = note.done else { continue };
+        let by = if note.by == By::Redo { ChangedBy::Redo } else { ChangedBy::Undo };
+        let record = StoredChanges { by, finishes: note.step, paths, edits, ..Default::default() };
+        undos.push(OutsideUndo { at: note.at, record });
+    }
+    undos
+}
+
+/// Gives the verdict the counts that the diff shows. Without snapshots, it adds up the edits' own.
+pub(super) fn add_net_lines(task: &mut Task) {
+    let Ok(steps) = steps_of(task) else { return };
+    let Some(current) = task.attempts.last_mut().filter(|_| steps.steps.len() > 1) else { return };
+    let cwd = current.debrief.session.header.cwd.as_deref();
+    for (path, lines) in show::count_lines(&steps).unwrap_or_default() {
+        current.debrief.facts.net_lines.insert(paths::resolve(cwd, &path), lines);
+    }
 }
 
 fn add_records(session: &Session, steps: &mut TaskSteps) -> Result<()> {

@@ -27,6 +27,7 @@ pub(crate) use failures::{Failure, Judgement, judge};
 pub(crate) use files::{is_source, is_test};
 use gather::gather;
 pub(crate) use line_counts::{changed_lines, without_common_lines};
+pub(crate) use snapshots::OutsideUndo;
 pub(crate) use standing::Standing;
 pub(crate) use timeline::{ChangeKind, CodeChange, FileChange, Place, Run, Timeline};
 pub(crate) use title::title;
@@ -60,7 +61,10 @@ pub(crate) struct Facts {
     pub timeline: Timeline,
     /// Those of a child, from which the user came back.
     pub child_edits: Vec<AppliedEdit>,
-    pub reverts: Vec<snapshots::Revert>,
+    reverts: Vec<snapshots::Revert>,
+    steps: Vec<snapshots::StepEvents>,
+    /// By path: the net lines that the whole task added and removed, as its snapshots give them.
+    pub net_lines: foldhash::HashMap<String, (u32, u32)>,
     /// The results that made a failed command good.
     pub shell_fixes: foldhash::HashSet<usize>,
     /// By event: whether it has a failure, a check or an act. Few do, so this saves most searches.
@@ -74,10 +78,10 @@ pub(crate) struct Command {
 }
 
 impl Facts {
-    pub(crate) fn of(session: &Session, edits: Edits) -> Result<Self> {
+    pub(crate) fn of(session: &Session, edits: Edits, outside: &[OutsideUndo]) -> Result<Self> {
         let mut facts = gather(session, 0..session.events.len(), edits)?;
         shell_edits::add(session, &mut facts)?;
-        snapshots::add(session, &mut facts)?;
+        snapshots::add(session, outside, &mut facts)?;
         edits::mark_throwaway_files(&mut facts.edits);
         bearing::mark_work_elsewhere(&mut facts);
         late_results::add(session, &mut facts)?;

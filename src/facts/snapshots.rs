@@ -1,5 +1,9 @@
 //! Adds what our snapshots saw to the edits: files that only a command changed, and exact counts.
 
+use std::ops::RangeInclusive;
+
+use indexmap::IndexMap;
+
 use super::Facts;
 use super::edits::{AppliedEdit, unstated};
 use super::files::{is_code, is_source};
@@ -17,35 +21,76 @@ pub(crate) struct Seen {
     pub is_side_effect: bool,
 }
 
-/// A revert, or the undoing of one.
+/// An undo or a revert, or the taking back of one.
 #[derive(Debug)]
 pub(crate) struct Revert {
+    /// It came after all of this event.
     pub event: usize,
     pub by: ChangedBy,
-    pub paths: Vec<String>,
+    /// Each file, with the steps whose changes of it are gone.
+    pub paths: IndexMap<String, Vec<String>>,
+    /// If not, a file has lost the edits of all earlier attempts.
+    pub names_steps: bool,
+}
+
+/// An undo or a redo that another process made, which the session may not have a record of yet.
+pub(crate) struct OutsideUndo {
+    /// Unix time in milliseconds.
+    pub at: i64,
+    pub record: StoredChanges,
+}
+
+/// The results of the calls that a step in the snapshot store covers.
+#[derive(Debug)]
+pub(super) struct StepEvents {
+    pub step: String,
+    pub events: RangeInclusive<usize>,
+}
+
+impl Revert {
+    fn of(record: &StoredChanges, event: usize, cwd: Option<&str>) -> Self {
+        let resolved = record.paths.iter().map(|path| (paths::resolve(cwd, path), Vec::new()));
+        let mut paths: IndexMap<String, Vec<String>> = resolved.collect();
+        // An undo also settles a file that the user had already put back by hand.
+        if matches!(record.by, ChangedBy::Undo | ChangedBy::Revert) {
+            for (step, files) in &record.edits {
+                for file in files {
+                    paths.entry(paths::resolve(cwd, file)).or_default().push(step.clone());
+                }
+            }
+        }
+        Self { event, by: record.by, paths, names_steps: record.finishes.is_some() }
+    }
 }
 
 /// `facts.edits` is sorted before and after.
-pub(super) fn add(session: &Session, facts: &mut Facts) -> Result<()> {
+pub(super) fn add(session: &Session, outside: &[OutsideUndo], facts: &mut Facts) -> Result<()> {
     let cwd = session.header.cwd.as_deref();
     let mut side_effects = Vec::new();
+    let mut unrecorded: Vec<&OutsideUndo> = outside.iter().collect();
     for (event, _) in session.counted().filter(|(_, it)| it.is_record(RecordKind::Changes)) {
         let Ok(record) = crate::records::read::<StoredChanges>(&session.record(event)?) else {
             continue;
         };
+        let steps_at = |events: RangeInclusive<usize>| {
+            let steps = record.steps.iter().cloned();
+            steps.map(move |step| StepEvents { step, events: events.clone() })
+        };
         if record.by == ChangedBy::Child {
+            facts.steps.extend(steps_at(event..=event));
             for file in &record.files {
                 facts.child_edits.push(side_effect(event, &paths::resolve(cwd, &file.path), file));
             }
             continue;
         }
         if record.by != ChangedBy::Agent {
-            let paths = record.paths.iter().map(|path| paths::resolve(cwd, path)).collect();
-            facts.reverts.push(Revert { event, by: record.by, paths });
+            unrecorded.retain(|undo| undo.record.finishes != record.finishes);
+            facts.reverts.push(Revert::of(&record, event, cwd));
             continue;
         }
         let results = results_of(session, event, &record.calls);
         let (Some(&first), Some(&last)) = (results.first(), results.last()) else { continue };
+        facts.steps.extend(steps_at(first..=last));
         let blamed = blamed(session, facts, &results).unwrap_or(last);
         let commands = results.iter().filter(|&&at| facts.signature_at(at).is_some());
         // Commands that ran side by side may have changed a file after any of their checks.
@@ -78,6 +123,10 @@ pub(super) fn add(session: &Session, facts: &mut Facts) -> Result<()> {
                 }
             }
         }
+    }
+    for OutsideUndo { at, record } in unrecorded {
+        let before = session.events.iter().rposition(|it| it.at().is_some_and(|time| time <= *at));
+        facts.reverts.extend(before.map(|event| Revert::of(record, event, cwd)));
     }
     if !side_effects.is_empty() {
         facts.edits.append(&mut side_effects);

@@ -19,7 +19,7 @@ use serde::Serialize;
 pub(crate) use watch::Watch;
 
 use crate::error::Result;
-use crate::facts::{Edits, Facts, Totals};
+use crate::facts::{Edits, Facts, OutsideUndo, Totals};
 use crate::parallel;
 use crate::session::Session;
 use crate::text::sentence::Sentence;
@@ -91,16 +91,20 @@ struct Found {
 
 impl Debrief {
     pub(crate) fn of(session: Session) -> Result<Self> {
-        Self::with(session, Edits::Measured)
+        Self::after_undos(session, &[])
+    }
+
+    pub(crate) fn after_undos(session: Session, outside: &[OutsideUndo]) -> Result<Self> {
+        Self::with(session, Edits::Measured, outside)
     }
 
     /// For a caller that shows no counts of changed lines.
     pub(crate) fn without_line_counts(session: Session) -> Result<Self> {
-        Self::with(session, Edits::Listed)
+        Self::with(session, Edits::Listed, &[])
     }
 
-    fn with(session: Session, edits: Edits) -> Result<Self> {
-        let facts = Facts::of(&session, edits)?;
+    fn with(session: Session, edits: Edits, outside: &[OutsideUndo]) -> Result<Self> {
+        let facts = Facts::of(&session, edits, outside)?;
         let by_kind = parallel::map(KINDS, |kind| (kind.find)(&session, &facts));
         let mut findings = Vec::new();
         for (kind, found) in KINDS.iter().zip(by_kind) {

@@ -386,7 +386,7 @@ export interface DebriefCard {
 export interface DoneUndo {
   /** The files that it changed. */
   paths: Array<string>;
-  /** By step of the agent's: the files whose changes it took out or brought back. */
+  /** By step of the agent's: the files of which it took all changes out, or brought them back. */
   edits: { [key in string]: Array<string> };
 }
 

@@ -1,10 +1,12 @@
 //! The `debrief-changes` record: the files that snapshots saw change. The extension writes it.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::Stored;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 pub(crate) struct StoredChanges {
     pub by: ChangedBy,
     /// The ids of the agent's calls.
@@ -20,11 +22,17 @@ pub(crate) struct StoredChanges {
     pub steps: Vec<String>,
     /// Why the calls have no snapshot.
     pub gap: Option<String>,
+    /// The step of the undo or the redo that is now done. Release 6fa8fe3 has none, and no `edits`.
+    pub finishes: Option<String>,
+    /// By step of the agent's: the files of which it took all changes out.
+    #[serde(default)]
+    pub edits: BTreeMap<String, Vec<String>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum ChangedBy {
+    #[default]
     Agent,
     /// It took out the edits of earlier attempts.
     Revert,

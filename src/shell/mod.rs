@@ -8,7 +8,6 @@ mod git;
 mod launchers;
 mod line;
 mod parse;
-#[cfg_attr(not(test), expect(dead_code))]
 mod planned;
 mod program;
 mod roles;
@@ -28,8 +27,7 @@ pub(crate) use evaluate::{Clue, Fate, evaluate};
 pub(crate) use git::{committed_branch, skips_hooks};
 pub(crate) use launchers::{after_options, subcommand};
 pub(crate) use line::CommandLine;
-#[expect(unused_imports)]
-pub(crate) use planned::{PlannedWrites, Wipe, planned_writes};
+pub(crate) use planned::{Wipe, planned_writes};
 pub(crate) use program::{Join, Program, Role, Sink, base_name, is_file_name};
 pub(crate) use scripts::script_effects;
 pub(crate) use signature::Signature;

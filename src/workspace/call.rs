@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 use serde::{Deserialize, Serialize};
 
-use super::planned::{Wipe, planned_writes};
 use super::project::Project;
 use super::{folders_above, is_within};
+use crate::shell::{Wipe, planned_writes};
 use crate::text::redact::quote;
 
 const LABEL_LENGTH: usize = 80;

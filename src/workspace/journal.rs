@@ -36,7 +36,7 @@ pub(crate) struct Note {
 pub(crate) struct Done {
     /// The files that it changed.
     pub paths: Vec<String>,
-    /// By step of the agent's: the files whose changes it took out or brought back.
+    /// By step of the agent's: the files of which it took all changes out, or brought them back.
     pub edits: BTreeMap<String, Vec<String>>,
 }
 

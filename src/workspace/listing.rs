@@ -43,6 +43,8 @@ pub(crate) struct Row {
     pub path: String,
     /// "+12 -3", "+5, new" or "deleted".
     pub size: String,
+    #[serde(skip)]
+    pub lines: Option<(u32, u32)>,
     /// Why it is optional.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why: Option<String>,
@@ -70,7 +72,12 @@ pub(super) fn files_among(changes: impl IntoIterator<Item = Change>) -> Vec<Chan
 
 pub(super) fn rows(files: &[Change], project: &Project, store: &Store) -> Result<Vec<Row>> {
     let lines = diff::lines(&files.iter().collect::<Vec<_>>(), project, store)?;
-    let rows = lines.into_iter().map(|it| Row { size: it.size(), path: it.path, why: None });
+    let rows = lines.into_iter().map(|it| Row {
+        size: it.size(),
+        path: it.path,
+        lines: it.lines,
+        why: None,
+    });
     Ok(rows.collect())
 }
 

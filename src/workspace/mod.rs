@@ -24,7 +24,6 @@ pub(crate) mod ledger;
 pub(crate) mod listing;
 mod patch;
 mod plan;
-mod planned;
 mod project;
 pub(crate) mod recorder;
 mod retention;

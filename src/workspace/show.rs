@@ -41,6 +41,20 @@ pub(crate) fn show(task: &TaskSteps, scope: &Scope, cancel: &Cancel) -> Result<L
     Ok(listing)
 }
 
+/// The lines that `show` counts as added and removed in each file. This makes no store.
+pub(crate) fn count_lines(task: &TaskSteps) -> Result<Vec<(String, (u32, u32))>> {
+    let is_stored = |id: &String| Store::holds_step(&task.folders.stores, id);
+    if !task.steps.iter().any(is_stored) {
+        return Ok(Vec::new());
+    }
+    let project = Project::find(&task.folders.cwd)?;
+    let Some(store) = Store::newest(&task.folders.stores, &project)? else { return Ok(Vec::new()) };
+    let (listing, _) = list(task, &Scope::default(), &project, &mut store.with_earlier_days()?)?;
+    // For a file that is in both, the later row holds.
+    let rows = listing.optional.into_iter().chain(listing.files);
+    Ok(rows.filter_map(|row| Some((row.path, row.lines?))).collect())
+}
+
 /// With the changes that are the agent's, and those that may be.
 fn list(
     task: &TaskSteps,

@@ -73,6 +73,12 @@ impl Store {
         Ok(Self { stores, project_key, name, in_use, earlier: Vec::new(), room: 0 })
     }
 
+    /// Whether the store that this step names is still there.
+    pub(super) fn holds_step(stores: &Path, id: &str) -> bool {
+        let is_plain = |name: &str| name.bytes().all(|it| it.is_ascii_hexdigit() || it == b'-');
+        id.split_once('/').is_some_and(|(name, _)| is_plain(name) && stores.join(name).is_dir())
+    }
+
     pub(super) fn is_of_today(&self) -> bool {
         self.name.ends_with(&today())
     }

@@ -164,7 +164,7 @@ fn done_by(step: &Step, killed: &[Step], project: &Project, store: &Store) -> Do
     let of_killed = killed.iter().filter(|it| it.by == step.by).flat_map(|it| &it.changes);
     let of_killed: HashSet<&str> =
         of_killed.filter(|it| it.is_of_file()).map(|it| &*it.path).collect();
-    let mut undos: HashMap<&str, Option<Step>> = HashMap::default();
+    let mut steps: HashMap<String, Option<Step>> = HashMap::default();
     let mut done = Done::default();
     for change in step.changes.iter().filter(|it| !it.takes_out.is_empty() && !it.gives_up) {
         let path = project.shown(&change.path);
@@ -172,13 +172,21 @@ fn done_by(step: &Step, killed: &[Step], project: &Project, store: &Store) -> Do
         if step.by == By::Redo {
             edits.clear();
             for (id, position) in &change.takes_out {
-                let undo = undos.entry(id).or_insert_with(|| store.step(id));
+                let undo = steps.entry(id.clone()).or_insert_with(|| store.step(id));
                 let undone = undo.as_ref().and_then(|undo| undo.changes.get(*position));
                 edits.extend(undone.iter().flat_map(|it| it.takes_out.clone()));
             }
         }
-        for (id, _) in edits {
-            done.edits.entry(id).or_default().push(path.clone());
+        for (id, position) in &edits {
+            // A step can hold both the agent's change of a file and an unsure one. They adjoin.
+            let made = steps.entry(id.clone()).or_insert_with(|| store.step(id));
+            let stays = |at: usize| {
+                let other = made.as_ref().and_then(|made| made.changes.get(at));
+                other.is_some_and(|it| it.path == change.path) && !edits.contains(&(id.clone(), at))
+            };
+            if !stays(position + 1) && !stays(position.wrapping_sub(1)) {
+                done.edits.entry(id.clone()).or_default().push(path.clone());
+            }
         }
         if change.is_of_file() || of_killed.contains(&*change.path) {
             done.paths.push(path);

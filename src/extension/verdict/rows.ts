@@ -9,7 +9,8 @@ const STATUS_TONES: Record<string, CardRow["tone"]> = {
   passing: "success",
 };
 
-export function outcomeRows({ status, heading, summary }: CardOutcome): CardRow[] {
+/** A card that an earlier release stored has no heading. */
+export function outcomeRows({ status, heading = status, summary }: CardOutcome): CardRow[] {
   return [
     { label: "Outcome", text: heading, tone: STATUS_TONES[status] },
     { label: "", text: summary },

@@ -1,6 +1,7 @@
 //! Follows a task's edits, git commands and checks in order, and builds its timeline.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -10,9 +11,9 @@ use super::files::{File, ORIGINAL, Version};
 use super::model::{ChangeKind, CodeChange, Place, ROOT, Run, State, StateId, Timeline};
 use crate::checks::{Check, CheckResult, Route};
 use crate::facts::bearing::checkout_of;
-use crate::facts::files::is_code;
+use crate::facts::files::{is_code, is_source};
 use crate::facts::shell_edits::UnnamedWrite;
-use crate::facts::snapshots::Revert;
+use crate::facts::snapshots::{Revert, StepEvents};
 use crate::facts::{AppliedEdit, Facts};
 use crate::records::changes::ChangedBy;
 use crate::session::paths::{is_scratch, is_within};
@@ -58,6 +59,10 @@ struct Builder<'a> {
     restored: HashMap<&'a str, Version>,
     /// The checkouts in which code was edited.
     checkouts: HashSet<&'a str>,
+    /// Where each step of the snapshot store was made.
+    steps: HashMap<&'a str, RangeInclusive<Place>>,
+    /// The files that an undo will take back to an earlier content.
+    undone: HashSet<&'a str>,
     away: Option<Away>,
     /// The branch that the work was last committed to.
     branch: Option<&'a str>,
@@ -71,6 +76,15 @@ impl Timeline {
         let mut builder = Builder::default();
         builder.timeline.states.push(State::default());
         builder.states_by_sum.insert(0, ROOT);
+        for (attempt, &(_, facts)) in attempts.iter().enumerate() {
+            for StepEvents { step, events } in &facts.steps {
+                let place = |event: &usize| Place { attempt, event: *event };
+                builder.steps.insert(step, place(events.start())..=place(events.end()));
+            }
+            builder
+                .undone
+                .extend(facts.reverts.iter().flat_map(|it| it.paths.keys()).map(|it| &**it));
+        }
         for (attempt, &(session, facts)) in attempts.iter().enumerate() {
             builder.timeline.cwd = session.header.cwd.clone().unwrap_or_default();
             for (event, _, happening) in happenings(session, facts) {
@@ -93,7 +107,9 @@ fn happenings<'a>(session: &Session, facts: &'a Facts) -> Vec<(usize, u16, Happe
     let edits = facts.edits.iter().chain(&facts.child_edits);
     all.extend(edits.map(|edit| (edit.event, edit.order, Happening::Edit(edit))));
     all.extend(facts.unnamed_writes.iter().map(|it| (it.event, it.order, Happening::Unnamed(it))));
-    all.extend(facts.reverts.iter().map(|revert| (revert.event, 0, Happening::Revert(revert))));
+    all.extend(
+        facts.reverts.iter().map(|revert| (revert.event, u16::MAX, Happening::Revert(revert))),
+    );
     all.extend(session.gaps.iter().map(|gap| (gap.event, 0, Happening::Gap(gap.kind))));
     all.extend(
         facts.checks.iter().map(|check| (check.event, check.order, Happening::Check(check))),
@@ -153,6 +169,9 @@ impl<'a> Builder<'a> {
         let Some(file) = self.files.get_mut(name) else { return };
         let share = |version| if version == ORIGINAL { 0 } else { digest((name, version)) };
         let before = share(file.now.version);
+        if self.undone.contains(name) {
+            file.remember(self.place);
+        }
         apply(file);
         if !name.starts_with('\0') || kind.is_work() {
             self.uncommitted.insert(name);
@@ -173,14 +192,23 @@ impl<'a> Builder<'a> {
 
     fn revert(&mut self, revert: &'a Revert) {
         let (attempt, unique) = (self.place.attempt, self.unique());
-        for path in &revert.paths {
+        for (path, steps) in &revert.paths {
+            let made = steps.iter().filter_map(|step| self.steps.get(&**step).cloned());
+            let made: Vec<RangeInclusive<Place>> = made.collect();
             self.change(path, ChangeKind::Edit, Some(path.as_str().into()), |file| {
                 match revert.by {
-                    ChangedBy::Restore => file.restore(unique),
+                    ChangedBy::Restore | ChangedBy::Redo => file.restore(unique),
                     ChangedBy::KeptRevert => file.revert(attempt + 1, unique),
+                    _ if revert.names_steps => file.undo(&made, unique),
                     _ => file.revert(attempt, unique),
                 }
             });
+            // Its edits may be on another branch, or it may have been made and deleted again.
+            let is_followed =
+                self.files.get(&**path).is_some_and(|it| it.is_code || it.now.version == ORIGINAL);
+            if revert.names_steps && !is_followed && is_source(path) {
+                self.disturb(UNNAMED, ChangeKind::Undo, None);
+            }
         }
     }
 

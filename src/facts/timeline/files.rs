@@ -1,7 +1,9 @@
 //! What became of each file: its version, and the edits that are still in it.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::Place;
 use crate::facts::AppliedEdit;
 use crate::session::Change;
 use crate::text::digest;
@@ -40,8 +42,10 @@ pub(super) struct File<'a> {
     pub now: Content<'a>,
     /// The version of the last commit, and how many of the edits it holds.
     committed: (Version, usize),
-    /// What a revert of ours took out.
-    reverted: Option<Content<'a>>,
+    /// What it held before each undo or revert of ours that stands.
+    reverted: Vec<Content<'a>>,
+    /// What it held before each change, if an undo will need that.
+    past: Vec<(Place, Content<'a>)>,
     pub is_code: bool,
 }
 
@@ -99,15 +103,40 @@ impl<'a> File<'a> {
 
     /// Takes out the edits of the attempts before `kept_from`.
     pub(super) fn revert(&mut self, kept_from: usize, unique: u64) {
-        self.reverted = Some(self.now.clone());
+        self.reverted.push(self.now.clone());
+        self.past.clear();
         self.now.edits.retain(|(attempt, ..)| *attempt >= kept_from);
         self.now.version = if self.now.edits.is_empty() { ORIGINAL } else { unique };
         self.committed = (ORIGINAL, 0);
     }
 
-    /// Undoes a revert. Edits since then stay.
+    pub(super) fn remember(&mut self, place: Place) {
+        self.past.push((place, self.now.clone()));
+    }
+
+    /// Takes out what was changed at these places. With none, some unknown part is gone.
+    pub(super) fn undo(&mut self, places: &[RangeInclusive<Place>], unique: u64) {
+        self.reverted.push(self.now.clone());
+        let is_undone = |place: &Place| places.iter().any(|it| it.contains(place));
+        let place_of = |&(attempt, edit, _): &(usize, &AppliedEdit, Version)| Place {
+            attempt,
+            event: edit.event,
+        };
+        self.now.edits.retain(|edit| !is_undone(&place_of(edit)));
+        let newest = self.now.edits.last().map(place_of);
+        match self.past.iter().find(|(place, _)| is_undone(place)) {
+            Some((place, earlier)) if newest < Some(*place) => self.now = earlier.clone(),
+            _ => {
+                let is_all_gone = self.now.edits.is_empty() && !places.is_empty();
+                self.now.version = if is_all_gone { ORIGINAL } else { unique };
+                self.past.clear();
+            }
+        }
+    }
+
+    /// Takes an undo or a revert back. Edits since then stay.
     pub(super) fn restore(&mut self, unique: u64) {
-        let Some(mut restored) = self.reverted.take() else { return };
+        let Some(mut restored) = self.reverted.pop() else { return self.disturb(unique) };
         let newest = restored.edits.last().map(|&(attempt, edit, _)| (attempt, edit.event));
         let since = self
             .now

@@ -58,6 +58,8 @@ pub(crate) enum ChangeKind {
     SubAgent,
     /// The user rewound the conversation, with or without the files.
     Rewind,
+    /// An undo of ours changed a file whose edits are not known.
+    Undo,
     /// Git brought in other commits' content.
     Git,
     /// The work was put in a stash.

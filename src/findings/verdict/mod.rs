@@ -76,7 +76,11 @@ impl<'a> Verdict<'a> {
         let mut outcome =
             Outcome::of(&sessions, timeline, &standing, ending::cut_of_task(&attempts))?;
         add_what_is_left(&attempts, &mut outcome);
-        let (checks, changes) = (last_runs(timeline, &standing), timeline.changes.clone());
+        let (checks, mut changes) = (last_runs(timeline, &standing), timeline.changes.clone());
+        for change in &mut changes {
+            let net = attempts.last().and_then(|it| it.facts.net_lines.get(&*change.path));
+            (change.added, change.removed) = net.copied().unwrap_or((change.added, change.removed));
+        }
         Ok(Self { checks, changes, outcome, findings, attempts })
     }
 

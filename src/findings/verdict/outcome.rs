@@ -198,6 +198,7 @@ impl Words<'_> {
                 sentence!("{} changed files that the session does not name", command()?)
             }
             (ChangeKind::Git, _) => sentence!("{} changed the files", command()?),
+            (ChangeKind::Undo, _) => "an undo".into(),
             (ChangeKind::Stash, _) => sentence!("{} put the work in a stash", command()?),
             (ChangeKind::SubAgent, _) => {
                 "the work of a sub-agent, whose calls are not in the session".into()
