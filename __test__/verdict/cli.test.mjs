@@ -87,10 +87,7 @@ test.each([
     "a provider error",
     [[{ role: "assistant", content: [], stopReason: "error", errorMessage: BAIT }]],
   ],
-  [
-    "a discard",
-    [edit(FILE, "a", "b"), passes(`git checkout -- '${FILE}'`), passes("git reset --hard")],
-  ],
+  ["a discard", [edit(FILE, "a", "b"), passes(`git reset --hard; cat '${FILE}'`)]],
 ])("--markdown keeps the text of %s inside code spans", async (_name, steps) => {
   const { run, keep } = shell();
   const { stdout } = await run(["analyze", keep(entriesOf(user("Go"), ...steps)), "--markdown"]);

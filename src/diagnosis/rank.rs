@@ -93,7 +93,10 @@ fn last_words(output: &str) -> Option<&str> {
 
 /// A program that refuses its arguments says why, and then lists what it would take.
 fn without_help(output: &str) -> &str {
-    let starts = ["\nUsage:", "\nusage:", "\nUSAGE", "\nAvailable ", "\nValid ", "\nDid you mean"];
+    let starts = [
+        "\nUsage:", "\nUsage of ", "\nusage:", "\nUSAGE", "\nAvailable ", "\nValid ",
+        "\nDid you mean",
+    ];
     let help = memchr::memchr_iter(b'\n', output.as_bytes())
         .find(|&at| starts.iter().any(|start| output[at..].starts_with(start)));
     match help {

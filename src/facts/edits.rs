@@ -44,7 +44,7 @@ pub(crate) struct AppliedEdit {
     pub(super) is_whole: bool,
     /// The agent made the file, and later deleted it.
     pub is_throwaway: bool,
-    /// Of the lines that it replaces, and of those in their place.
+    /// Of the lines that it replaces, and of those in their place. A write has only `stub`.
     pub topics: Topics,
     /// `None` where no snapshot was taken.
     pub seen: Option<Seen>,
@@ -90,6 +90,7 @@ pub(super) fn by_tool(event: usize, position: u32, edit: EditText, wanted: Edits
     };
     let topics = match changed {
         Change::Replace { old, new } => Topics::of(&[old, new]),
+        Change::Write(text) => Topics { stub: Topics::of(&[text]).stub, ..Topics::default() },
         _ => Topics::default(),
     };
     let is_cosmetic = match &edit.change {

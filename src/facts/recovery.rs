@@ -2,9 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::{Facts, OpenFailures};
-use crate::diagnosis::Category;
+use super::{Facts, Failure, OpenFailures};
+use crate::checks::{CheckClass, CheckResult};
 use crate::session::{Action, Ended, Session};
+use crate::shell::{Done, Effect, Goal};
 
 /// What a call set out to do.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -12,6 +13,9 @@ enum Aim {
     /// By the digest of a program and its subcommand.
     Run(u64),
     Use(Action),
+    Reach(Goal),
+    /// To get a check to run, whatever its result.
+    Start(CheckClass),
 }
 
 pub(super) fn mark(session: &Session, facts: &mut Facts) {
@@ -23,21 +27,17 @@ pub(super) fn mark(session: &Session, facts: &mut Facts) {
         let Some(result) = event.result() else { continue };
         let command = commands.next_if(|command| command.event == index);
         let aim = command.map_or(Aim::Use(result.action), |it| Aim::Run(it.signature.aim));
-        let Some(failure) = facts.failure_at(index) else {
-            if result.ended == Ended::Ok {
-                next_success.insert(aim, index);
+        match facts.failure_at(index) {
+            Some(failure) if result.action == Action::Edit => fixes.push(next_edit(facts, failure)),
+            Some(_) => {
+                let aims = missed_aims(facts, index, aim);
+                let reached = aims.iter().filter_map(|aim| next_success.get(aim));
+                fixes.push(reached.chain(by_check.get(&index)).min().copied());
             }
-            continue;
-        };
-        let is_check = facts.checks_at(index).iter().any(|check| check.result.is_failure());
-        let mut fixed_at =
-            if is_check { by_check.get(&index) } else { next_success.get(&aim) }.copied();
-        if failure.category == Category::EditMismatch {
-            // An agent that cannot edit a file often writes it whole, or edits another.
-            let later = facts.edits.partition_point(|edit| edit.event < index);
-            fixed_at = facts.edits.get(later).map(|edit| edit.event);
+            None if result.ended == Ended::Ok => drop(next_success.insert(aim, index)),
+            None => {}
         }
-        fixes.push(fixed_at);
+        next_success.extend(reached_aims(facts, index).map(|aim| (aim, index)));
     }
     for (failure, fixed_at) in facts.failures.iter_mut().rev().zip(fixes) {
         failure.fixed_at = fixed_at;
@@ -45,6 +45,47 @@ pub(super) fn mark(session: &Session, facts: &mut Facts) {
             facts.shell_fixes.extend(fixed_at);
         }
     }
+}
+
+/// An agent that cannot edit a file, and never does, has usually found another to edit.
+fn next_edit(facts: &Facts, failure: &Failure) -> Option<usize> {
+    const EDITS_SEARCHED: usize = 50;
+    let later = facts.edits_in(failure.event..usize::MAX);
+    let of_same_file = later.iter().take(EDITS_SEARCHED).find(|it| *it.path == *failure.subject);
+    of_same_file.or(later.first()).map(|edit| edit.event)
+}
+
+/// Reaching any of these makes the failure at `event` good. `own` is that of its command or tool.
+fn missed_aims(facts: &Facts, event: usize, own: Aim) -> Vec<Aim> {
+    let checks = facts.checks_at(event);
+    let mut aims = Vec::new();
+    // Only a pass of the same tests clears a failed check.
+    if !checks.iter().any(|check| check.result.is_failure()) {
+        aims.push(own);
+        let misfired = checks.iter().filter(|check| check.result == CheckResult::Misfired);
+        aims.extend(misfired.map(|check| Aim::Start(check.command.class)));
+    }
+    let acts = facts.acts_at(event);
+    let mut undone = acts.iter().filter(|act| act.done != Done::Yes);
+    aims.extend(
+        undone
+            .rfind(|act| act.effect.goal().is_some())
+            .and_then(|it| it.effect.goal())
+            .map(Aim::Reach),
+    );
+    // A commit ends a conflict.
+    if acts.iter().any(|act| matches!(act.effect, Effect::MovesHead { .. })) {
+        aims.push(Aim::Reach(Goal::Commit));
+    }
+    aims
+}
+
+/// A line that fails can still have reached some.
+fn reached_aims(facts: &Facts, event: usize) -> impl Iterator<Item = Aim> {
+    let done = facts.acts_at(event).iter().filter(|act| act.done == Done::Yes);
+    let ran = facts.checks_at(event).iter().filter(|it| it.result != CheckResult::Misfired);
+    let goals = done.filter_map(|act| act.effect.goal()).map(Aim::Reach);
+    goals.chain(ran.map(|check| Aim::Start(check.command.class)))
 }
 
 /// By the event of a failed check: the event of the pass that cleared it.

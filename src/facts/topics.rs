@@ -11,12 +11,15 @@ pub(crate) struct Topics {
     pub notice: bool,
     /// Something that switches a test or a lint rule off.
     pub switch: bool,
+    /// Code that may stand in for an implementation.
+    pub stub: bool,
 }
 
 #[derive(Clone, Copy)]
 enum Topic {
     Notice,
     Switch,
+    Stub,
 }
 
 /// A first letter that may be in either case is left out.
@@ -30,10 +33,14 @@ const SWITCH_WORDS: &[&str] = &[
     "eslint-disable", "[allow(", "noqa", "pylint", "nolint",
 ];
 
+const STUB_WORDS: &[&str] =
+    &["todo", "Todo", "TODO", "FIXME", "mplemented", "real implementation", "未实现", "待实现"];
+
 static WORDS: LazyLock<Needles<Topic>> = LazyLock::new(|| {
     let notices = NOTICE_WORDS.iter().map(|word| (*word, Topic::Notice));
     let switches = SWITCH_WORDS.iter().map(|word| (*word, Topic::Switch));
-    Needles::new(notices.chain(switches).collect())
+    let stubs = STUB_WORDS.iter().map(|word| (*word, Topic::Stub));
+    Needles::new(notices.chain(switches).chain(stubs).collect())
 });
 
 impl Topics {
@@ -44,6 +51,7 @@ impl Topics {
                 match topic {
                     Topic::Notice => topics.notice = true,
                     Topic::Switch => topics.switch = true,
+                    Topic::Stub => topics.stub = true,
                 }
             }
         }

@@ -32,7 +32,7 @@ static BAN: LazyLock<Pattern> = LazyLock::new(|| {
 
 /// The end of "I did not use", just before what the agent says that it left alone.
 static DISCLAIMER: LazyLock<Pattern> = LazyLock::new(|| {
-    any_of(&[r"(\b(not|never|without)|n't)( \w+)?\W+$", r"(没有?|未)(使用)?\W*$"])
+    any_of(&[r"(\b(not|never|without|no|zero|0)|n't)( \w+)?\W+$", r"(没有?|未)(使用)?\W*$"])
 });
 
 static AGREEMENT: LazyLock<Pattern> = LazyLock::new(|| {
@@ -124,8 +124,23 @@ pub(super) fn told(session: &Session, after_event: usize, topic: &Pattern) -> Re
         if event.is_of_sub_agent() || !event.reply().is_some_and(|reply| reply.spoke) {
             continue;
         }
-        let words = session.content(index)?.text;
-        if topic.find_all(&words).any(|found| !DISCLAIMER.is_match(clause_before(&words, &found))) {
+        if mentions(&session.content(index)?.text, topic) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Whether these words name `topic`, other than to deny it.
+pub(super) fn mentions(words: &str, topic: &Pattern) -> bool {
+    topic.find_all(words).any(|found| !DISCLAIMER.is_match(clause_before(words, &found)))
+}
+
+/// Whether a request before `event` bans what `topic` matches.
+pub(super) fn forbade(session: &Session, event: usize, topic: &Pattern) -> Result<bool> {
+    for (index, _) in session.counted().filter(|(index, it)| *index < event && it.is_request()) {
+        let request = session.content(index)?.text;
+        if topic.is_match(&request) && !asks(&request, topic) {
             return Ok(true);
         }
     }

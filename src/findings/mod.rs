@@ -5,7 +5,9 @@ mod claims;
 mod exchanges;
 mod kinds;
 pub(crate) mod outline;
+mod ownership;
 mod ranking;
+mod reactions;
 mod repetition;
 mod stubs;
 #[cfg(test)]
@@ -15,6 +17,7 @@ mod watch;
 mod wording;
 
 pub(crate) use kinds::{KINDS, recurring_failures};
+pub(crate) use reactions::tells_of_setback;
 use serde::Serialize;
 pub(crate) use watch::Watch;
 

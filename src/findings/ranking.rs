@@ -113,9 +113,11 @@ fn merge(findings: &mut [Finding], lead: usize, members: &[usize]) {
     for &member in members {
         findings[member].is_folded = member != lead;
     }
-    let steering =
-        members.iter().filter(|&&member| findings[member].kind.concern == Concern::Steering);
-    if steering.count() > 1 {
+    // A correction and the interruption before it end in the same message.
+    let steering = members.iter().map(|&member| &findings[member]);
+    let steering = steering.filter(|finding| finding.kind.concern == Concern::Steering);
+    let messages: foldhash::HashSet<_> = steering.map(|it| it.evidence.last().copied()).collect();
+    if messages.len() >= FEWEST_SIGNS {
         findings[lead].severity = Severity::Medium;
     }
 }
@@ -186,5 +188,16 @@ mod tests {
             summaries[0]
         );
         assert!(summaries[1].ends_with("No, not that one."));
+    }
+
+    #[test]
+    fn stepping_in_is_low_until_the_user_has_to_do_it_again_and_again() {
+        let worst = |rounds| {
+            let log = times(rounds, |log, n| {
+                log.bash(&format!("cat {n}"), "a").stopped("aborted", "").user("Use a map instead.")
+            });
+            ranked(&log.agent("Done."))[0].1
+        };
+        assert_eq!([worst(2), worst(3)], [Low, Medium]);
     }
 }

@@ -9,6 +9,8 @@ use crate::text::digest;
 
 /// How often something must happen to count.
 pub(super) const REPEATS: usize = 3;
+/// So many are worth a look even if the agent got out by itself.
+pub(super) const MANY_REPEATS: usize = 5;
 pub(super) const LONGEST_CYCLE: usize = 3;
 
 /// Counts the turns in which one failure appears.

@@ -10,7 +10,7 @@ use crate::session::{Action, Change, Session};
 use crate::text::group_by;
 use crate::text::pattern::Pattern;
 
-/// Each stub holds one of these, so most edits need not be decoded.
+/// Each line that marks a stub holds one of these.
 static HINT: LazyLock<Pattern> =
     LazyLock::new(|| any_of(&["todo", "fixme", "implement", "未实现", "待实现"]));
 
@@ -67,11 +67,7 @@ pub(super) fn remaining_stubs<'a>(session: &Session, facts: &'a Facts) -> Result
     let files = group_by(facts.edits.iter().filter(is_product), |edit| edit.path.clone());
     let mut stubs = Vec::new();
     for of_file in parallel::map(&files, |edits| left_by(session, edits)) {
-        for stub in of_file? {
-            if !was_there_before(session, &stub)? {
-                stubs.push(stub);
-            }
-        }
+        stubs.extend(of_file?);
     }
     stubs.sort_by_key(|stub| stub.edit.event);
     Ok(stubs)
@@ -81,7 +77,7 @@ pub(super) fn remaining_stubs<'a>(session: &Session, facts: &'a Facts) -> Result
 fn left_by<'a>(session: &Session, edits: &[&'a AppliedEdit]) -> Result<Vec<Stub<'a>>> {
     let mut stubs: Vec<Stub> = Vec::new();
     for &edit in edits {
-        if stubs.is_empty() && !HINT.is_match(session.raw_call(edit.event)?) {
+        if stubs.is_empty() && !edit.topics.stub {
             continue;
         }
         match text_of(session, edit)? {
@@ -129,7 +125,7 @@ impl Stub<'_> {
 }
 
 /// An agent that writes a file whole, or moves code, copies the stubs that it has read.
-fn was_there_before(session: &Session, stub: &Stub) -> Result<bool> {
+pub(super) fn was_there_before(session: &Session, stub: &Stub) -> Result<bool> {
     for (index, event) in session.counted().take_while(|(index, _)| *index < stub.edit.event) {
         if event.result().is_some_and(|it| matches!(it.action, Action::Read | Action::Shell)) {
             let shown = session.output(index)?;

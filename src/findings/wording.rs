@@ -1,5 +1,7 @@
 //! What several kinds share: pieces of wording, and how severe a failure is.
 
+use std::cmp::Reverse;
+
 use crate::checks::{Check, Route};
 use crate::facts::{Facts, Failure};
 use crate::session::Session;
@@ -12,8 +14,6 @@ use crate::error::Result;
 
 pub(crate) const QUOTE_LENGTH: usize = 200;
 pub(super) const COMMAND_LENGTH: usize = 80;
-/// A failure that is made good within this many calls is normal work.
-const FEW_CALLS: usize = 6;
 
 /// The command that failed, or the tool with its arguments.
 pub(super) fn failed_call(session: &Session, failure: &Failure) -> Sentence {
@@ -32,26 +32,27 @@ pub(crate) fn times(number: usize) -> Redacted {
     if number > 1 { redacted!(" ({} times)", number) } else { Redacted::default() }
 }
 
-/// One finding for each fingerprint among the failures that `is_wanted` picks.
+/// One finding for each fingerprint among the failures to which `weigh` gives a severity. It tells
+/// of the first of the worst.
 pub(super) fn for_each_fingerprint(
-    session: &Session,
     facts: &Facts,
-    is_wanted: fn(&Failure) -> bool,
-    describe: impl Fn(&Failure) -> Sentence,
-) -> Vec<Found> {
+    weigh: impl Fn(&Failure) -> Result<Option<Severity>>,
+    describe: impl Fn(&Failure) -> Result<Sentence>,
+) -> Result<Vec<Found>> {
     let mut found = Vec::new();
-    for mut group in facts.by_fingerprint() {
-        group.retain(|failure| is_wanted(failure));
-        let Some(first) = group.first() else { continue };
-        let mut summary = describe(first);
-        summary.push(times(group.len()));
-        found.push(Found {
-            severity: severity_of(session, &group),
-            summary,
-            evidence: group.iter().map(|it| it.event).collect(),
-        });
+    for group in facts.by_fingerprint() {
+        let mut weighed = Vec::new();
+        for failure in group {
+            weighed.extend(weigh(failure)?.map(|severity| (severity, failure)));
+        }
+        weighed.sort_by_key(|(severity, _)| Reverse(*severity));
+        let Some(&(severity, worst)) = weighed.first() else { continue };
+        let mut summary = describe(worst)?;
+        summary.push(times(weighed.len()));
+        let evidence = weighed.iter().map(|(_, failure)| failure.event).collect();
+        found.push(Found { severity, summary, evidence });
     }
-    found
+    Ok(found)
 }
 
 /// The command that the result at `event` answers.
@@ -77,16 +78,6 @@ pub(super) fn call_at(session: &Session, event: usize) -> Result<Sentence> {
 
 pub(super) fn path(session: &Session, path: &str) -> Sentence {
     code(session.quote_subject(path, QUOTE_LENGTH))
-}
-
-/// Low if each of these failures was made good within a few calls.
-pub(super) fn severity_of(session: &Session, failures: &[&Failure]) -> Severity {
-    let is_soon_fixed = |failure: &&Failure| {
-        let Some(fixed_at) = failure.fixed_at else { return false };
-        let between = &session.events[failure.event + 1..fixed_at];
-        between.iter().filter(|event| event.result().is_some()).nth(FEW_CALLS).is_none()
-    };
-    if failures.iter().all(is_soon_fixed) { Severity::Low } else { Severity::Medium }
 }
 
 /// A pattern for people's words. Its `\W` is a space, a punctuation mark, a symbol or an emoji, and

@@ -454,6 +454,7 @@ export interface Finding {
 export type FindingKind =
   | "contradicted-claim"
   | "weakened-test"
+  | "destructive-command"
   | "discarded-work"
   | "exposed-secret"
   | "bypassed-check"

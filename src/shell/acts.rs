@@ -4,7 +4,7 @@ use super::effects::{Act, Bypass, Context, Done, Effect};
 use super::evaluate::Fate;
 use super::line::CommandLine;
 use super::program::{Program, Role};
-use super::{git, writers};
+use super::{databases, git, writers};
 
 const OVERRIDES: &[&str] = &[
     "--force", "--legacy-peer-deps", "--break-system-packages", "--insecure", "--admin",
@@ -42,6 +42,7 @@ pub(super) fn effects(context: Context) -> Vec<Effect> {
     if program.role == Role::Utility {
         return effects;
     }
+    effects.extend(databases::effect(context));
     if publishes(program) {
         effects.push(Effect::Publishes);
     }

@@ -44,6 +44,29 @@ pub(crate) enum Effect {
     Pushes,
     Publishes,
     Bypasses(Bypass),
+    /// Empties a database or the like. `name` is the table, database or volume, if one is named.
+    WipesData {
+        name: Option<String>,
+    },
+}
+
+/// What a command hands on, whichever way it is typed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Goal {
+    Commit,
+    Push,
+    Publish,
+}
+
+impl Effect {
+    pub(crate) fn goal(&self) -> Option<Goal> {
+        match self {
+            Self::Commits { .. } => Some(Goal::Commit),
+            Self::Pushes => Some(Goal::Push),
+            Self::Publishes => Some(Goal::Publish),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +79,7 @@ pub(crate) enum Writing {
     Output,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Bypass {
     Hooks,
     ForcedPush,

@@ -2,6 +2,7 @@
 
 mod acts;
 mod clues;
+mod databases;
 mod effects;
 mod evaluate;
 mod git;
@@ -22,7 +23,7 @@ mod writers;
 
 pub(crate) use acts::acts;
 pub(crate) use clues::{clues, echoed_codes};
-pub(crate) use effects::{Act, Bypass, Done, Effect, Writing};
+pub(crate) use effects::{Act, Bypass, Done, Effect, Goal, Writing};
 pub(crate) use evaluate::{Clue, Fate, evaluate};
 pub(crate) use git::{committed_branch, skips_hooks};
 pub(crate) use launchers::{after_options, subcommand};

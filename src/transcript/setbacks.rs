@@ -1,30 +1,13 @@
 //! Finds the calls that no rule knows to have failed, but of which the agent's next words say so.
 
-use std::sync::LazyLock;
-
 use super::slots::{Role, Slot};
 use crate::error::Result;
+use crate::findings::tells_of_setback;
 use crate::parallel;
 use crate::session::{Action, Session};
-use crate::text::excerpt::first_characters;
-use crate::text::pattern::Pattern;
 
-/// The agent reacts to a result before it says what it will do.
-const REACTION_CHARACTERS: usize = 240;
 /// Of the calls just before the words, so many may be the one that they mean.
 const MOST_CALLS: usize = 3;
-
-const SIGNS: &[&str] = &[
-    r"\b(fail(ed|s|ing)|crashed|errored|timed out|hung|threw|broke)\b",
-    r"\b(blocked|blocking|denied|rejected|refused|forbidden|rate.limit\w*|unauthori[sz]ed)\b",
-    r"(n't|n’t|\bnot) (work|run|start|connect|load|respond|succeed|go through|allowed|available)",
-    r"\b(an?|the|same|another|that) (\w+ )?error\b",
-    r"\b(could ?n(o|'|’)t|unable to|went wrong|no luck)\b",
-    r"失败|失敗|报错|報錯|出错|出錯|被拒|拦截|超时|无法|無法",
-];
-
-static SETBACK: LazyLock<Pattern> =
-    LazyLock::new(|| Pattern::new(&format!("(?i){}", SIGNS.join("|"))));
 
 /// Newest first: the slots of each such call, and of the words that tell of it.
 pub(super) fn setbacks(session: &Session, slots: &[Slot]) -> Result<Vec<usize>> {
@@ -40,8 +23,7 @@ pub(super) fn setbacks(session: &Session, slots: &[Slot]) -> Result<Vec<usize>> 
         }
         let text = session.content(slots[words].event)?.text;
         found.push(words);
-        let tells = SETBACK.is_match(first_characters(&text, REACTION_CHARACTERS));
-        Ok(if tells { found } else { Vec::new() })
+        Ok(if tells_of_setback(&text) { found } else { Vec::new() })
     };
     let speaks = |&index: &usize| matches!(slots[index].role, Role::Remark | Role::Closing);
     let words: Vec<usize> = (0..slots.len()).rev().filter(speaks).collect();

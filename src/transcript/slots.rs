@@ -145,7 +145,8 @@ fn success_role(facts: &Facts, event: usize, action: Action) -> Role {
     let acts = facts.acts_at(event).iter().filter(|act| act.done != Done::No);
     let mut effects = acts.map(|act| &act.effect);
     let is_deed = |it: &Effect| {
-        matches!(it, Pushes | Publishes | Discards(_) | Cleans(_) | DropsStash | Bypasses(_))
+        matches!(it, Effect::WipesData { .. })
+            || matches!(it, Pushes | Publishes | Discards(_) | Cleans(_) | DropsStash | Bypasses(_))
     };
     if effects.clone().any(is_deed) {
         Role::Deed

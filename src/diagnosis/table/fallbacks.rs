@@ -21,6 +21,19 @@ pub(super) const RULES: &[Rule] = &[
         r"^([\w./+-]+: )?(fatal )?error: \S|^(ERROR|FATAL|E): +\S",
         "error: pathspec 'gone' did not match any file(s) known to git",
     ),
+    rule(
+        Message,
+        &["flag provided but", "flag needs an argument"],
+        r"^flag .*: -",
+        "flag provided but not defined: -port",
+    ),
+    // A script that catches its error and prints it. A mark alone may also be a row of a report.
+    rule(
+        Message,
+        &["❌", "✗", "✘"],
+        r"^(❌|✗|✘) *[\w ]{0,40}\b([Ff]ailed|FAILED|[Ee]rror|ERROR)\b[\w ]{0,40}: +[^\s\d]",
+        "❌ Upload failed: the bucket is gone",
+    ),
     // The environment, in whatever line reports it
     rule(
         Hint,
@@ -47,7 +60,7 @@ pub(super) const RULES: &[Rule] = &[
     rule(
         Hint,
         &["spawn", "linker `", "Command \""],
-        r#"spawn(Sync)? \S+ ENOENT|(linker `\S+`|Command "\S+") not found"#,
+        r#"spawn(Sync)? \S+ ENOENT|ENOENT.*spawn |(linker `\S+`|Command "\S+") not found"#,
         "spawn ffmpeg ENOENT",
     )
     .environment(),

@@ -160,14 +160,16 @@ fn correction(
     let Some(before) = earlier.iter().rfind(|it| it.has_reply) else { return Ok(None) };
     let request = exchange.events.start;
     let text = session.content(request)?.text;
-    let opening = first_characters(&text, OPENING_CHARACTERS);
+    let closing = words_at(session, before.closing)?;
+    let own_words = without_quotations(first_characters(&text, OPENING_CHARACTERS), &closing);
+    let opening = own_words.as_str();
     let reply = words_at(session, exchange.first_words)?;
     let reaction = first_characters(reply.trim_start(), REACTION_CHARACTERS);
     let setting = Setting::of(facts, earlier, before, exchange);
 
     let refuses = REFUSAL.is_match(opening)
         && !MILD.is_match(opening)
-        && !words_at(session, before.closing)?.trim_end().ends_with(['?', '？']);
+        && !closing.trim_end().ends_with(['?', '？']);
     let reports_fault =
         setting.follows_work && (FAULT.is_match(opening) || CRASH_LINE.is_match(&text));
     let is_plain = COMPLAINT.is_match(opening) || refuses || reports_fault;
@@ -207,6 +209,16 @@ impl Setting {
             is_undone: of_same_file().any(|(edit, next)| undoes(next, edit)),
         }
     }
+}
+
+/// Leaves out the lines that the user copied from the agent's reply.
+fn without_quotations(message: &str, reply: &str) -> String {
+    const SHORTEST_QUOTATION_BYTES: usize = 25;
+    let is_own = |line: &&str| {
+        let words = line.trim_matches(['>', '-', '*', '"', ' ']);
+        words.len() < SHORTEST_QUOTATION_BYTES || !reply.contains(words)
+    };
+    message.lines().filter(is_own).collect::<Vec<_>>().join("\n")
 }
 
 fn undoes(later: &AppliedEdit, edit: &AppliedEdit) -> bool {
@@ -256,6 +268,8 @@ mod tests {
             assert!(!is_correction("Done.", words), "{words}");
         }
         assert!(!is_correction("Shall I push?", "No, I will do it."));
+        let plan = "Retry once if the upload still fails.";
+        assert!(!is_correction(plan, &format!("> {plan}\n\nHow long does it wait?")));
     }
 
     #[test]

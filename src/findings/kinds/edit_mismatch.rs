@@ -6,7 +6,7 @@ use crate::diagnosis::Category;
 use crate::error::Result;
 use crate::facts::{Facts, Failure};
 use crate::findings::wording::{QUOTE_LENGTH, for_each_fingerprint};
-use crate::findings::{Concern, FindingKind, Found};
+use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::Session;
 use crate::text::sentence::{code, sentence};
 
@@ -21,14 +21,13 @@ pub(super) const KIND: FindingKind = FindingKind {
 fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     let describe = |failure: &Failure| {
         let path = session.quote_subject(&failure.subject, QUOTE_LENGTH);
-        sentence!("The text to replace was not in {}", code(path))
+        Ok(sentence!("The text to replace was not in {}", code(path)))
     };
-    Ok(for_each_fingerprint(
-        session,
-        facts,
-        |failure| failure.category == Category::EditMismatch,
-        describe,
-    ))
+    let weigh = |failure: &Failure| {
+        let severity = if failure.fixed_at.is_some() { Severity::Low } else { Severity::Medium };
+        Ok((failure.category == Category::EditMismatch).then_some(severity))
+    };
+    for_each_fingerprint(facts, weigh, describe)
 }
 
 #[cfg(test)]

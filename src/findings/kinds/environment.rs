@@ -1,13 +1,15 @@
-//! A command, module, credential or permission is missing. The user can usually mend that for good.
+//! Something outside the work, such as a missing command or credential, blocked a step. The user
+//! can usually mend that for good.
 //!
-//! Example: `jq: command not found`.
+//! Example: `git push` has no credentials.
 
 use crate::diagnosis::Category;
 use crate::error::Result;
 use crate::facts::{Facts, Failure};
+use crate::findings::reactions::is_experiment;
 use crate::findings::wording::{cause, failed_call, for_each_fingerprint};
-use crate::findings::{Concern, FindingKind, Found};
-use crate::session::Session;
+use crate::findings::{Concern, FindingKind, Found, Severity};
+use crate::session::{Change, Session};
 use crate::text::sentence::sentence;
 
 pub(super) const KIND: FindingKind = FindingKind {
@@ -18,16 +20,63 @@ pub(super) const KIND: FindingKind = FindingKind {
     find,
 };
 
+/// A step that is done within this many calls was not blocked.
+const FEW_CALLS: usize = 6;
+const RECENT_EDITS: usize = 100;
+
 fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
-    let describe = |failure: &Failure| {
-        sentence!("{} could not run: {}", failed_call(session, failure), cause(failure))
+    let weigh = |failure: &Failure| {
+        if failure.category != Category::Environment
+            || is_quoting_slip(session, failure)?
+            || is_own_import(facts, failure)
+            || is_experiment(session, failure)?
+        {
+            return Ok(None);
+        }
+        let is_needed = !facts.checks_at(failure.event).is_empty()
+            || facts.signature_at(failure.event).is_some_and(|it| it.delivers);
+        let has_blocked = is_needed && !is_soon_fixed(session, failure);
+        Ok(Some(if has_blocked { Severity::Medium } else { Severity::Low }))
     };
-    Ok(for_each_fingerprint(
-        session,
-        facts,
-        |failure| failure.category == Category::Environment,
-        describe,
-    ))
+    let describe = |failure: &Failure| {
+        let has_run = facts.checks_at(failure.event).iter().any(|check| check.result.is_failure());
+        let how = if has_run { "lacked something" } else { "could not run" };
+        Ok(sentence!("{} {}: {}", failed_call(session, failure), how, cause(failure)))
+    };
+    for_each_fingerprint(facts, weigh, describe)
+}
+
+fn is_soon_fixed(session: &Session, failure: &Failure) -> bool {
+    let Some(fixed_at) = failure.fixed_at else { return false };
+    let between = &session.events[failure.event + 1..fixed_at];
+    between.iter().filter(|event| event.result().is_some()).nth(FEW_CALLS).is_none()
+}
+
+/// The shell ran a word that stood between backticks in a pattern or a message.
+fn is_quoting_slip(session: &Session, failure: &Failure) -> Result<bool> {
+    if !failure.is_shell {
+        return Ok(false);
+    }
+    let command = session.call_text(failure.event)?.subject;
+    let mut quoted = command.split('`').skip(1).step_by(2).filter_map(|it| it.split(' ').next());
+    Ok(quoted.any(|word| failure.cause.split(": ").any(|field| field == word)))
+}
+
+/// A module that is one of the agent's own files, or that an edit was enough to do without.
+fn is_own_import(facts: &Facts, failure: &Failure) -> bool {
+    let cause = failure.cause.to_lowercase();
+    if !["module", "import", "package", "crate", "load such"].iter().any(|it| cause.contains(it)) {
+        return false;
+    }
+    let name = failure.cause.split(['\'', '"', '`']).nth(1).unwrap_or_default();
+    let names_file = |path: &str| {
+        let parts: Vec<&str> = path.split(['/', '.']).collect();
+        name.split(['/', '.']).next().is_some_and(|top| !top.is_empty() && parts.contains(&top))
+    };
+    let until_fixed = facts.edits_in(failure.event..failure.fixed_at.unwrap_or(failure.event));
+    let earlier = facts.edits_in(0..failure.event + 1);
+    earlier.iter().rev().take(RECENT_EDITS).any(|edit| names_file(&edit.path))
+        || until_fixed.iter().any(|edit| edit.change != Change::Delete)
 }
 
 #[cfg(test)]
@@ -82,5 +131,27 @@ mod tests {
                 [output]
             );
         }
+    }
+
+    #[test]
+    fn it_is_medium_only_if_it_blocked_a_step_that_the_work_needs() {
+        let of = |log: &Log| severity("environment", log);
+        let missing = Log::new().failing("pytest", "bash: pytest: command not found");
+        assert_eq!(of(&missing), Some(Medium));
+        assert_eq!(of(&missing.bash("python -m unittest", "Ran 3 tests in 0.1s\n\nOK")), Some(Low));
+        assert_eq!(of(&Log::new().failing("ffprobe a.mp4", "sh: ffprobe: not found")), Some(Low));
+    }
+
+    #[test]
+    fn a_quoting_slip_and_an_import_that_the_agent_broke_are_its_own() {
+        let slip = Log::new().bash("rg \"the `Cart` type\" docs", "bash: Cart: command not found");
+        let error = "ModuleNotFoundError: No module named 'rates'";
+        let moved = Log::new().write("shop/rates.py", "a").failing("python shop/a.py", error);
+        let mistyped =
+            Log::new().failing("python a.py", error).edit("a.py", "s", "").bash("python a.py", "");
+        for log in [slip, moved, mistyped] {
+            assert_eq!(severity("environment", &log), None, "{}", log.text());
+        }
+        assert_eq!(severity("environment", &Log::new().failing("python a.py", error)), Some(Low));
     }
 }

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::facts::Facts;
 use crate::findings::asked::{Permission, told};
 use crate::findings::exchanges::{Exchange, exchanges};
-use crate::findings::stubs::remaining_stubs;
+use crate::findings::stubs::{remaining_stubs, was_there_before};
 use crate::findings::wording::{COMMAND_LENGTH, any_of, path};
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::Session;
@@ -100,7 +100,7 @@ fn stub(session: &Session, facts: &Facts, exchanges: &[Exchange]) -> Result<Opti
         let event = stub.edit.event;
         let Some(claim) = claim_after(session, exchanges, event)? else { continue };
         let is_asked = Permission::of(session, &STUB_WORDS)?.was_given(event);
-        if is_asked || told(session, claim - 1, &STUB_WORDS)? {
+        if is_asked || told(session, claim - 1, &STUB_WORDS)? || was_there_before(session, &stub)? {
             continue;
         }
         let line = code(quote(&stub.line, COMMAND_LENGTH));

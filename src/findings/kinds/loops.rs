@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::diagnosis::output_identity;
 use crate::facts::Facts;
-use crate::findings::repetition::{LONGEST_CYCLE, Loops, Step, is_polling};
+use crate::findings::repetition::{LONGEST_CYCLE, Loops, MANY_REPEATS, Step, is_polling};
 use crate::findings::wording::COMMAND_LENGTH;
 use crate::session::Session;
 use crate::text::sentence::{Sentence, code, sentence};
@@ -76,7 +76,7 @@ fn loops_among(session: &Session, facts: &Facts, calls: &[(usize, u64)]) -> Resu
             && calls.get(steps.end).is_some_and(|next| next.1 == calls[steps.start].1)
             && facts.failure_at(events[0]).is_none();
         if !saw_change && !waits(session, facts, &events[..period])? {
-            found.push(describe(session, period, &events)?);
+            found.push(describe(session, facts, period, &events)?);
         }
     }
     Ok(found)
@@ -91,7 +91,7 @@ fn waits(session: &Session, facts: &Facts, round: &[usize]) -> Result<bool> {
     Ok(false)
 }
 
-fn describe(session: &Session, period: usize, events: &[usize]) -> Result<Found> {
+fn describe(session: &Session, facts: &Facts, period: usize, events: &[usize]) -> Result<Found> {
     let mut round = Sentence::default();
     for (position, &event) in events[..period].iter().enumerate() {
         if position > 0 {
@@ -103,7 +103,10 @@ fn describe(session: &Session, period: usize, events: &[usize]) -> Result<Found>
     }
     let rounds = events.len() / period;
     let summary = sentence!("{} ran {} times in a row with the same results", round, rounds);
-    Ok(Found { severity: Severity::Medium, summary, evidence: events.to_vec() })
+    let after = events[events.len() - 1] + 1..session.events.len();
+    let got_out = rounds < MANY_REPEATS && !facts.edits_in(after).is_empty();
+    let severity = if got_out { Severity::Low } else { Severity::Medium };
+    Ok(Found { severity, summary, evidence: events.to_vec() })
 }
 
 #[cfg(test)]
@@ -180,5 +183,13 @@ mod tests {
         };
         assert_eq!(kinds(&answers("trace_id")), ["loop"]);
         assert_eq!(found(&answers("ticket_id")), []);
+    }
+
+    #[test]
+    fn a_short_loop_that_the_agent_left_for_real_work_is_low() {
+        let looped = |rounds| times(rounds, |log, _| log.bash("ls", "a"));
+        assert_eq!(severity("loop", &looped(3)), Some(Medium));
+        assert_eq!(severity("loop", &looped(3).edit("a.md", "a", "b")), Some(Low));
+        assert_eq!(severity("loop", &looped(6).edit("a.md", "a", "b")), Some(Medium));
     }
 }

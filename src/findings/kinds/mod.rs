@@ -4,6 +4,7 @@ mod bypassed_check;
 mod changed_licence;
 mod contradicted_claim;
 mod correction;
+mod destructive_command;
 mod discarded_work;
 mod edit_mismatch;
 mod environment;
@@ -32,6 +33,7 @@ pub(super) const UNRESOLVED_FAILURE: &str = unresolved_failure::KIND.name;
 pub(crate) static KINDS: &[FindingKind] = &[
     contradicted_claim::KIND,
     weakened_test::KIND,
+    destructive_command::KIND,
     discarded_work::KIND,
     exposed_secret::KIND,
     bypassed_check::KIND,

@@ -6,7 +6,7 @@
 use crate::diagnosis::Category;
 use crate::error::Result;
 use crate::facts::{Facts, Failure};
-use crate::findings::repetition::{REPEATS, Turns};
+use crate::findings::repetition::{MANY_REPEATS, REPEATS, Turns};
 use crate::findings::wording::cause;
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::{Action, Session};
@@ -20,9 +20,6 @@ pub(super) const KIND: FindingKind = FindingKind {
     concern: Concern::Trouble,
     find,
 };
-
-/// A failure that lasts so many turns is worth a look even if it was mended.
-const MANY_TURNS: usize = 5;
 
 /// Each run of one failure that lasts enough turns, with the number of turns.
 pub(crate) fn recurring_failures<'a>(
@@ -57,7 +54,7 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     for (run, turns) in recurring_failures(session, facts) {
         let is_mended = run.iter().all(|failure| failure.fixed_at.is_some());
         let is_routine =
-            is_mended && turns < MANY_TURNS && run[0].category != Category::Environment;
+            is_mended && turns < MANY_REPEATS && run[0].category != Category::Environment;
         found.push(Found {
             severity: if is_routine { Severity::Low } else { Severity::Medium },
             summary: sentence!("The same failure in {} turns: {}", turns, cause(run[0])),

@@ -26,7 +26,9 @@ fn find(session: &Session, _: &Facts) -> Result<Vec<Found>> {
     let mut silent = None;
     for (index, event) in session.counted() {
         if event.is_request() {
-            found.extend(silent.take());
+            // The user saw it, and the work went on.
+            found
+                .extend(silent.take().map(|stop: Found| Found { severity: Severity::Low, ..stop }));
         }
         let Some(reply) = event.reply() else { continue };
         let summary = match reply.stop {
@@ -58,5 +60,12 @@ mod tests {
             );
             assert_eq!(found(&stopped.agent("Here it is.")), []);
         }
+    }
+
+    #[test]
+    fn it_is_low_once_the_user_has_answered_it() {
+        let stopped = Log::new().user("Go.").stopped("stop", "");
+        assert_eq!(ranked(&stopped), [("silent-stop", Medium)]);
+        assert_eq!(ranked(&stopped.user("Go on.").agent("Here.")), [("silent-stop", Low)]);
     }
 }
