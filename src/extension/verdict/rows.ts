@@ -9,8 +9,10 @@ const STATUS_TONES: Record<string, CardRow["tone"]> = {
   passing: "success",
 };
 
-/** A card that an earlier release stored has no heading. */
-export function outcomeRows({ status, heading = status, summary }: CardOutcome): CardRow[] {
+/** The reset card has no heading, and neither has a card that an earlier release stored. */
+type ShownOutcome = Omit<CardOutcome, "heading"> & { heading?: string };
+
+export function outcomeRows({ status, heading = status, summary }: ShownOutcome): CardRow[] {
   return [
     { label: "Outcome", text: heading, tone: STATUS_TONES[status] },
     { label: "", text: summary },
