@@ -132,8 +132,8 @@ test("the hook exits with 0 on any fault of its own, and says why", async () => 
   for (const [input, args, why] of [
     [stop("/no/such/file.jsonl"), [], "does not exist"],
     [stop(null), [], "no transcript_path"],
-    ["{oops", [], "not a Stop hook's JSON"],
-    ["", [], "not a Stop hook's JSON"],
+    ["{oops", [], "not a hook's JSON"],
+    ["", [], "not a hook's JSON"],
     [stop("a.jsonl"), ["--gaurd"], "--gaurd"],
   ]) {
     expect(await hook(input, ...args)).toMatchObject({

@@ -47,13 +47,21 @@ describe.skipIf(!PREBUILT.includes(PLATFORM))("a release", () => {
     const root = join(consumer.cwd, "node_modules", "pi-debrief");
     await user.expectVerdictAndRevert([root]);
     const isSourceOrManual = (file) =>
-      /^src\/(extension|node)\/.*\.[cm]?[jt]s$|^(docs\/[\w-]+|[A-Z]+(\.zh-CN)?)\.md$/.test(file);
+      /^src\/(extension|mod|node)\/.*\.[cm]?[jt]s$|^(docs\/[\w-]+|[A-Z]+(\.zh-CN)?)\.md$/.test(
+        file,
+      );
     expect(
       filesIn(root)
         .filter((file) => !isSourceOrManual(file))
         .sort(),
     ).toEqual(
       [
+        ".claude-plugin/marketplace.json",
+        ".claude-plugin/plugin.json",
+        ".codex-plugin/plugin.json",
+        "hooks/codex.json",
+        "hooks/hooks.json",
+        "hooks/mod.json",
         "LICENSE",
         "THIRD-PARTY-LICENSES.txt",
         "docs/images/page.png",

@@ -16,7 +16,7 @@ export function git(cwd, ...args) {
 export function hostedRepository(host) {
   const repository = join(host, "owner", "pi-debrief");
   const isIgnored = (path) =>
-    /^(\.git|node_modules|target|dist|[^/\\]*\.node)$/.test(relative(PACKAGE, path));
+    /^(\.git|(.*[/\\])?node_modules|target|dist|[^/\\]*\.node)$/.test(relative(PACKAGE, path));
   cpSync(PACKAGE, repository, { recursive: true, filter: (path) => !isIgnored(path) });
   git(repository, "init", "--quiet", "--initial-branch=main");
   commitAll(repository);

@@ -7,7 +7,7 @@ import { piCommand } from "./pi.mjs";
 
 export const hasTmux = spawnSync("tmux", ["-V"]).status === 0;
 
-/** Starts Pi in a terminal of the given size, and resolves once it takes input. */
+/** Starts Pi, or another `command`, in a terminal of the given size, and resolves once it takes input. */
 export async function startTui({
   sandbox,
   columns = 80,
@@ -34,7 +34,7 @@ export async function startTui({
     `${rows}`,
     "-c",
     sandbox.cwd,
-    ...piCommand(options),
+    ...(options.command ?? piCommand(options)),
   );
 
   const screen = () => tmux("capture-pane", "-p").trimEnd();

@@ -2,19 +2,19 @@
 // tree of each given size. `--against` also runs another checkout, in turn with this one.
 //   node bench/in-pi/snapshots.mjs [--against FOLDER] [FILES…]
 import { execFileSync } from "node:child_process";
-import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { loadavg } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { createSandbox, startMockModel, startPi } from "../../scripts/demo/harness.mjs";
+import { fill } from "../repository.mjs";
 
 /** @typedef {import("../../scripts/demo/harness.mjs").Reply} Reply */
 
 const ROUNDS = 3;
 const CALLS = 7;
-const FILES_PER_FOLDER = 20;
 /** A model never answers at once, and files that were just written cost more to check. */
 const THINKING_MS = 100;
 const PACKAGE = fileURLToPath(new URL("../..", import.meta.url));
@@ -40,23 +40,6 @@ const TOOLS = {
 const HOOK = `const [loader, options, method, argument] = process.argv.slice(1);
 const recorder = new (require(loader).loadAddon().WorkspaceRecorder)(JSON.parse(options));
 recorder[method](JSON.parse(argument)).then(({ Err }) => { if (Err) throw Error(Err.why); });`;
-
-/** @param {string} cwd @param {number} files */
-function fill(cwd, files) {
-  for (let n = 0; n < files; n++) {
-    const number = Math.floor(n / FILES_PER_FOLDER);
-    const folder = join(cwd, `pkg${Math.floor(number / FILES_PER_FOLDER)}`, `mod${number}`);
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, `file${n}.js`), `export const value${n} = ${n};\n`.repeat(100));
-  }
-  const settings = ["user.name=bench", "user.email=bench@example.invalid", "gc.auto=0"];
-  for (const args of [["init"], ["add", "-A"], ["commit", "-m", "start"]]) {
-    execFileSync("git", [...settings.flatMap((it) => ["-c", it]), ...args], {
-      cwd,
-      stdio: "ignore",
-    });
-  }
-}
 
 /** @param {number[]} times */
 const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1] ?? 0;

@@ -1,36 +1,63 @@
 //! `pi-debrief hook`. Exit code 2 would block the agent, so `cli::run` makes every ending a 0.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal, Read, Seek};
+use std::path::Path;
+use std::process::{Command, Stdio};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde_json::Value;
 
 use super::error::{CommandError, CommandResult};
 use super::terminal;
 use crate::cancel::Cancel;
-use crate::engine::hook::{self, HookInput};
+use crate::engine::hooks::{self, HookOptions, HookResult};
 
-const MOST_INPUT_BYTES: u64 = 16 << 20;
+/// An edit's hook is sent the whole file, before and after.
+const MOST_INPUT_BYTES: u64 = 64 << 20;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// Send the agent back once after a contradicted claim or a weakened test
     #[arg(long)]
     guard: bool,
+    /// When this process started, in Unix milliseconds. The launcher adds it
+    #[arg(long, hide = true)]
+    fired_at: Option<i64>,
+    #[arg(long, hide = true)]
+    detached: bool,
 }
 
-pub(crate) fn run(arguments: &Arguments, cancel: &Cancel) -> CommandResult {
+pub(crate) fn run(arguments: &Arguments, package_dir: &Path, cancel: &Cancel) -> CommandResult {
     if io::stdin().is_terminal() {
         return Err(CommandError::Usage(
-            "An agent runs this command as its Stop hook, with JSON on stdin.".to_owned(),
+            "An agent runs this command as a hook, with JSON on stdin.".to_owned(),
         ));
     }
     let text =
         DecodeReaderBytesBuilder::new().strip_bom(true).build(io::stdin().take(MOST_INPUT_BYTES));
-    let input: HookInput = serde_json::from_reader(io::BufReader::new(text)).map_err(|error| {
-        CommandError::Failed(format!("Stdin is not a Stop hook's JSON: {error}."))
-    })?;
-    match hook::answer(input, arguments.guard, cancel)? {
-        Some(answer) => terminal::print_json(&answer),
-        None => Ok(()),
+    let input: Value =
+        serde_json::from_reader(io::BufReader::new(text)).map_err(hooks::not_a_hooks)?;
+    let options = HookOptions {
+        is_guard: arguments.guard,
+        fired_at: arguments.fired_at.unwrap_or_else(|| jiff::Timestamp::now().as_millisecond()),
+        is_detached: arguments.detached,
+    };
+    match hooks::answer(&input, &options, cancel)? {
+        HookResult::Silence => Ok(()),
+        HookResult::Print(answer) => terminal::print_json(&answer),
+        HookResult::GoOnDetached => detach(&input, package_dir)
+            .map_err(|error| CommandError::Failed(format!("Cannot start a process: {error}."))),
     }
+}
+
+/// It shares no pipe with the agent, which would wait for that to close.
+fn detach(input: &Value, package_dir: &Path) -> io::Result<()> {
+    let mut stdin = tempfile::tempfile()?;
+    serde_json::to_writer(io::BufWriter::new(&stdin), input)?;
+    stdin.rewind()?;
+    let mut command = Command::new(std::env::current_exe()?);
+    command.arg(package_dir.join("src/node/bin.cjs")).args(["hook", "--detached"]);
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
 }

@@ -1,8 +1,12 @@
 //! The `pi-debrief` command: its list of commands, and what a failure prints.
 
 mod analyze;
+mod claude_mod;
+mod consent;
+mod doctor;
 mod error;
 mod fail_on;
+mod handoff;
 mod hook;
 mod lessons;
 mod page;
@@ -12,6 +16,7 @@ mod review;
 mod scan;
 mod scan_output;
 mod session;
+mod setup;
 mod table;
 mod terminal;
 mod transcript;
@@ -39,7 +44,7 @@ enum Command {
     Analyze(analyze::Arguments),
     /// Print a session as redacted text for a model, within a budget
     Transcript(transcript::Arguments),
-    /// Have a model write a session's postmortem, and save it. Uses your Pi login by default
+    /// Have a model write a session's postmortem, and save it. Uses its agent's login by default
     Review(review::Arguments),
     /// List a project's postmortems, newest first. Needs no model
     Reports(reports::Arguments),
@@ -53,8 +58,16 @@ enum Command {
     Undo(undo::UndoArguments),
     /// Bring the last undo back
     Redo(undo::RedoArguments),
-    /// Answer the Stop hook of Claude Code or Codex. It always exits with 0
+    /// Print the message that starts a task over in a new session of Claude Code or Codex
+    Handoff(handoff::Arguments),
+    /// Add pi-debrief to Claude Code and Codex, or take it out again
+    Setup(setup::Arguments),
+    /// Say whether the hooks really run in Claude Code and Codex, and what to do if not
+    Doctor,
+    /// Answer a hook of Claude Code or Codex. It always exits with 0
     Hook(hook::Arguments),
+    #[command(hide = true)]
+    Mod,
 }
 
 impl Command {
@@ -68,7 +81,11 @@ impl Command {
             Self::Diff(arguments) => undo::diff(&arguments, cancel),
             Self::Undo(arguments) => undo::undo(&arguments, cancel),
             Self::Redo(arguments) => undo::redo(&arguments, cancel),
-            Self::Hook(arguments) => hook::run(&arguments, cancel),
+            Self::Hook(arguments) => hook::run(&arguments, package_dir, cancel),
+            Self::Handoff(arguments) => handoff::run(&arguments, cancel),
+            Self::Setup(arguments) => setup::run(&arguments, package_dir, cancel),
+            Self::Doctor => doctor::run(cancel),
+            Self::Mod => claude_mod::run(cancel),
             Self::Scan(arguments) => scan::run(arguments, cancel),
         }
     }

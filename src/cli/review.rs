@@ -17,13 +17,16 @@ use crate::engine::packing::{DEFAULT_TIMEOUT_MS, Reviewed};
 use crate::engine::page;
 use crate::engine::review::Finished;
 use crate::engine::standalone::{self, Standalone, StandaloneOptions};
+use crate::engine::through_agent::ThroughAgent;
 use crate::engine::through_pi::ThroughPi;
 use crate::records::review::{ReviewStatus, Trigger};
+use crate::session::Agent;
 use crate::text::redact::redact;
 use crate::text::words::grouped;
 
 const EXAMPLES: &str = "Examples:
-  pi-debrief review                                     your Pi login and default model
+  pi-debrief review                                     your login to the session's own agent
+  pi-debrief review --via claude-code --model haiku     another model of Claude Code's
   pi-debrief review --model anthropic/claude-haiku-4-5  another model of Pi's
   pi-debrief review --model gpt-5-mini                  OpenAI's API, with OPENAI_API_KEY
   pi-debrief review --model qwen3 --base-url http://127.0.0.1:11434/v1   a local server
@@ -35,7 +38,15 @@ With --api anthropic, the key comes from ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOK
 pub(crate) struct Arguments {
     #[command(flatten)]
     session: SessionArgument,
-    /// provider/id for a model of Pi's, or the server's name for it [default: Pi's default model]
+    /// Send it with your login to this agent [default: the agent whose session it is]
+    #[arg(
+        long,
+        value_name = "AGENT",
+        conflicts_with_all = ["api", "base_url"],
+        value_parser = PossibleValuesParser::new(Agent::ALL.map(Agent::name))
+    )]
+    via: Option<String>,
+    /// provider/id for a model of Pi's, or the name that the server or the --via agent knows
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     model: Option<String>,
     /// The API that the server speaks. Ollama, llama.cpp, vLLM and OpenRouter speak openai
@@ -75,6 +86,7 @@ pub(crate) struct Arguments {
 enum Planned {
     Endpoint(Box<Standalone>),
     Pi(Box<ThroughPi>),
+    Agent(Box<ThroughAgent>),
 }
 
 pub(crate) fn run(arguments: Arguments, package_dir: &Path, cancel: &Cancel) -> CommandResult {
@@ -94,12 +106,19 @@ pub(crate) fn run(arguments: Arguments, package_dir: &Path, cancel: &Cancel) -> 
     let environment = Environment(variables.collect());
     let session = arguments.session.open(None, cancel)?;
     let file = session.name.clone();
-    let planned = if goes_through_pi(&options, &environment) {
-        let _progress = Progress::spinner("Asking Pi for the model");
-        Planned::Pi(Box::new(ThroughPi::plan(session, &options, package_dir, cancel)?))
-    } else {
-        let planned = Standalone::plan(session, options, &environment, Trigger::Cli, cancel)?;
-        Planned::Endpoint(Box::new(planned))
+    let named = Agent::ALL.into_iter().find(|it| Some(it.name()) == arguments.via.as_deref());
+    let planned = match named.or_else(|| default_login(session.agent(), &options, &environment)) {
+        Some(Agent::Pi) => {
+            let _progress = Progress::spinner("Asking Pi for the model");
+            Planned::Pi(Box::new(ThroughPi::plan(session, &options, package_dir, cancel)?))
+        }
+        Some(agent) => {
+            Planned::Agent(Box::new(ThroughAgent::plan(session, agent, &options, cancel)?))
+        }
+        None => {
+            let planned = Standalone::plan(session, options, &environment, Trigger::Cli, cancel)?;
+            Planned::Endpoint(Box::new(planned))
+        }
     };
     if arguments.dry_run {
         return dry_run(&planned);
@@ -119,12 +138,20 @@ pub(crate) fn run(arguments: Arguments, package_dir: &Path, cancel: &Cancel) -> 
     if is_good { printed } else { Err(CommandError::Explained) }
 }
 
-/// Routers such as OpenRouter have slashes in their own ids, so a named endpoint comes first.
-fn goes_through_pi(options: &StandaloneOptions, environment: &Environment) -> bool {
+/// `None` for an endpoint. With no model named, a session stays with its own agent's vendor.
+fn default_login(
+    own: Agent,
+    options: &StandaloneOptions,
+    environment: &Environment,
+) -> Option<Agent> {
+    if options.model.is_empty() {
+        return Some(own);
+    }
+    // Routers such as OpenRouter have slashes in their own ids, so a named endpoint comes first.
     let names_endpoint = options.api.is_some()
         || options.base_url.is_some()
         || environment.get(Api::default().base_url_variable()).is_some();
-    options.model.is_empty() || (options.model.contains('/') && !names_endpoint)
+    (options.model.contains('/') && !names_endpoint).then_some(Agent::Pi)
 }
 
 /// The message alone goes to stdout, so that it can be read, searched or piped to another tool.
@@ -132,6 +159,10 @@ fn dry_run(planned: &Planned) -> CommandResult {
     let (message, tokens, request) = match planned {
         Planned::Pi(review) => {
             let request = format!("To {}, through your Pi login", review.model());
+            (&review.packing.message, review.packing.estimated_tokens(), request)
+        }
+        Planned::Agent(review) => {
+            let request = format!("To {}", review.address());
             (&review.packing.message, review.packing.estimated_tokens(), request)
         }
         Planned::Endpoint(review) => {
@@ -154,6 +185,7 @@ fn dry_run(planned: &Planned) -> CommandResult {
 fn ask(planned: Planned, cancel: &Cancel) -> CommandResult<Reviewed> {
     let address = match &planned {
         Planned::Endpoint(review) => review.sender.endpoint.address(),
+        Planned::Agent(review) => review.address(),
         Planned::Pi(review) => format!("{}, through your Pi login", review.model()),
     };
     let progress = Progress::spinner("");
@@ -181,6 +213,7 @@ fn ask(planned: Planned, cancel: &Cancel) -> CommandResult<Reviewed> {
     };
     Ok(match planned {
         Planned::Endpoint(review) => review.run(cancel, &show)?,
+        Planned::Agent(review) => review.run(cancel, &show)?,
         Planned::Pi(review) => review.run(cancel, &show)?,
     })
 }

@@ -1,16 +1,15 @@
 //! `pi-debrief diff`, `undo` and `redo`.
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
 
+use super::consent::agrees;
 use super::error::{CommandError, CommandResult};
 use super::session::SessionArgument;
 use super::terminal::{self, BOLD, DIM, GREEN, RED, paint, plain};
 use crate::cancel::Cancel;
-use crate::engine::{task, undo::steps_of};
+use crate::engine::{task, undo};
 use crate::text::words::count;
 use crate::workspace::choice::Scope;
 use crate::workspace::ledger::TaskSteps;
@@ -100,7 +99,7 @@ pub(crate) fn redo(arguments: &RedoArguments, cancel: &Cancel) -> CommandResult 
 
 impl Target {
     fn open(&self, cancel: &Cancel) -> CommandResult<(TaskSteps, Scope)> {
-        let task = steps_of(&task::attempts(self.session.open(None, cancel)?, cancel)?)?;
+        let task = undo::steps_of(&task::attempts(self.session.open(None, cancel)?, cancel)?)?;
         if task.steps.is_empty() {
             let why = task.gaps.first().map_or(
                 "Snapshots are taken while pi-debrief runs inside the agent, in a git repository"
@@ -140,6 +139,7 @@ fn change_files(
     let TaskSteps { folders, session_id, .. } = task;
     let order = workspace::undo::Order { folders, session_id, step, reset: None };
     let made = workspace::undo::make(&order, cancel)?;
+    let kept = undo::keep_undo(&order, by, &made.done);
     let changed = count(made.done.paths.len(), "file");
     let mut lines = Vec::new();
     if !made.done.paths.is_empty() {
@@ -150,26 +150,8 @@ fn change_files(
     }
     lines.extend(left_lines("Could not be changed:", &made.left));
     terminal::print(&lines.join("\n"))?;
+    kept?;
     if made.has_failed { Err(CommandError::Explained) } else { Ok(()) }
-}
-
-fn agrees(cancel: &Cancel) -> CommandResult<bool> {
-    if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
-        let why = "No file was changed. With no terminal to ask in, this needs --yes.";
-        return Err(CommandError::Usage(why.to_owned()));
-    }
-    terminal::print("Go ahead? [y/N]")?;
-    // Ctrl-C does not end a read, so another thread reads.
-    let (sender, answers) = mpsc::channel();
-    std::thread::spawn(move || sender.send(io::stdin().lines().next()));
-    loop {
-        cancel.check()?;
-        match answers.recv_timeout(Duration::from_millis(50)) {
-            Err(RecvTimeoutError::Timeout) => {}
-            Ok(Some(Ok(line))) => return Ok(matches!(&*line.trim().to_lowercase(), "y" | "yes")),
-            _ => return Ok(false),
-        }
-    }
 }
 
 fn lists(title: &str, listing: &Listing, optional_heading: &str, left_heading: &str) -> String {

@@ -1,5 +1,6 @@
 //! All network access: one streamed request to a model, outside Pi.
 
+pub(crate) mod agent_process;
 mod anthropic;
 pub(crate) mod api;
 pub(crate) mod call;
@@ -8,6 +9,7 @@ pub(crate) mod events;
 pub(crate) mod fault;
 mod openai;
 pub(crate) mod pi_process;
+pub(crate) mod program;
 pub(crate) mod reply;
 mod trust;
 

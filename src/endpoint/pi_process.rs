@@ -7,17 +7,17 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::program::{self, POLL, wait};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::records::ModelName;
 use crate::reflect::model::{ModelInfo, Reply};
 use crate::text::redact::quote;
 
-const PROGRAMS: &[&str] = if cfg!(windows) { &["pi.exe", "pi.cmd"] } else { &["pi"] };
 const FLAGS: [&str; 6] = [
     "--no-session", "--no-approve", "--no-tools", "--no-skills", "--no-context-files",
     "--no-prompt-templates",
@@ -27,7 +27,6 @@ const ANSWER: &str = "answer.json";
 const ERRORS: &str = "stderr.txt";
 /// What Pi prints, in place of running a command, when it has no login at all.
 const NO_MODELS: &str = "No models available";
-const POLL: Duration = Duration::from_millis(25);
 const START_TIME: Duration = Duration::from_secs(120);
 /// Pi may be saving a renewed login, so it gets time to exit by itself.
 const EXIT_TIME: Duration = Duration::from_secs(3);
@@ -69,13 +68,9 @@ pub(crate) struct Pi {
 }
 
 impl Pi {
-    /// A relative entry of `PATH` is passed over, since it could name a file of the project.
     pub(crate) fn find(package_dir: &Path) -> Option<Self> {
-        let path = std::env::var_os("PATH")?;
-        let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
-        let mut programs = folders.flat_map(|it| PROGRAMS.iter().map(move |name| it.join(name)));
         let extension = package_dir.join("src/extension/postmortem/one-request.ts");
-        Some(Self { program: programs.find(|program| program.is_file())?, extension })
+        Some(Self { program: program::find("pi")?, extension })
     }
 
     /// After `cancel`, the answer holds what the model had written so far.
@@ -91,10 +86,7 @@ impl Pi {
     }
 
     fn exchange(&self, question: &PiQuestion, cancel: &Cancel) -> io::Result<PiAnswer> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let temporary = builder.prefix("pi-debrief-").tempdir()?;
+        let temporary = program::private_folder()?;
         let folder = temporary.path();
         fs::write(folder.join(QUESTION), serde_json::to_vec(question)?)?;
         let mut child = self.start(folder)?;
@@ -134,13 +126,5 @@ impl Pi {
         command.args(FLAGS).arg("-e").arg(&self.extension).args(["-p", "/debrief-one-request"]);
         command.current_dir(folder).stdin(Stdio::null()).stdout(Stdio::null());
         command.stderr(File::create(folder.join(ERRORS))?).spawn()
-    }
-}
-
-/// Until the child exits, the time is up or `is_over`.
-fn wait(child: &mut Child, limit: Duration, is_over: impl Fn() -> bool) {
-    let start = Instant::now();
-    while matches!(child.try_wait(), Ok(None)) && start.elapsed() < limit && !is_over() {
-        std::thread::sleep(POLL);
     }
 }

@@ -1,6 +1,7 @@
 //! One checkpoint, from the start of a compaction to its record: plan, then finish with the reply,
 //! then close.
 
+use std::ops::Range;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -45,19 +46,30 @@ impl Checkpoint {
         input: SessionInput,
         cancel: &Cancel,
     ) -> Result<Option<CheckpointRequest>> {
-        let Ok(model) = self.start.model() else { return Ok(None) };
+        if self.start.model().is_err() {
+            return Ok(None);
+        }
         let session = input.open(cancel)?;
         let first_kept = &self.start.first_kept_entry_id;
         let end = session.find(first_kept).ok_or_else(|| Error::LeafNotFound {
             name: session.name.clone(),
             leaf: first_kept.clone(),
         })?;
-        let plan =
-            checkpoint::plan(&self.start, model, &session, session.visible_from().min(end)..end)?;
+        self.plan_for(&session, session.visible_from().min(end)..end)
+    }
+
+    /// `events` is the segment that the compaction takes.
+    pub(super) fn plan_for(
+        &mut self,
+        session: &Session,
+        events: Range<usize>,
+    ) -> Result<Option<CheckpointRequest>> {
+        let Ok(model) = self.start.model() else { return Ok(None) };
+        let plan = checkpoint::plan(&self.start, model, session, events)?;
         self.record.input = Some(plan.input);
         match plan.request {
             Err(code) => self.record.skip(code),
-            Ok(request) if !self.adopt_earlier(&session)? => return Ok(Some(request)),
+            Ok(request) if !self.adopt_earlier(session)? => return Ok(Some(request)),
             Ok(_) => {}
         }
         self.stop_clock();

@@ -78,7 +78,8 @@ impl Member {
         // the parent's id, and only the file's name has its own.
         let is_continued =
             uuid::Uuid::try_parse(stem).is_ok() && header.id.as_deref() != Some(stem);
-        let parent = header.parent_session.as_deref().map(file_name);
+        let left_by_reset = header.id.as_deref().and_then(super::reset::parent_id);
+        let parent = header.parent_session.as_deref().or(left_by_reset.as_deref()).map(file_name);
         let names = [Some(file_name(&name)), header.id.as_deref(), parent];
         Self {
             names: names.into_iter().flatten().map(digest).collect(),

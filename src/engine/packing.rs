@@ -10,7 +10,7 @@ use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::records::ModelName;
 use crate::records::review::Trigger;
-use crate::reflect::model::ModelInfo;
+use crate::reflect::model::{ModelInfo, Reply};
 use crate::reflect::review::{HostStop, PROMPT, ReviewEnd, View, room_alone};
 use crate::reflect::settings::Settings;
 use crate::reflect::task::Task;
@@ -21,6 +21,10 @@ use crate::text::words::grouped;
 
 pub(crate) const DEFAULT_CONTEXT_WINDOW: u32 = 128_000;
 pub(crate) const DEFAULT_TIMEOUT_MS: u32 = 600_000;
+/// Some models take a million tokens. A review gains little from them, and the user pays for each.
+pub(super) const MOST_DEFAULT_WINDOW: u32 = 200_000;
+pub(super) const PACKING_SMALLER: &str =
+    "The request was too large for the model. Packing it smaller.";
 const DEFAULT_OUTPUT_TOKENS: u32 = 16_384;
 /// With less, the model would see next to nothing of the session.
 const LEAST_EVIDENCE_TOKENS: u64 = 300;
@@ -220,4 +224,14 @@ pub(super) fn spelled(trigger: Trigger, advice: &str) -> String {
         }
     }
     advice
+}
+
+/// For a reply that came through an agent.
+pub(super) fn with_advice(reply: Reply) -> ReviewEnd {
+    let error = match &*reply.stop_reason {
+        "timeout" => Some("The model did not finish in time. Raise --timeout-ms."),
+        "length" => Some("The reply was cut off at the output limit. Raise --max-output-tokens."),
+        _ => None,
+    };
+    ReviewEnd { reply: Some(reply), error: error.map(str::to_owned), ..ReviewEnd::default() }
 }

@@ -15,7 +15,7 @@ use crate::records::checkpoint::{BindingStatus, StoredCheckpoint, sha256};
 use crate::records::reset::{ReadReset, StoredReset};
 use crate::records::{self, document};
 use crate::reflect::task::{Attempt, Instructions, Task, ValidCheckpoint};
-use crate::session::Session;
+use crate::session::{Agent, Ref, Session};
 use crate::store;
 use crate::store::artifacts::{self, Artifact};
 use crate::text::redact::{Redacted, quote, redact, redacted};
@@ -41,12 +41,34 @@ pub(crate) fn load(
         attempt.checkpoints = checkpoints(&attempt.debrief.session, workspace, &mut task)?;
     }
     task.attempts = attempts;
-    Ok(task)
+    Ok(with_distinct_refs(task))
 }
 
 /// The session and the attempts before it, without checkpoints.
 pub(crate) fn attempts(session: Session, cancel: &Cancel) -> Result<Task> {
-    chain(session, true, cancel)
+    chain(session, true, cancel).map(with_distinct_refs)
+}
+
+/// Outside Pi a ref is a line's number, which every attempt has. So line 12 of the first of several
+/// attempts becomes `A1-L12`.
+fn with_distinct_refs(mut task: Task) -> Task {
+    let Some((_, earlier)) = task.attempts.split_last_mut() else { return task };
+    for (attempt, number) in earlier.iter_mut().zip(1usize..) {
+        let session = &mut attempt.debrief.session;
+        if session.agent() == Agent::Pi {
+            continue;
+        }
+        for event in &mut session.events {
+            if let Some(renamed) = Ref::of_id(format!("A{number}-{}", &*event.reference)) {
+                event.reference = renamed;
+            }
+        }
+        for checkpoint in attempt.checkpoints.values_mut() {
+            let text = std::mem::take(&mut checkpoint.text);
+            checkpoint.text = text.replace("[#", redacted!("[#A{}-", number));
+        }
+    }
+    task
 }
 
 fn chain(session: Session, follow_resets: bool, cancel: &Cancel) -> Result<Task> {

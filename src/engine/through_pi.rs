@@ -4,7 +4,8 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::packing::{
-    Answered, DEFAULT_CONTEXT_WINDOW, DEFAULT_TIMEOUT_MS, Packing, Recipient, Reviewed,
+    Answered, DEFAULT_CONTEXT_WINDOW, DEFAULT_TIMEOUT_MS, MOST_DEFAULT_WINDOW, PACKING_SMALLER,
+    Packing, Recipient, Reviewed, with_advice,
 };
 use super::standalone::{Progress, StandaloneOptions};
 use crate::cancel::Cancel;
@@ -12,16 +13,15 @@ use crate::endpoint::pi_process::{Pi, PiAnswer, PiQuestion, PiRequest};
 use crate::error::{Error, Result};
 use crate::records::ModelName;
 use crate::records::review::Trigger;
-use crate::reflect::model::{ModelInfo, Reply};
+use crate::reflect::model::ModelInfo;
 use crate::reflect::review::ReviewEnd;
 use crate::session::Session;
 use crate::text::redact::{Redacted, quote};
 
 const NAME_LENGTH: usize = 200;
-/// Some models take a million tokens. A review gains little from them, and the user pays for each.
-const MOST_DEFAULT_WINDOW: u32 = 200_000;
 const WAYS_TO_A_MODEL: &str = "A review needs a model. Choose one of these:
   - Log in to Pi: run `pi`, then /login. To install it: npm i -g @earendil-works/pi-coding-agent
+  - Use your login to another agent: --via claude-code or --via codex
   - Use an API key: set OPENAI_API_KEY and pass --model ID, or set ANTHROPIC_API_KEY and pass
     --api anthropic --model ID
   - Use a local server: --base-url http://127.0.0.1:11434/v1 --model ID
@@ -97,8 +97,7 @@ impl Sender {
             let question = PiQuestion { model: Some(self.model.clone()), request: Some(request) };
             match self.pi.ask(&question, cancel)? {
                 PiAnswer::Reply { overflowed: true, .. } if packing.shrink(None)? => {
-                    let notice = "The request was too large for the model. Packing it smaller.";
-                    progress(Progress::Notice(notice.to_owned()));
+                    progress(Progress::Notice(PACKING_SMALLER.to_owned()));
                 }
                 PiAnswer::Reply { reply, input_tokens, .. } => {
                     return Ok((with_advice(reply), Some(input_tokens)));
@@ -124,15 +123,6 @@ fn choose_model(pi: &Pi, name: &str, cancel: &Cancel) -> Result<ModelInfo> {
         PiAnswer::NoLogin => Err(no_model(&format!("Pi has no login for {name}."))),
         other => Err(no_model(&why(other))),
     }
-}
-
-fn with_advice(reply: Reply) -> ReviewEnd {
-    let error = match &*reply.stop_reason {
-        "timeout" => Some("The model did not finish in time. Raise --timeout-ms."),
-        "length" => Some("The reply was cut off at the output limit. Raise --max-output-tokens."),
-        _ => None,
-    };
-    ReviewEnd { reply: Some(reply), error: error.map(str::to_owned), ..ReviewEnd::default() }
 }
 
 fn why(answer: PiAnswer) -> String {

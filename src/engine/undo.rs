@@ -2,14 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::{Value, json};
+
 use crate::error::{Error, Result};
 use crate::facts::OutsideUndo;
+use crate::records::Stored;
 use crate::records::changes::{ChangedBy, StoredChanges};
 use crate::reflect::task::Task;
-use crate::session::{RecordKind, Session, paths};
-use crate::store::agent_folders;
+use crate::session::{RecordKind, Session, SideKind, paths};
+use crate::store::{agent_folders, side_records};
+use crate::workspace::journal::{self, Done};
 use crate::workspace::ledger::TaskSteps;
-use crate::workspace::{By, Folders, journal, show};
+use crate::workspace::undo::Order;
+use crate::workspace::{By, Folders, show};
 
 pub(crate) fn steps_of(task: &Task) -> Result<TaskSteps> {
     let sessions: Vec<&Session> = task.attempts.iter().map(|it| &it.debrief.session).collect();
@@ -45,7 +50,7 @@ pub(super) fn undos_of(session: &Session) -> Vec<OutsideUndo> {
     };
     let mut undos = Vec::new();
     for note in journal::read(&agent_folders::snapshots(Path::new(cwd)), id) {
-        let Some(journal::Done { paths, edits }) = note.done else { continue };
+        let Some(Done { paths, edits }) = note.done else { continue };
         let by = if note.by == By::Redo { ChangedBy::Redo } else { ChangedBy::Undo };
         let record = StoredChanges { by, finishes: note.step, paths, edits, ..Default::default() };
         undos.push(OutsideUndo { at: note.at, record });
@@ -61,6 +66,22 @@ pub(super) fn add_net_lines(task: &mut Task) {
     for (path, lines) in show::count_lines(&steps).unwrap_or_default() {
         current.debrief.facts.net_lines.insert(paths::resolve(cwd, &path), lines);
     }
+}
+
+/// Outside Pi, this stands for the `debrief-changes` entry.
+pub(crate) fn keep_changes(session_id: &str, mut changes: Value) -> Result<()> {
+    changes["schema_version"] = StoredChanges::SCHEMA.into();
+    side_records::add(session_id, SideKind::Changes, changes)
+}
+
+/// Outside Pi, the agent is told of an undo by this record, which also outlives the journal.
+pub(crate) fn keep_undo(order: &Order, by: By, done: &Done) -> Result<()> {
+    if !side_records::exist(&order.session_id) {
+        return Ok(());
+    }
+    let Done { paths, edits } = done;
+    let changes = json!({"by": by, "finishes": order.step, "paths": paths, "edits": edits});
+    keep_changes(&order.session_id, changes)
 }
 
 fn add_records(session: &Session, steps: &mut TaskSteps) -> Result<()> {

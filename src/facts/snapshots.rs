@@ -140,19 +140,34 @@ fn results_of(session: &Session, record: usize, calls: &[String]) -> Vec<usize> 
     let ids: Vec<u64> = calls.iter().map(key_of).collect();
     let is_asked = |event: usize| session.call_of(event).is_some_and(|it| ids.contains(&it.id));
     let events = &session.events;
-    // The record comes before its results, unless its snapshot took long.
-    let asks = |&at: &usize| events[at].calls().iter().any(|call| ids.contains(&call.id));
-    let Some(reply) = (0..record).rfind(asks) else { return Vec::new() };
+    // Outside Pi, calls that overlap can come from several replies, and from sub-agents.
+    let (mut first_reply, mut found) = (None, 0);
+    for at in (0..record).rev() {
+        let asked = events[at].calls().iter().filter(|call| ids.contains(&call.id)).count();
+        if asked > 0 {
+            (first_reply, found) = (Some(at), found + asked);
+        }
+        if found >= ids.len() || (found > 0 && events[at].is_request()) {
+            break;
+        }
+    }
+    let Some(reply) = first_reply else { return Vec::new() };
     let mut results = Vec::new();
     for (at, event) in events.iter().enumerate().skip(reply + 1) {
-        if event.reply().is_some_and(|reply| reply.since_first == 0) {
+        // In Pi the record comes before its results, unless its snapshot took long.
+        if at > record && event.reply().is_some_and(|reply| reply.since_first == 0) {
             break;
         }
         if is_asked(at) {
-            let first = events[..at].partition_point(|other| other.line < event.line).max(reply);
+            let is_beside = |it: &usize| {
+                (events[*it].line, events[*it].span.file) == (event.line, event.span.file)
+            };
+            let first = (reply..at).rev().take_while(is_beside).last().unwrap_or(at);
             results.extend((first..=at).filter(|&it| events[it].result().is_some()));
         }
     }
+    results.sort_unstable();
+    results.dedup();
     results
 }
 

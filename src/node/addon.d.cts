@@ -785,6 +785,8 @@ export interface RecorderCall {
   edits?: Array<string>;
   /** What a shell is about to run. */
   command?: string;
+  /** Where it runs, if the agent has left its own folder. */
+  folder?: string;
 }
 
 export interface RecorderCallEnd {

@@ -18,7 +18,10 @@ async function main() {
   // A closing terminal can send this twice: once from the shell and once from the system.
   process.on("SIGHUP", stop);
   const packageDir = join(__dirname, "..", "..");
-  process.exitCode = await runCommand(process.argv.slice(2), packageDir, cancellation);
+  const args = process.argv.slice(2);
+  // A hook works out when a call ended, so Node's own start must not count.
+  if (args[0] === "hook") args.splice(1, 0, `--fired-at=${Math.round(performance.timeOrigin)}`);
+  process.exitCode = await runCommand(args, packageDir, cancellation);
   process.off("SIGHUP", stop);
   // A shell stops its own script only if the signal is what ended us.
   if (received) process.kill(process.pid, received);

@@ -4,6 +4,7 @@ mod arguments;
 mod claude_code;
 mod codex;
 mod foreign;
+pub(crate) mod hook_input;
 mod hunks;
 mod jsonl;
 mod other_forms;

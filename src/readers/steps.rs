@@ -7,7 +7,7 @@ use super::pairing::{OpenCalls, answer, time_by_clock};
 use crate::error::{Error, Result};
 use crate::session::{
     Action, Call, CallResult, Ended, Event, EventKind, Gap, GapKind, Index, Input, Presence, Ref,
-    Reply, Span, Stop, Time, Usage,
+    Reply, SideRecord, Span, Stop, Time, Usage, key_of,
 };
 
 /// An event that is not yet tied to others. Ids are digests.
@@ -28,6 +28,8 @@ pub(super) struct Step {
     pub hides_work: bool,
     /// It is the first after rewound work.
     pub follows_rewind: bool,
+    /// Its position among the records that we keep beside the session.
+    pub side_record: Option<usize>,
 }
 
 impl Step {
@@ -52,6 +54,7 @@ impl Step {
             is_rewound: false,
             hides_work: false,
             follows_rewind: false,
+            side_record: None,
         }
     }
 
@@ -91,9 +94,15 @@ impl Step {
 
     /// `usage` is counted, and nothing else is said.
     pub(super) fn of_usage(usage: Usage, beside: &Event) -> Self {
-        let mut step = Self::new(EventKind::Other);
+        let mut step = Self::beside(EventKind::Other, beside);
+        step.event.usage = Some(Box::new(usage));
+        step
+    }
+
+    /// It has no line of its own.
+    fn beside(kind: EventKind, beside: &Event) -> Self {
+        let mut step = Self::new(kind);
         step.event = Event {
-            usage: Some(Box::new(usage)),
             line: beside.line,
             time: beside.time,
             span: beside.span,
@@ -183,6 +192,52 @@ fn without_rewound(steps: Vec<Step>) -> Vec<Step> {
     kept
 }
 
+/// Puts the records that we keep beside a session where Pi would have them among its entries.
+/// `is_cut` says that the steps end at a leaf, so that what came later is left out.
+fn with_side_records(steps: Vec<Step>, records: &[SideRecord], is_cut: bool) -> Vec<Step> {
+    if steps.is_empty() || records.is_empty() {
+        return steps;
+    }
+    let mut results = HashMap::default();
+    let mut times = Vec::with_capacity(steps.len());
+    let mut latest = None;
+    for (position, step) in steps.iter().enumerate() {
+        results.extend(step.answers.map(|call| (call, position)));
+        latest = latest.max(step.event.at());
+        times.push(latest);
+    }
+
+    // Each with the number of steps that come before it.
+    let mut placed = Vec::new();
+    for (number, record) in records.iter().enumerate() {
+        let Some(kind) = record.kind.as_event() else { continue };
+        let calls = record.data["calls"].as_array().into_iter().flatten();
+        let last_result = calls.filter_map(|id| results.get(&key_of(id.as_str()?))).max();
+        let before = match last_result {
+            Some(result) => result + 1,
+            None if is_cut && latest < Some(record.at) => continue,
+            None => times.partition_point(|&time| time <= Some(record.at)),
+        };
+        let neighbour = &steps[before.saturating_sub(1)].event;
+        let mut step = Step::beside(EventKind::Record(kind), neighbour);
+        step.event.sub_agent = 0;
+        step.side_record = Some(number);
+        placed.push((before, step));
+    }
+    placed.sort_by_key(|(before, _)| *before);
+
+    let mut all = Vec::with_capacity(steps.len() + placed.len());
+    let mut placed = placed.into_iter().peekable();
+    for (position, step) in steps.into_iter().enumerate() {
+        while let Some((_, record)) = placed.next_if(|(before, _)| *before == position) {
+            all.push(record);
+        }
+        all.push(step);
+    }
+    all.extend(placed.map(|(_, record)| record));
+    all
+}
+
 /// Fills in the index's events, up to `leaf`.
 pub(super) fn tie(
     mut steps: Vec<Step>,
@@ -208,7 +263,10 @@ pub(super) fn tie(
     let mut first_of_reply: HashMap<u64, usize> = HashMap::default();
     let mut actions = Vec::with_capacity(steps.len());
     index.events.reserve_exact(steps.len());
-    for step in without_rewound(steps) {
+    if let Some(id) = &index.header.id {
+        index.side_records = input.disk.side_records(id);
+    }
+    for step in with_side_records(without_rewound(steps), &index.side_records, leaf.is_some()) {
         let position = index.events.len();
         if step.is_instruction {
             index.instructions.push((position, step.event.span));
@@ -222,6 +280,10 @@ pub(super) fn tie(
         }
         let mut event = step.event;
         event.reference = Ref::of_line_in(event.span.file, event.line);
+        if let Some(number) = step.side_record {
+            event.reference = Ref::of_id(format!("R{}", number + 1)).unwrap_or_default();
+            index.side_record_of.insert(position, number);
+        }
         let call = step.answers.and_then(|id| open.take(id));
         match &mut event.kind {
             EventKind::Reply(reply) => {

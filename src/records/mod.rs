@@ -16,7 +16,7 @@ const SCHEMA_LENGTH: usize = 60;
 const ERROR_LENGTH: usize = 1000;
 
 /// The fields of a record that we read back.
-pub(super) trait Stored: DeserializeOwned {
+pub(crate) trait Stored: DeserializeOwned {
     const SCHEMA: &str;
 }
 

@@ -1,4 +1,4 @@
-//! The `reset-context` record. The extension writes it, in the parent and in the child.
+//! The `reset-context` record. Both the parent and the child have it.
 
 use serde::Deserialize;
 
@@ -14,6 +14,8 @@ pub(crate) struct StoredReset {
     pub handoff: Option<String>,
     pub parent_session_file: Option<String>,
     pub parent_leaf_id: Option<String>,
+    /// Only outside Pi, where a leaf is a line's number, which any session may have.
+    pub parent_session_id: Option<String>,
 }
 
 impl Stored for StoredReset {
@@ -39,6 +41,9 @@ impl StoredReset {
     }
 
     fn left(&self, session: &Session) -> bool {
+        if self.parent_session_id.is_some() {
+            return self.parent_session_id == session.header.id;
+        }
         self.parent_leaf_id.as_deref().is_some_and(|leaf| session.find(leaf).is_some())
     }
 }

@@ -5,6 +5,7 @@ pub(crate) mod brief;
 pub(crate) mod card;
 mod cited;
 pub(crate) mod comment;
+pub(crate) mod fresh_start;
 pub(crate) mod html;
 pub(crate) mod markdown;
 mod model_text;

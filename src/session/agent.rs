@@ -24,6 +24,15 @@ impl Agent {
         }
     }
 
+    /// The command that starts it.
+    pub(crate) fn program(self) -> &'static str {
+        match self {
+            Self::Pi => "pi",
+            Self::ClaudeCode => "claude",
+            Self::Codex => "codex",
+        }
+    }
+
     pub(crate) fn title(self) -> &'static str {
         match self {
             Self::Pi => "Pi",

@@ -16,6 +16,7 @@ pub(crate) mod paths;
 mod reader;
 mod reference;
 mod related;
+mod side_record;
 mod source;
 mod subjects;
 mod texts;
@@ -35,6 +36,7 @@ pub(crate) use gap::{Gap, GapKind};
 pub(crate) use reader::{Header, Index, Input, Line, Reader, WholeOutput};
 pub(crate) use reference::Ref;
 pub(crate) use related::{Disk, NoDisk, RelatedFile};
+pub(crate) use side_record::{SideKind, SideRecord};
 pub(crate) use source::{Part, Source, Span};
 pub(crate) use subjects::{SUBJECT_LENGTH, TOOL_LENGTH};
 pub(crate) use texts::{Content, Texts};
@@ -66,6 +68,8 @@ pub(crate) struct Session {
     /// The text of the last event, if that is a reply which is not in the file yet.
     unsaved_reply: Option<String>,
     checkpoint_records: Vec<Span>,
+    side_records: Vec<SideRecord>,
+    side_record_of: foldhash::HashMap<usize, usize>,
     replacements: foldhash::HashMap<usize, Span>,
     reader: &'static dyn Reader,
     source: Box<dyn Source>,
@@ -114,6 +118,8 @@ impl Session {
             continuations: index.continuations,
             unsaved_reply: None,
             checkpoint_records: index.checkpoint_records,
+            side_records: index.side_records,
+            side_record_of: index.side_record_of,
             replacements: index.replacements,
             reader,
             source,

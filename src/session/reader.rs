@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{
-    Agent, CallText, Content, Damage, Disk, EditText, Ended, Event, Gap, RelatedFile, Source, Span,
-    TodoChange,
+    Agent, CallText, Content, Damage, Disk, EditText, Ended, Event, Gap, RelatedFile, SideRecord,
+    Source, Span, TodoChange,
 };
 use crate::cancel::Cancel;
 use crate::error::Result;
@@ -126,6 +126,9 @@ pub(crate) struct Index {
     pub continuations: foldhash::HashMap<usize, Vec<Span>>,
     /// Of all branches: rewinding to a compaction leaves the record that follows it behind.
     pub checkpoint_records: Vec<Span>,
+    pub side_records: Vec<SideRecord>,
+    /// By event: its position among `side_records`.
+    pub side_record_of: foldhash::HashMap<usize, usize>,
     /// By event: the line that holds its new content.
     pub replacements: foldhash::HashMap<usize, Span>,
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Damage, DamageKind, Index, Input, Source};
+use super::{Damage, DamageKind, Index, Input, SideRecord, Source};
 use crate::error::{Error, Result};
 
 /// Each stays open while its session is in use.
@@ -17,6 +17,11 @@ pub(crate) trait Disk: Sync {
     fn sessions_in(&self, folder: &Path) -> Vec<PathBuf>;
 
     fn open(&self, path: &Path) -> Result<Box<dyn Source>>;
+
+    /// What we keep beside the session with this id, oldest first.
+    fn side_records(&self, _session_id: &str) -> Vec<SideRecord> {
+        Vec::new()
+    }
 }
 
 /// For a session that is only in memory.

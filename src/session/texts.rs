@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::window::Window;
 use super::{
-    Action, CallAt, CallText, EditText, EventKind, Line, Part, Presence, Session, Span, TodoChange,
-    WholeOutput, foreign,
+    Action, CallAt, CallText, EditText, EventKind, Line, Part, Presence, Session, SideKind, Span,
+    TodoChange, WholeOutput, foreign,
 };
 use crate::buffer::with_buffer;
 use crate::error::{Error, Result};
@@ -128,13 +128,18 @@ impl Session {
 
     /// The data of one of our own records.
     pub(crate) fn record(&self, event: usize) -> Result<Value> {
+        if let Some(&position) = self.side_record_of.get(&event) {
+            return Ok(self.side_records[position].data.clone());
+        }
         self.texts().parse(self.events[event].span, |line| self.reader.record(line))
     }
 
     /// The data of every checkpoint record in the file, oldest first.
     pub(crate) fn checkpoint_records(&self) -> Result<Vec<Value>> {
         let read = |&span| self.texts().parse(span, |line| self.reader.record(line));
-        self.checkpoint_records.iter().map(read).collect()
+        let beside = self.side_records.iter().filter(|it| it.kind == SideKind::Checkpoint);
+        let beside = beside.map(|record| Ok(record.data.clone()));
+        self.checkpoint_records.iter().map(read).chain(beside).collect()
     }
 
     /// From now on, reading is no longer stopped by the signal that this session was opened with.

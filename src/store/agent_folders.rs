@@ -29,7 +29,7 @@ impl AgentFolders {
             Agent::Pi => pi(project),
             Agent::ClaudeCode => claude_code(project),
             Agent::Codex => {
-                let home = home_of("CODEX_HOME", "~/.codex", project);
+                let home = home(agent, project);
                 let of_all = vec![home.join("sessions"), home.join("archived_sessions")];
                 let of_folder = of_all.clone();
                 Self { agent, of_folder, of_all, is_shared: true, warnings: Vec::new() }
@@ -73,17 +73,22 @@ impl AgentFolders {
 
 /// The snapshots of every agent lie in Pi's folder, so that each knows of the others' calls.
 pub(crate) fn snapshots(project: &Path) -> PathBuf {
-    pi_home(project).join("debrief").join("snapshots")
+    home(Agent::Pi, project).join("debrief").join("snapshots")
 }
 
-fn pi_home(project: &Path) -> PathBuf {
-    home_of("PI_CODING_AGENT_DIR", "~/.pi/agent", project)
+/// The folder of an agent's settings and sessions.
+pub(crate) fn home(agent: Agent, project: &Path) -> PathBuf {
+    match agent {
+        Agent::Pi => home_of("PI_CODING_AGENT_DIR", "~/.pi/agent", project),
+        Agent::ClaudeCode => home_of("CLAUDE_CONFIG_DIR", "~/.claude", project),
+        Agent::Codex => home_of("CODEX_HOME", "~/.codex", project),
+    }
 }
 
 /// Pi's order: the variable, the project's setting, the user's setting, then a folder for each
 /// project.
 fn pi(project: &Path) -> AgentFolders {
-    let home = pi_home(project);
+    let home = home(Agent::Pi, project);
     let mut configured = variable("PI_CODING_AGENT_SESSION_DIR");
     let mut warnings = Vec::new();
     for file in [project.join(".pi"), home.clone()].map(|folder| folder.join("settings.json")) {
@@ -114,7 +119,7 @@ fn pi(project: &Path) -> AgentFolders {
 
 /// `/a/b` and `/a-b` get the same folder.
 fn claude_code(project: &Path) -> AgentFolders {
-    let all = home_of("CLAUDE_CONFIG_DIR", "~/.claude", project).join("projects");
+    let all = home(Agent::ClaudeCode, project).join("projects");
     let name = claude_folder_name(&project.to_string_lossy());
     let mut of_folder = vec![all.join(&name)];
     if name.len() > LONGEST_CLAUDE_NAME {

@@ -3,10 +3,12 @@
 pub(crate) mod agent_folders;
 pub(crate) mod artifacts;
 pub(crate) mod instructions;
+pub(crate) mod own_files;
 pub(crate) mod page_file;
 pub(crate) mod repository;
 pub(crate) mod session_file;
 pub(crate) mod session_folder;
+pub(crate) mod side_records;
 pub(crate) mod stream;
 pub(crate) mod workspace;
 

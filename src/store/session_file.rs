@@ -14,7 +14,7 @@ use super::stream::Stream;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::readers::{MAX_FILE_BYTES, check_size};
-use crate::session::{Disk, Source};
+use crate::session::{Disk, SideRecord, Source};
 
 const ZSTD_MARK: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 const GZIP_MARK: [u8; 2] = [0x1f, 0x8b];
@@ -42,6 +42,10 @@ impl Disk for Files<'_> {
 
     fn open(&self, path: &Path) -> Result<Box<dyn Source>> {
         Ok(Box::new(SessionFile::open(path)?))
+    }
+
+    fn side_records(&self, session_id: &str) -> Vec<SideRecord> {
+        super::side_records::read(session_id)
     }
 }
 

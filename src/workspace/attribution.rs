@@ -213,7 +213,9 @@ impl<'a> Judge<'a> {
         let started_at = call.started_at.unwrap_or(call.begun_at);
         let may_hide_a_save =
             before.is_some() && seen.since.max(call.begun_at) + LONGEST_UNSEEN_WAIT < started_at;
-        let is_prompt = entry.stamp.changed <= started_at + PROMPTLY && !may_hide_a_save;
+        let has_unknown_start = call.has_waited && call.started_at.is_none();
+        let is_prompt =
+            entry.stamp.changed <= started_at + PROMPTLY && !may_hide_a_save && !has_unknown_start;
         let is_as_staged = || blob(after) == self.staged().get(path).map(String::as_str);
         let is_expected = || blob(after).is_some() && (self.is_copy(seen) || is_as_staged());
         match naming {

@@ -44,6 +44,8 @@ pub(super) struct BatchCall {
     pub claim: Claim,
     pub begun_at: SystemTime,
     pub started_at: Option<SystemTime>,
+    /// Its host has said that it waits for consent.
+    pub has_waited: bool,
     /// `None` until it has ended.
     pub ran: Option<bool>,
     /// Cleared by the snapshot after its end.

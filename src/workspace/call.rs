@@ -1,6 +1,6 @@
 //! A tool call, as any agent's host can describe it, and what it claims to write.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use glob::{MatchOptions, Pattern};
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,8 @@ pub(crate) struct Call {
     pub edits: Option<Vec<PathBuf>>,
     /// What a shell is about to run.
     pub command: Option<String>,
+    /// Where it runs, if the agent has left its own folder.
+    pub folder: Option<PathBuf>,
 }
 
 #[derive(Default, Deserialize)]
@@ -76,11 +78,13 @@ impl Claim {
                 }
             }
         } else if let Some(command) = &call.command {
-            let planned = planned_writes(command, &project.cwd.to_string_lossy());
-            for target in planned.targets.iter().map(Path::new) {
+            let folder = call.folder.as_ref().and_then(|folder| folder.canonicalize().ok());
+            let folder = folder.as_ref().unwrap_or(&project.cwd);
+            let planned = planned_writes(command, &folder.to_string_lossy());
+            for target in planned.targets.iter().map(|target| folder.join(target)) {
                 // `rm` takes a link away, and `>` writes through it.
-                claim.targets.extend(project.path_of(target));
-                claim.targets.extend(project.real_path_of(target));
+                claim.targets.extend(project.path_of(&target));
+                claim.targets.extend(project.real_path_of(&target));
             }
             claim.targets.dedup();
             claim.wipes_tracked = planned.wipes.contains(&Wipe::Tracked);

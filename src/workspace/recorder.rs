@@ -59,6 +59,12 @@ pub(crate) struct Recorded {
     pub more: usize,
 }
 
+/// A call of this session that has begun, and has not been ended.
+pub(crate) struct RunningCall {
+    pub id: String,
+    pub has_waited: bool,
+}
+
 pub(crate) struct Recorder {
     options: Options,
     project: Project,
@@ -98,6 +104,44 @@ impl Recorder {
     /// False once the user has deleted the snapshots.
     pub(crate) fn has_store(&self) -> bool {
         self.store.folder().exists()
+    }
+
+    /// Takes a session's first snapshot, the slow one, ahead of its first request.
+    pub(crate) fn prepare(&mut self, cancel: &Cancel) -> Result<()> {
+        self.in_turn(cancel, |this| this.arrive(cancel).map(drop))
+    }
+
+    /// False for a call that cannot write.
+    pub(crate) fn watches(&self, call: &Call) -> bool {
+        Claim::of(call, &self.project).needs_snapshots()
+    }
+
+    pub(crate) fn running(&mut self, cancel: &Cancel) -> Result<Vec<RunningCall>> {
+        self.in_turn(cancel, |this| {
+            let batch = this.state.activity.batches.get(&this.options.session_id);
+            let calls = batch.into_iter().flat_map(Batch::running);
+            Ok(calls
+                .map(|it| RunningCall { id: it.id.clone(), has_waited: it.has_waited })
+                .collect())
+        })
+    }
+
+    /// A call like this one waits for consent. The host gives no id, so this returns those of the
+    /// running calls that it may be.
+    pub(crate) fn note_wait(&mut self, like: &Call, cancel: &Cancel) -> Result<Vec<String>> {
+        let Claim { label, targets, .. } = Claim::of(like, &self.project);
+        self.in_turn(cancel, |this| {
+            let batch = this.state.activity.batches.get_mut(&this.options.session_id);
+            let mut ids = Vec::new();
+            for call in batch.into_iter().flat_map(|batch| &mut batch.calls) {
+                if call.ran.is_none() && call.claim.label == label && call.claim.targets == targets
+                {
+                    call.has_waited = true;
+                    ids.push(call.id.clone());
+                }
+            }
+            Ok(ids)
+        })
     }
 
     /// The user has asked for something. This takes the slow snapshot, the first or the one after
@@ -144,6 +188,7 @@ impl Recorder {
                 claim,
                 begun_at,
                 started_at: None,
+                has_waited: false,
                 ran: None,
                 is_watched: true,
             });

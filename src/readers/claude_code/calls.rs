@@ -91,6 +91,7 @@ pub(super) fn action_of(tool: &str) -> Action {
         "AskUserQuestion" | "ExitPlanMode" => Action::Question,
         "Agent" | "Task" => Action::Delegate,
         "TodoWrite" | "TaskCreate" | "TaskUpdate" | "TaskList" => Action::Plan,
+        "mcp__debrief__reset_context" => Action::Reset,
         _ => Action::Other,
     }
 }

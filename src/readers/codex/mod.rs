@@ -25,6 +25,13 @@ use crate::session::{
 
 pub(crate) struct Codex;
 
+/// With both names of a file that it moves.
+pub(super) fn patched_files(patch: &str) -> Vec<String> {
+    let mut paths: Vec<String> = patch::edits(patch).into_iter().map(|edit| edit.path).collect();
+    paths.dedup();
+    paths
+}
+
 impl Reader for Codex {
     fn agent(&self) -> Agent {
         Agent::Codex

@@ -1,0 +1,236 @@
+//! `pi-debrief mod`: the decisions of the Claude Code mod. A mod cannot load an addon, so
+//! `src/mod/` sends one question on stdin, and does what the answer says.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::error::{CommandError, CommandResult};
+use super::{handoff, terminal};
+use crate::cancel::Cancel;
+use crate::engine::hooks::settings::HookSettings;
+use crate::engine::lent_model::{LentModel, LentReview};
+use crate::engine::load::open_file;
+use crate::engine::reset::{self, ResetWish};
+use crate::error::Error;
+use crate::reflect::model::Reply;
+use crate::session::{Session, key_of};
+use crate::text::redact::quote;
+
+/// A tool may run before its call is in the session's file.
+const LONGEST_LAG: Duration = Duration::from_secs(1);
+const POLL: Duration = Duration::from_millis(50);
+const WORD_LENGTH: usize = 60;
+const KEEP_REQUESTS: &str = "--keep-requests";
+const NOTHING_YET: &str = "This session has no saved messages yet.";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Question {
+    session_id: String,
+    file: PathBuf,
+    is_interactive: bool,
+    #[serde(flatten)]
+    step: Step,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "step", rename_all = "kebab-case")]
+enum Step {
+    Start,
+    Debrief { args: String },
+    ResetCommand { args: String },
+    ResetTool { call: ToolCall },
+    Arrive { id: String },
+    PlanReview { model: LentModel },
+    FinishReview { model: LentModel, leaf: String, reply: Reply },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ToolCall {
+    #[serde(rename = "tool_use_id")]
+    id: String,
+    agent_id: Option<String>,
+    #[serde(default)]
+    reason: String,
+    #[serde(default)]
+    handoff: String,
+}
+
+/// `src/mod/register.ts` has the same types.
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Answer {
+    Text {
+        text: String,
+    },
+    /// Run the command with `args`. If it wants consent, ask, and run it with `agreed_args`.
+    Run {
+        args: Vec<String>,
+        agreed_args: Vec<String>,
+        question: Option<&'static str>,
+    },
+    Reset {
+        id: String,
+        message: String,
+        sends: bool,
+        result: &'static str,
+    },
+    Request {
+        prompt: String,
+        max_tokens: u32,
+        leaf: String,
+    },
+}
+
+pub(crate) fn run(cancel: &Cancel) -> CommandResult {
+    let question: Question = serde_json::from_reader(io::stdin().lock())
+        .map_err(|error| CommandError::Usage(format!("Stdin is not the mod's JSON: {error}.")))?;
+    let Question { session_id, file, is_interactive, step } = question;
+    let answer = match step {
+        Step::Start => return terminal::print(include_str!("claude_mod.json")),
+        Step::Debrief { args } => debrief(&args, &file)?,
+        Step::ResetCommand { args } => reset_command(&args, saved(&file)?, cancel)?,
+        Step::ResetTool { call } => reset_tool(&call, &file, is_interactive, cancel)?,
+        Step::Arrive { id } => arrive(&id, &session_id, cancel)?,
+        Step::PlanReview { model } => {
+            let review = LentReview::plan(saved(&file)?, None, &model, cancel)?;
+            let (prompt, max_tokens) = (review.message().to_owned(), review.max_tokens());
+            Answer::Request { prompt, max_tokens, leaf: review.leaf }
+        }
+        Step::FinishReview { model, leaf, reply } => {
+            let review = LentReview::plan(&file, Some(&leaf), &model, cancel)?;
+            let finished = review.finish(reply, cancel)?;
+            let body = if finished.record.report.is_empty() { "" } else { &*finished.body };
+            Answer::Text { text: format!("{body}\n{}", finished.notice).trim().to_owned() }
+        }
+    };
+    terminal::print_json(&answer)
+}
+
+fn saved(file: &Path) -> CommandResult<&Path> {
+    file.is_file().then_some(file).ok_or_else(|| CommandError::Failed(NOTHING_YET.to_owned()))
+}
+
+/// `/debrief undo 2 src` is `pi-debrief undo FILE --last 2 -- src`.
+fn debrief(args: &str, file: &Path) -> CommandResult<Answer> {
+    let unclosed = || CommandError::Usage("A quote is not closed.".to_owned());
+    // A backslash is part of a path on Windows.
+    let args = if cfg!(windows) { args.replace('\\', "/") } else { args.to_owned() };
+    let mut words = shlex::split(&args).ok_or_else(unclosed)?;
+    let has_name = words.first().is_some_and(|word| !word.starts_with('-'));
+    let name = if has_name { words.remove(0) } else { String::new() };
+    let session = || saved(file).map(|file| file.display().to_string());
+    let mut args: Vec<String> = match &*name {
+        "" => vec!["analyze".into(), session()?],
+        "page" => vec!["analyze".into(), session()?, "--html".into()],
+        "diff" | "undo" | "redo" => vec![name.clone(), session()?],
+        "history" => vec!["scan".into(), "--agent=claude-code".into()],
+        "lessons" | "reports" | "doctor" => vec![name.clone()],
+        _ => {
+            return Err(CommandError::Usage(format!(
+                "/debrief has no {:?}. It takes diff, undo, redo, history, lessons, page, \
+                 reports or doctor.",
+                &*quote(&name, WORD_LENGTH)
+            )));
+        }
+    };
+    if matches!(&*name, "diff" | "undo" | "redo") {
+        let (flags, mut paths): (Vec<_>, Vec<_>) =
+            words.into_iter().filter(|it| it != "--").partition(|it| it.starts_with("--"));
+        args.extend(flags.into_iter().filter(|flag| flag != "--last"));
+        if name != "redo" && paths.first().is_some_and(|word| word.parse::<usize>().is_ok()) {
+            args.push(format!("--last={}", paths.remove(0)));
+        }
+        args.push("--".to_owned());
+        words = paths.into_iter().map(without_mention_mark).collect();
+    }
+    if name == "page" && words.is_empty() {
+        return Err(CommandError::Usage("Name the file: /debrief page session.html".to_owned()));
+    }
+    args.extend(words);
+    let question = match &*name {
+        "undo" => Some("Take these changes out?"),
+        "redo" => Some("Bring these changes back?"),
+        _ => None,
+    };
+    let mut agreed_args = args.clone();
+    agreed_args.insert(1, "--yes".to_owned());
+    Ok(Answer::Run { args, agreed_args, question })
+}
+
+/// Claude Code's completion puts `@` before a path.
+fn without_mention_mark(path: String) -> String {
+    let is_own_name = path.split('/').next().is_some_and(|first| Path::new(first).exists());
+    match path.strip_prefix('@') {
+        Some(bare) if !is_own_name && Path::new(bare).exists() => bare.to_owned(),
+        _ => path,
+    }
+}
+
+fn reset_command(args: &str, file: &Path, cancel: &Cancel) -> CommandResult<Answer> {
+    let reason = args.trim().strip_prefix(KEEP_REQUESTS);
+    let wish = ResetWish {
+        reason: reason.unwrap_or(args).trim(),
+        keeps_requests: reason.is_some() || HookSettings::read_or_default().keep_requests,
+        ..ResetWish::default()
+    };
+    prepare(&open_file(file, None, cancel)?, &wish)
+}
+
+fn reset_tool(
+    call: &ToolCall,
+    file: &Path,
+    is_interactive: bool,
+    cancel: &Cancel,
+) -> CommandResult<Answer> {
+    if call.agent_id.is_some() {
+        let why = "No reset was made: a sub-agent cannot reset the conversation. Report back.";
+        return Err(CommandError::Failed(why.to_owned()));
+    }
+    let settings = HookSettings::read_or_default();
+    let wish = ResetWish {
+        is_agents: true,
+        reason: &call.reason,
+        handoff: &call.handoff,
+        keeps_requests: settings.keep_requests,
+        most_unattended: (!is_interactive).then_some(settings.max_unattended_resets),
+    };
+    let (id, start) = (key_of(&call.id), Instant::now());
+    let has_call = |session: &Session| {
+        session.events.iter().rev().flat_map(|event| event.calls()).any(|call| call.id == id)
+    };
+    loop {
+        let opened = open_file(file, None, cancel);
+        if opened.as_ref().is_ok_and(has_call) || start.elapsed() > LONGEST_LAG {
+            return prepare(&opened?, &wish);
+        }
+        std::thread::sleep(POLL);
+    }
+}
+
+fn prepare(session: &Session, wish: &ResetWish) -> CommandResult<Answer> {
+    let reset = reset::prepare(session, wish)?;
+    Ok(Answer::Reset {
+        id: reset.reset_id.to_string(),
+        message: reset.start.message,
+        sends: wish.most_unattended.is_some(),
+        result: "Reset requested. If this conversation goes on, the reset was cancelled or undone.",
+    })
+}
+
+/// In the fresh session. The text is the card.
+fn arrive(id: &str, session_id: &str, cancel: &Cancel) -> CommandResult<Answer> {
+    let reset = reset::prepared(id)?.ok_or(Error::NotFound("The reset's record".to_owned()))?;
+    reset::join(&reset, session_id, cancel)?;
+    let parent = open_file(Path::new(&reset.parent_session_file), None, cancel)?;
+    let mut lines = vec!["Context reset".to_owned()];
+    lines.extend(handoff::card(parent, &reset, cancel)?);
+    lines.push("/debrief diff shows the changes. /debrief undo --all takes them out.".to_owned());
+    let parent_id = reset.parent_session_id.as_deref().map(|id| quote(id, WORD_LENGTH));
+    lines.extend(parent_id.map(|id| format!("/resume {id} goes back to the old session.")));
+    Ok(Answer::Text { text: lines.join("\n") })
+}

@@ -1,0 +1,132 @@
+//! `pi-debrief doctor`.
+
+use super::error::{CommandError, CommandResult};
+use super::terminal::{self, BOLD, GREEN, RED, YELLOW, hanging, local_time, paint, plain};
+use crate::cancel::Cancel;
+use crate::endpoint::program;
+use crate::engine::doctor::newest_message;
+use crate::engine::hooks::LastFault;
+use crate::engine::hooks::settings::HookSettings;
+use crate::engine::setup::{AgentSettings, HOSTS, is_present};
+use crate::history::scan::Moment;
+use crate::session::Agent;
+
+/// A fault from before then is no longer shown.
+const FAULT_LIFETIME_MS: i64 = 7 * 24 * 60 * 60 * 1000;
+
+enum Line {
+    Good(String),
+    Note(String),
+    Problem(String),
+}
+
+/// Exits with 1 if there is a problem.
+pub(crate) fn run(cancel: &Cancel) -> CommandResult {
+    let mut sections = Vec::new();
+    for agent in HOSTS {
+        sections.push((agent.title(), of_agent(agent, cancel)?));
+    }
+    sections.push(("All agents", in_general()));
+    let mut printed = Vec::new();
+    for (title, lines) in &sections {
+        printed.push(paint(BOLD, title));
+        for line in lines {
+            let (style, label, text) = match line {
+                Line::Good(text) => (GREEN, "ok", text),
+                Line::Note(text) => (YELLOW, "note", text),
+                Line::Problem(text) => (RED, "problem", text),
+            };
+            printed.push(hanging(&paint(style, &format!("  {label:<9}")), &plain(text)));
+        }
+    }
+    terminal::print(&printed.join("\n"))?;
+    let mut lines = sections.iter().flat_map(|(_, lines)| lines);
+    if lines.any(|it| matches!(it, Line::Problem(_))) {
+        Err(CommandError::Explained)
+    } else {
+        Ok(())
+    }
+}
+
+fn of_agent(agent: Agent, cancel: &Cancel) -> CommandResult<Vec<Line>> {
+    if !is_present(agent) {
+        return Ok(vec![Line::Note("It is not on this machine.".to_owned())]);
+    }
+    let settings = match AgentSettings::read(agent) {
+        Ok(settings) => settings,
+        Err(error) => return Ok(vec![Line::Problem(error.to_string())]),
+    };
+    let is_installed = settings.has_plugin() || settings.is_set_up();
+    let mut lines = vec![match newest_message(agent, cancel)? {
+        Some(message) if message.hooks_ran => Line::Good(format!(
+            "The hooks ran for your newest message, of {}.",
+            local_time(Moment(message.at))
+        )),
+        _ if !is_installed => Line::Problem(
+            "pi-debrief is not in its settings. Install the plugin, or run `pi-debrief setup`."
+                .to_owned(),
+        ),
+        Some(message) => Line::Problem(format!(
+            "The hooks did not run for your newest message, of {}. {}",
+            local_time(Moment(message.at)),
+            remedy(&settings)
+        )),
+        None => Line::Note(format!("It has no session yet. {}", remedy(&settings))),
+    }];
+    if settings.has_plugin() && settings.is_set_up() {
+        lines.push(Line::Problem(format!(
+            "Each hook runs twice: from the plugin, and from `setup`. Run `pi-debrief setup \
+             --remove --agent {}`.",
+            agent.name()
+        )));
+    }
+    if is_installed && settings.has_own_hook() {
+        lines.push(Line::Problem(format!(
+            "Each warning comes twice. Take the `pi-debrief hook` that you added out of {}.",
+            settings.path.display()
+        )));
+    }
+    let now = jiff::Timestamp::now().as_millisecond();
+    if let Some(fault) = LastFault::of(agent).filter(|it| now - it.at < FAULT_LIFETIME_MS) {
+        let when = local_time(Moment(fault.at));
+        lines.push(Line::Note(format!("A hook failed at {when}. {}", fault.text)));
+    }
+    Ok(lines)
+}
+
+fn remedy(settings: &AgentSettings) -> String {
+    let step = match settings.agent {
+        Agent::Codex => {
+            "Codex skips hooks until you trust them, and again after each update. Start `codex`, \
+             trust them in /hooks, and send a message"
+        }
+        _ if settings.turns_hooks_off() => {
+            "Take `disableAllHooks` out of its settings, and send a message"
+        }
+        _ => "Start a new session, without --bare or --safe-mode, and send a message",
+    };
+    format!("{step}. The agent needs Node 20 or later on its PATH.")
+}
+
+fn in_general() -> Vec<Line> {
+    let mut lines = Vec::new();
+    if program::find("git").is_none() {
+        lines.push(Line::Problem("There is no `git` on your PATH. Snapshots need it.".to_owned()));
+    }
+    let settings = HookSettings::read().unwrap_or_else(|error| {
+        lines.push(Line::Problem(format!("{error} The defaults are used.")));
+        HookSettings::default()
+    });
+    let path = terminal::short_path(&HookSettings::path().display().to_string());
+    for name in settings.unknown.keys() {
+        lines.push(Line::Problem(format!("{path} has {name:?}, which is no setting.")));
+    }
+    let state = |is_on| if is_on { "on" } else { "off" };
+    lines.push(Line::Good(format!(
+        "Snapshots are {}, the guard is {} and checkpoints are {}. Change that in {path}.",
+        state(settings.snapshots),
+        state(settings.guard),
+        state(settings.checkpoints)
+    )));
+    lines
+}
