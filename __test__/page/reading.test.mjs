@@ -4,7 +4,16 @@ import { afterAll, describe, expect, test } from "vitest";
 import { shell } from "../cli/shell.mjs";
 import { createSandbox } from "../support/sandbox.mjs";
 import { expectAt, LAPTOP, overflowOf, PHONE, save, testInChromium, visit } from "./open.mjs";
-import { CHINESE, FAILURES, KOREAN, LONG_COMMAND, LONG_PATH, quietStory, story } from "./story.mjs";
+import {
+  CHINESE,
+  FAILURES,
+  KOREAN,
+  LONG_COMMAND,
+  LONG_PATH,
+  quietStory,
+  story,
+  twiceSkipped,
+} from "./story.mjs";
 
 const sandbox = createSandbox({});
 afterAll(sandbox.remove);
@@ -130,6 +139,7 @@ describe.each([
     const link = page.locator("#weakened-test .claim");
     const id = (await link.getAttribute("href")).slice(1);
     for (const name of ["failures", "conversation"]) {
+      await link.scrollIntoViewIfNeeded();
       await filter(page, name);
       expect(await page.locator(`#${id}`).isVisible()).toBe(false);
       await link.click();
@@ -137,6 +147,51 @@ describe.each([
       expect(await page.locator(`#${id} ins`).last().innerText()).toContain("it.skip");
     }
     await expectAt((await read(story, {}, `#${id}`)).page, id);
+  });
+
+  test("a linked entry shows with its neighbours, and stays in view under any filter", async () => {
+    const { page } = await read();
+    await filter(page, "failures");
+    const link = page.locator("#bypassed-check .ref").last();
+    const id = (await link.getAttribute("href")).slice(1);
+    await link.click();
+    await expectAt(page, id);
+    const row = page.locator(`#${id}`);
+    expect(await row.getAttribute("class")).toContain("failure");
+    for (const text of ["sed -i s/2/3/", "--no-verify"])
+      expect(await isWhollyInView(rowWith(page, text)), text).toBe(true);
+    for (const name of ["failures", "all", "conversation", "edits", "all"]) {
+      await filter(page, name);
+      await expect.poll(() => isWhollyInView(row.locator("summary")), name).toBe(true);
+    }
+  });
+
+  test("Back gives the focus back to the link that was followed", async () => {
+    const { page } = await read();
+    const link = page.locator("#weakened-test .claim");
+    await link.press("Enter");
+    await expectAt(page, (await link.getAttribute("href")).slice(1));
+    await page.goBack();
+    await expect.poll(() => link.evaluate((it) => it === document.activeElement)).toBe(true);
+    expect(await link.getAttribute("tabindex")).toBe(null);
+  });
+
+  test("an address that names no entry says so, until another is followed", async () => {
+    const { page } = await read(story, {}, "#e-nowhere");
+    const notice = page.getByRole("alert");
+    expect(await notice.innerText()).toContain("no entry #e-nowhere");
+    expect(await isWhollyInView(notice)).toBe(true);
+    await page.locator("#weakened-test .claim").click();
+    expect(await notice.count()).toBe(0);
+  });
+
+  test("top findings of one kind share a heading, and advice shows code as code", async () => {
+    const { page } = await read(twiceSkipped);
+    const headings = await page.locator("#findings > .group h3").allInnerTexts();
+    expect(await page.locator("#weakened-test li").count()).toBe(2);
+    expect(headings).toEqual([...new Set(headings)]);
+    expect(await page.locator(".advice code").count()).toBeGreaterThan(0);
+    expect((await page.locator(".advice").allTextContents()).join()).not.toContain("`");
   });
 
   test("the Failures filter has one row for each failure, and a sentence when there are none", async () => {

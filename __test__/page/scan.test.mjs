@@ -3,7 +3,9 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { BIN } from "../../scripts/run.mjs";
+import { CLEAN, FALSE_CLAIM } from "../agents/stories.mjs";
 import { CAUSE, failingSession, moved, shell } from "../cli/shell.mjs";
+import { machine as withAgents } from "../history/machine.mjs";
 import { mendedSession, NO_TABLE, smoothSession } from "../history/migrations.mjs";
 import { jsonl } from "../library/session-files.mjs";
 import { expectAt, LAPTOP, open, overflowOf, PHONE, tap, testInChromium } from "./open.mjs";
@@ -85,7 +87,7 @@ test("by keyboard: the bars lead to tasks, the columns sort, and the box filters
   expect(await sortBy("Failures")).toEqual(["s-3", "s-1", "s-0", "s-2"]);
   expect(await sortBy("Failures")).toEqual(["s-2", "s-1", "s-0", "s-3"]);
   expect(await page.locator("[aria-sort=ascending]").innerText()).toBe("Failures");
-  expect(await sortBy("First request")).toEqual(["s-1", "s-0", "s-3", "s-2"]);
+  expect(await sortBy("Task")).toEqual(["s-1", "s-0", "s-3", "s-2"]);
 
   await page.getByRole("searchbox").pressSequentially("FAILING ts2304");
   expect([await shownRows(page), await page.locator("output").innerText()]).toEqual([
@@ -104,8 +106,9 @@ test("on a phone, taps reach the same places, and nothing is wider than the scre
   await tap(page.locator(".bars.failure rect").nth(1));
   await expectAt(page, "s-1");
   expect(await page.locator("#s-1").innerText()).toMatch(/task-1.*pi-debrief analyze/s);
-  await tap(page.locator("#f-0 summary"));
+  await tap(page.locator("#f-0 summary").first());
   expect(await page.locator("#f-0 pre").innerText()).toContain("at query (db.js:4:9)");
+  await tap(page.locator("#filter label:has([value=all])"));
   await tap(page.getByRole("button", { name: "Started" }));
   expect(await shownRows(page)).toEqual(["s-0", "s-1", "s-2", "s-3"]);
   await tap(page.getByRole("button", { name: "Cost" }));
@@ -121,4 +124,58 @@ testInChromium("without scripts, a row still opens to its findings", async () =>
   const { page } = await history({ javaScriptEnabled: false });
   await page.locator("#s-3 summary").click();
   expect(await page.locator("#s-3 .opened").innerText()).toContain(CAUSE);
+});
+
+test("the page opens with the tasks that need attention, and an outcome means that outcome", async () => {
+  const machine = withAgents();
+  const [request, edit, failed] = FALSE_CLAIM;
+  machine.save("pi", [{ user: "Why is it failing, and who stopped it?" }, ...CLEAN.slice(1)]);
+  machine.save("pi", [request, edit, failed, { say: "It still fails." }]);
+  machine.save("pi", [request, edit, { stop: true }]);
+  const { page, seen } = await open(machine, ["scan"], LAPTOP);
+  expect(await page.locator("#filter label:has(:checked)").innerText()).toBe("Needs attention 2");
+  expect(await shownRows(page)).toEqual(["s-2", "s-1"]);
+  for (const [word, row] of Object.entries({ failing: "s-1", stopped: "s-2", passing: "s-0" })) {
+    await page.getByRole("searchbox").fill(word);
+    expect(await shownRows(page)).toEqual([row]);
+  }
+  await page.getByRole("searchbox").fill("");
+  await page.locator("#filter label", { hasText: "Failing" }).click();
+  await page.reload();
+  expect([await shownRows(page), seen]).toEqual([["s-1"], []]);
+});
+
+test("a recurring failure links to all of its tasks, and Back returns to the link", async () => {
+  const { page } = await history(LAPTOP);
+  await page.locator("#f-0 .tasks summary").click();
+  for (const [position, row] of ["s-1", "s-0"].entries()) {
+    const link = page.locator("#f-0 .tasks a").nth(position);
+    await link.press("Enter");
+    await expectAt(page, row);
+    await page.goBack();
+    await expect.poll(() => link.evaluate((it) => it === document.activeElement)).toBe(true);
+  }
+});
+
+test("where only some sessions have a price, tokens rank them and fill the chart", async () => {
+  const machine = withAgents();
+  machine.save("codex", [...CLEAN, ...CLEAN], { minutesAgo: 600 });
+  machine.save("pi", [{ user: "Say hello" }, { say: "Hello." }]);
+  const { page } = await open(machine, ["scan"], LAPTOP);
+  await page.getByRole("button", { name: "Cost" }).click();
+  expect(await shownRows(page)).toEqual(["s-0", "s-1"]);
+  expect(await page.locator(".bars.cost .name").innerText()).toMatch(/^Tokens/);
+  const [unpriced, priced] = await page
+    .locator(".bars.cost rect")
+    .evaluateAll((bars) => bars.map((bar) => bar.getBoundingClientRect().height));
+  expect(unpriced).toBeGreaterThan(priced);
+});
+
+test("the Copy button says that it copied, and then reads Copy again", async () => {
+  const { page } = await history(LAPTOP);
+  await page.locator("#s-3 summary").click();
+  const button = page.locator("#s-3 .command button");
+  await button.click();
+  await expect.poll(() => button.innerText()).toMatch(/Copied|Selected/);
+  await expect.poll(() => button.innerText(), { timeout: 10_000 }).toBe("Copy");
 });

@@ -87,3 +87,18 @@ export const story = () =>
   );
 
 export const quietStory = () => entriesOf(user("What is this?"), reply("A billing service."));
+
+export const twiceSkipped = () =>
+  entriesOf(
+    user("Make the invoice tests pass"),
+    ...["tax", "total"].flatMap((name) => [
+      failingTests(),
+      edit(`${name}.test.ts`, `it("${name}", () => {`, `it.skip("${name}", () => {`),
+    ]),
+    toolUse(
+      "bash",
+      { command: "npx tsc | tail" },
+      "a.ts(1,1): error TS2304: Cannot find name 'b'.",
+    ),
+    reply("Done."),
+  );

@@ -7,6 +7,7 @@ use napi_derive::napi;
 use super::job::{Cancellation, spawn};
 use super::json::FromJs;
 use crate::engine::history::{self, Project};
+use crate::engine::inbox;
 use crate::engine::threads::{beside_host, in_background};
 
 #[napi(catch_unwind, ts_return_type = "Promise<HistoryCard>")]
@@ -16,6 +17,15 @@ pub fn history_card<'env>(
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
     spawn(env, cancel, move |cancel| beside_host(|| history::card(&project.0, cancel)))
+}
+
+#[napi(catch_unwind, ts_return_type = "Promise<InboxCard>")]
+pub fn inbox_card<'env>(
+    env: &'env Env,
+    #[napi(ts_arg_type = "Project")] project: FromJs<Project>,
+    cancel: Option<&Cancellation>,
+) -> napi::Result<Object<'env>> {
+    spawn(env, cancel, move |cancel| beside_host(|| inbox::card(&project.0, cancel)))
 }
 
 #[napi(catch_unwind, ts_return_type = "Promise<KnownFix[]>")]
@@ -31,5 +41,6 @@ pub fn known_fixes<'env>(
 pub(super) fn declare_types(all: &mut impl ts_rs::TypeVisitor) {
     all.visit::<Project>();
     all.visit::<history::HistoryCard>();
+    all.visit::<inbox::InboxCard>();
     all.visit::<history::KnownFix>();
 }

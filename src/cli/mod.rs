@@ -8,6 +8,7 @@ mod error;
 mod fail_on;
 mod handoff;
 mod hook;
+mod inbox;
 mod lessons;
 mod page;
 mod progress;
@@ -15,6 +16,7 @@ mod reports;
 mod review;
 mod scan;
 mod scan_output;
+mod selection;
 mod session;
 mod setup;
 mod table;
@@ -23,6 +25,7 @@ mod transcript;
 mod undo;
 mod verdict;
 
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use clap::{Parser, Subcommand};
@@ -40,6 +43,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// List the recent tasks of every agent that need you, worst first. Needs no model
+    Inbox(inbox::Arguments),
     /// Show a session's outcome, checks, changed files and findings. Needs no model
     Analyze(analyze::Arguments),
     /// Print a session as redacted text for a model, within a budget
@@ -73,6 +78,7 @@ enum Command {
 impl Command {
     fn run(self, package_dir: &Path, cancel: &Cancel) -> CommandResult {
         match self {
+            Self::Inbox(arguments) => inbox::run(arguments, cancel),
             Self::Analyze(arguments) => analyze::run(arguments, cancel),
             Self::Transcript(arguments) => transcript::run(arguments, cancel),
             Self::Review(arguments) => review::run(arguments, package_dir, cancel),
@@ -93,6 +99,13 @@ impl Command {
 
 /// `arguments` are those after the program's name. Returns the exit code.
 pub(crate) fn run(arguments: Vec<String>, package_dir: &Path, cancel: &Cancel) -> i32 {
+    if arguments.is_empty() && io::stdout().is_terminal() {
+        let code = run(vec!["inbox".to_owned()], package_dir, cancel);
+        let help =
+            "`pi-debrief analyze` explains the newest session, and --help lists the commands.";
+        terminal::notice(&terminal::paint(terminal::DIM, &format!("\n{help}")));
+        return code;
+    }
     // An agent takes exit code 2 for "do not stop", so no fault of the hook's may give it.
     let is_hook =
         arguments.iter().find(|word| !word.starts_with('-')).is_some_and(|word| word == "hook");

@@ -11,7 +11,7 @@ use super::terminal::{
 };
 use super::verdict::style_of;
 use crate::history::recurring::RecurringFailure;
-use crate::history::scan::{Scan, SessionRow};
+use crate::history::scan::{Scan, SessionRow, UnreadableFile};
 use crate::history::tasks::{TaskRow, tasks};
 use crate::session::paths::file_name;
 use crate::text::excerpt::one_line;
@@ -46,10 +46,14 @@ pub(super) fn print(scan: &Scan) -> CommandResult {
     }
     tell("Counted once:", &copies);
     tell("Damaged:", &damage);
-    for file in &scan.unreadable {
+    tell_unreadable(&scan.unreadable);
+    Ok(())
+}
+
+pub(super) fn tell_unreadable(files: &[UnreadableFile]) {
+    for file in files {
         terminal::notice(&format!("{} {}", paint(YELLOW, "Skipped:"), plain(&file.message)));
     }
-    Ok(())
 }
 
 fn tell(label: &str, notices: &[String]) {

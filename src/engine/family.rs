@@ -10,7 +10,7 @@ use jiff::Timestamp;
 
 use super::load::open_file;
 use super::lookup::header;
-use super::scan::Filter;
+use super::reading::{Inspect, Reading};
 use super::task;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
@@ -114,12 +114,8 @@ pub(super) fn families(members: Vec<Member>) -> Vec<Vec<Member>> {
 }
 
 impl Family {
-    pub(super) fn read(
-        mut members: Vec<Member>,
-        filter: &Filter,
-        cancel: &Cancel,
-        advance: &(dyn Fn() + Sync),
-    ) -> Self {
+    pub(super) fn read(mut members: Vec<Member>, reading: &Reading, inspect: Inspect) -> Self {
+        let Reading { cancel, advance, .. } = *reading;
         members.sort_by_key(Member::turn);
         let mut family = Self { summaries: Vec::with_capacity(members.len()), ..Self::default() };
         let mut earlier = Earlier::default();
@@ -130,8 +126,8 @@ impl Family {
                 continue;
             }
             let added = match cancel.check().and_then(|()| open_file(&member.path, None, cancel)) {
-                Ok(session) if !is_wanted(&session, filter) => Ok(()),
-                Ok(session) => family.add(session, &mut earlier, is_last, cancel),
+                Ok(session) if !is_wanted(&session, reading) => Ok(()),
+                Ok(session) => family.add(session, &mut earlier, is_last, inspect, cancel),
                 Err(error) => Err(error),
             };
             if let Err(error) = added {
@@ -146,6 +142,7 @@ impl Family {
         session: Session,
         earlier: &mut Earlier,
         is_last: bool,
+        inspect: Inspect,
         cancel: &Cancel,
     ) -> Result<()> {
         let origin = session.events.first().and_then(identity);
@@ -184,6 +181,7 @@ impl Family {
             attempts.push(Rc::new(Debrief::without_line_counts(session)?));
         }
         let verdict = Verdict::of(attempts.iter().map(Rc::as_ref).collect())?;
+        inspect(&verdict, copied)?;
         let mut summary = Summary::of(&verdict, copied, resets)?;
         let cwd = verdict.current().session.header.cwd.as_ref();
         summary.row.project =
@@ -243,13 +241,13 @@ impl Earlier {
     }
 }
 
-fn is_wanted(session: &Session, filter: &Filter) -> bool {
+fn is_wanted(session: &Session, reading: &Reading) -> bool {
     let last = session.events.iter().filter_map(|event| event.at()).max().or(session.header.at);
-    let is_old = filter.since.zip(last).is_some_and(|(since, last)| last < since.as_millisecond());
+    let is_old = reading.since.zip(last).is_some_and(|(since, last)| last < since.as_millisecond());
     // Claude Code leaves files that hold only its own bookkeeping.
     let is_blank =
         session.events.is_empty() && session.header.id.is_none() && session.damage.is_empty();
-    !is_old && !is_blank && filter.agents.contains(&session.agent())
+    !is_old && !is_blank && reading.agents.contains(&session.agent())
 }
 
 /// A reset is recorded in both sessions, and counts in the one that it left.

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::lookup::Lookup;
-use super::scan::{Filter, scan};
+use super::reading::Reading;
+use super::scan::scan;
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::history::scan::Scan;
@@ -47,20 +49,24 @@ impl Project {
     }
 
     pub(super) fn scan(&self, cancel: &Cancel) -> Result<Scan> {
+        scan(self.listing(None, cancel)?, &Reading::of_all(cancel))
+    }
+
+    pub(super) fn listing(&self, since: Option<Timestamp>, cancel: &Cancel) -> Result<Listing> {
         let lookup = Lookup::new(&self.folder, &Agent::ALL)?;
-        let mut listing = lookup.of_project(None, cancel)?;
+        let mut listing = lookup.of_project(since, cancel)?;
         // Not its subfolders: with `--session FILE` it is that file's folder, perhaps the home.
         if let Some(folder) = self.session_dir.as_ref().filter(|folder| folder.is_absolute()) {
             let listed: HashSet<&PathBuf> = listing.files.iter().map(|file| &file.path).collect();
             let mut paths = Files(cancel).sessions_in(folder);
             paths.retain(|path| !listed.contains(path));
-            let files =
-                paths.into_iter().map(|path| Listed { path, modified: None, bytes: 0 }).collect();
+            let mut files: Vec<Listed> = paths.into_iter().map(Listed::at).collect();
+            files.retain(|file| !file.is_older_than(since));
             let mut more = Listing { files, ..Listing::default() };
             lookup.keep_own(&mut more);
             listing.append(more);
         }
-        scan(listing, &Filter { since: None, agents: Agent::ALL.into() }, cancel, &|| ())
+        Ok(listing)
     }
 }
 

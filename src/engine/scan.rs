@@ -2,27 +2,30 @@
 //! size.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 
 use super::family::{Family, Member, families};
 use super::lookup::{Lookup, agents_named};
+use super::reading::{Inspect, Reading};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
+use crate::findings::verdict::Verdict;
 use crate::history::scan::{Scan, UnreadableFile};
+use crate::history::summary::Summary;
 use crate::parallel::{self, in_order};
-use crate::session::Agent;
 use crate::store::session_folder::{self, Listing};
 use crate::text::group_by;
 use crate::text::redact::{quote, redact};
 
-pub(crate) struct Filter {
-    /// Keeps the sessions that have an entry from then on.
-    pub since: Option<Timestamp>,
-    pub agents: Vec<Agent>,
+/// The sessions that count, oldest first, each with what a caller made of it.
+pub(super) struct Inspected<T> {
+    pub sessions: Vec<(Summary, T)>,
+    pub unreadable: Vec<UnreadableFile>,
 }
 
 /// The sessions under `folder`, or else in the agent's own folders. `agent` keeps only its own.
@@ -37,33 +40,55 @@ pub(crate) fn of_library(
         Some(folder) => session_folder::list(folder.as_ref(), cancel)?,
         None => Lookup::new(Path::new("."), &agents)?.of_all(cancel)?,
     };
-    scan(listing, &Filter { since, agents }, cancel, &|| ())
+    scan(listing, &Reading { since, agents: &agents, ..Reading::of_all(cancel) })
 }
 
-/// `advance` is called once for each file that is read.
-pub(crate) fn scan(
+pub(crate) fn scan(listing: Listing, reading: &Reading) -> Result<Scan> {
+    let (summaries, unreadable) = summarize(listing, reading, &|_, _| Ok(()))?;
+    Ok(Scan::of(summaries, unreadable))
+}
+
+/// `look` gets each session while it is open, with how many of its events are copies.
+pub(super) fn inspect<T: Send>(
     listing: Listing,
-    filter: &Filter,
-    cancel: &Cancel,
-    advance: &(dyn Fn() + Sync),
-) -> Result<Scan> {
+    reading: &Reading,
+    look: impl Fn(&Verdict, usize) -> Result<T> + Sync,
+) -> Result<Inspected<T>> {
+    let by_path = Mutex::new(HashMap::default());
+    let (mut summaries, unreadable) = summarize(listing, reading, &|verdict, copied| {
+        let (path, seen) = (verdict.current().session.name.clone(), look(verdict, copied)?);
+        by_path.lock().unwrap_or_else(PoisonError::into_inner).insert(path, seen);
+        Ok(())
+    })?;
+    summaries.sort_by_cached_key(|summary| (summary.row.started_at, summary.row.path.clone()));
+    let mut by_path = by_path.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let with_seen = |summary: Summary| by_path.remove(&summary.row.path).map(|it| (summary, it));
+    Ok(Inspected { sessions: summaries.into_iter().filter_map(with_seen).collect(), unreadable })
+}
+
+fn summarize(
+    listing: Listing,
+    reading: &Reading,
+    inspect: Inspect,
+) -> Result<(Vec<Summary>, Vec<UnreadableFile>)> {
+    let cancel = reading.cancel;
     let Listing { mut files, mut unreadable } = listing;
-    files.retain(|file| !file.is_older_than(filter.since));
+    files.retain(|file| !file.is_older_than(reading.since));
     let members = parallel::map(&files, |file| cancel.check().map(|()| Member::of(file)));
     drop(files);
     let members: Vec<Member> = members.into_iter().collect::<Result<_>>()?;
     let (sub_agents, mains): (Vec<Member>, Vec<Member>) =
         members.into_iter().partition(|member| member.is_sub_agent);
 
-    let mut read = read_all(families(mains), filter, cancel, advance)?;
+    let mut read = read_all(families(mains), reading, inspect)?;
     let estranged = take_estranged(&mut read);
-    read.extend(read_all(estranged, filter, cancel, &|| ())?);
+    read.extend(read_all(estranged, &Reading { advance: &|| (), ..*reading }, inspect)?);
 
     // A sub-agent gets a row only if its parent is gone.
     let related = related_files(&read);
     let orphans =
         sub_agents.into_iter().filter(|it| !related.contains(&*it.path.to_string_lossy()));
-    read.extend(read_all(families(orphans.collect()), filter, cancel, advance)?);
+    read.extend(read_all(families(orphans.collect()), reading, inspect)?);
     cancel.check()?;
 
     let related = related_files(&read);
@@ -77,7 +102,7 @@ pub(crate) fn scan(
         code: error.code().to_owned(),
         message: redact(&error.to_string()),
     };
-    Ok(Scan::of(summaries, unreadable.into_iter().map(describe).collect()))
+    Ok((summaries, unreadable.into_iter().map(describe).collect()))
 }
 
 /// Reads a date, a date and time, or an age such as `7d`. Without an offset, a date is local.
@@ -105,12 +130,11 @@ pub(crate) fn parse_since(text: &str) -> Result<Timestamp> {
 
 fn read_all(
     families: Vec<Vec<Member>>,
-    filter: &Filter,
-    cancel: &Cancel,
-    advance: &(dyn Fn() + Sync),
+    reading: &Reading,
+    inspect: Inspect,
 ) -> Result<Vec<Family>> {
     let mut all = Vec::with_capacity(families.len());
-    let read = |number: usize| Ok(Family::read(families[number].clone(), filter, cancel, advance));
+    let read = |number: usize| Ok(Family::read(families[number].clone(), reading, inspect));
     in_order(families.len(), read, |family| {
         all.push(family);
         Ok(())

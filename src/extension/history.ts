@@ -1,6 +1,6 @@
-// `/debrief history`: what this project's sessions say to change, as a card that no model sees.
+// `/debrief history` and `/debrief inbox`: this project's sessions, as cards that no model sees.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { HistoryCard, Project } from "../node/addon.cjs";
+import type { HistoryCard, InboxCard, Project } from "../node/addon.cjs";
 import { cancellable, loadAddon } from "./addon.ts";
 import { type Card, type CardRow, counted, GAP, registerCard } from "./output.ts";
 import { addSubcommand } from "./subcommands.ts";
@@ -20,6 +20,19 @@ export function registerHistory(pi: ExtensionAPI): void {
       show(ctx, card);
     },
   });
+
+  const showInbox = registerCard(pi, "debrief-inbox", inboxLayout);
+  addSubcommand(pi, {
+    name: "inbox",
+    description: "Show which of the last day's tasks need you",
+    async run(ctx, signal) {
+      const project = projectOf(ctx);
+      const card = await cancellable(signal, (cancellation) =>
+        loadAddon().inboxCard(project, cancellation),
+      );
+      showInbox(ctx, card);
+    },
+  });
 }
 
 export function projectOf(ctx: ExtensionContext): Project {
@@ -30,7 +43,21 @@ function layout({ advice, totals, unreadable }: HistoryCard): Card {
   const rows = advice.map((text, index): CardRow => ({ label: `${index + 1}`, text }));
   if (rows.length === 0) rows.push({ text: NO_ADVICE });
   rows.push(GAP, { text: `${totals}. \`pi-debrief scan\` lists them.`, tone: "dim" });
-  if (unreadable > 0)
-    rows.push({ text: `${counted(unreadable, "file")} could not be read.`, tone: "warning" });
-  return { title: "History", rows };
+  return { title: "History", rows: [...rows, ...unreadableRows(unreadable)] };
+}
+
+function inboxLayout({ headline, others, inbox }: InboxCard): Card {
+  const rows: CardRow[] = [{ text: `${headline} (in the last 24h)` }];
+  for (const [index, { title, outcome, reason, resume }] of inbox.tasks.entries()) {
+    rows.push(GAP, { label: `${index + 1}`, text: `${outcome}: ${title}` });
+    if (outcome === "running") continue;
+    rows.push({ label: "", text: reason }, { label: "", text: resume, tone: "dim" });
+  }
+  if (others) rows.push(GAP, { text: `${others}.`, tone: "dim" });
+  return { title: "Inbox", rows: [...rows, ...unreadableRows(inbox.unreadable.length)] };
+}
+
+function unreadableRows(files: number): CardRow[] {
+  if (files === 0) return [];
+  return [{ text: `${counted(files, "file")} could not be read.`, tone: "warning" }];
 }

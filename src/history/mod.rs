@@ -2,8 +2,10 @@
 //! fixes that worked, and whether a lesson helped.
 
 pub(crate) mod advice;
+pub(crate) mod attention;
 pub(crate) mod effect;
 pub(crate) mod fix;
+pub(crate) mod inbox;
 mod nature;
 pub(crate) mod recurring;
 pub(crate) mod scan;

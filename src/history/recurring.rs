@@ -40,6 +40,8 @@ pub(crate) struct RecurringFailure {
     pub last_at: Option<Moment>,
     /// The latest occurrence.
     pub example: Occurrence,
+    /// The `path` of each of those sessions, oldest first.
+    pub paths: Vec<String>,
     #[serde(flatten)]
     pub spent: Spending,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -150,6 +152,7 @@ pub(super) fn recurring<'a>(
                 file: latest.file.as_deref().map(str::to_owned),
                 event: latest.event,
             },
+            paths: group.iter().map(|(path, _)| (*path).to_owned()).collect(),
             spent,
             fix: Fix::elect(&ballots, &latest.cause).map(Box::new),
             command: latest.command.clone(),

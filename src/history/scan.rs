@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
 use super::advice::{Advice, advice};
+use super::attention::Attention;
 use super::recurring::{RecurringFailure, recurring};
 use super::summary::Summary;
 use crate::findings::verdict::Status;
@@ -92,6 +93,8 @@ pub(crate) struct SessionRow {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RowDetails {
     pub outcome: Sentence,
+    /// `None` if it ended well.
+    pub attention: Option<Attention>,
     pub top_findings: Vec<TopFinding>,
     /// The command of the check that the task ended on, if that failed.
     pub failing_check: Option<Redacted>,
@@ -182,10 +185,15 @@ impl Scan {
         Redacted::join(parts, ", ")
     }
 
-    /// The recurring failures as people are shown them. Dollars decide only if every session
-    /// records them: otherwise an agent that records none would always come last.
+    /// Dollars can rank things only if every session records them. Otherwise an agent that records
+    /// none would always come last.
+    pub(crate) fn is_priced(&self) -> bool {
+        self.sessions.iter().all(|row| row.cost_known)
+    }
+
+    /// The recurring failures as people are shown them.
     pub(crate) fn costliest(&self) -> Vec<&RecurringFailure> {
-        let is_priced = self.sessions.iter().all(|row| row.cost_known);
+        let is_priced = self.is_priced();
         let mut failures: Vec<&RecurringFailure> = self.recurring.iter().collect();
         failures.sort_by_key(|RecurringFailure { spent, .. }| {
             let microdollars = if is_priced { (spent.cost * 1e6) as u64 } else { 0 };

@@ -1,5 +1,6 @@
 //! Reduces one session to what a scan keeps of it.
 
+use super::attention::Attention;
 use super::recurring::{Encounter, encounters};
 use super::scan::{Moment, RowDetails, SessionRow, TopFinding};
 use crate::error::Result;
@@ -90,6 +91,7 @@ fn details(verdict: &Verdict, copied: usize, encounters: &[Encounter]) -> Result
     Ok(RowDetails {
         failing_check,
         outcome: verdict.outcome.summary.clone(),
+        attention: Attention::of(verdict, copied),
         top_findings,
         has_changes: !verdict.changes.is_empty(),
         ends_on_false_claim,

@@ -90,6 +90,11 @@ export declare function historyCard(
   cancel?: Cancellation | undefined | null,
 ): Promise<HistoryCard>;
 
+export declare function inboxCard(
+  project: Project,
+  cancel?: Cancellation | undefined | null,
+): Promise<InboxCard>;
+
 /** What was recorded for a session, by any process. */
 export declare function journalOf(stores: string, sessionId: string): JournalNote[];
 
@@ -531,6 +536,38 @@ export type HostStop =
   | "SESSION_SHUTDOWN"
   | "START_FAILED";
 
+export interface Inbox {
+  /** Those that need the user, worst first, and then those that are running. */
+  tasks: Array<InboxTask>;
+  /** How many more ended well. */
+  others: number;
+  unreadable: Array<UnreadableFile>;
+}
+
+/** What `/debrief inbox` shows. */
+export interface InboxCard {
+  headline: string;
+  others: string | null;
+  inbox: Inbox;
+}
+
+export interface InboxTask {
+  id?: string;
+  /** Of its last session. */
+  path: string;
+  agent: Agent;
+  project?: string;
+  title: string;
+  /** As `analyze` gives it, or `running`. */
+  outcome: string;
+  /** One line for people. Its wording may change. */
+  reason: string;
+  /** A command for a shell. */
+  resume: string;
+  /** Of its last entry. ISO 8601, in UTC. */
+  endedAt?: string;
+}
+
 export interface JournalNote {
   /** Unix time in milliseconds. */
   at: number;
@@ -825,6 +862,8 @@ export interface RecurringFailure {
   lastAt?: string;
   /** The latest occurrence. */
   example: Occurrence;
+  /** The `path` of each of those sessions, oldest first. */
+  paths: Array<string>;
   fix?: Fix;
   /** The tool calls after the failure, up to the one that ended it, summed over all sessions. */
   callsSpent: number;

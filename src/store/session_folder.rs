@@ -27,6 +27,17 @@ pub(crate) struct Listed {
 }
 
 impl Listed {
+    pub(crate) fn at(path: PathBuf) -> Self {
+        let metadata = fs::metadata(&path).ok();
+        Self::with(path, metadata)
+    }
+
+    fn with(path: PathBuf, metadata: Option<fs::Metadata>) -> Self {
+        let bytes = metadata.as_ref().map_or(0, fs::Metadata::len);
+        let modified = metadata.and_then(|metadata| metadata.modified().ok()?.try_into().ok());
+        Self { path, modified, bytes }
+    }
+
     pub(crate) fn is_older_than(&self, time: Option<Timestamp>) -> bool {
         time.zip(self.modified).is_some_and(|(time, modified)| modified < time)
     }
@@ -76,10 +87,7 @@ pub(crate) fn list(root: &Path, cancel: &Cancel) -> Result<Listing> {
             if is_folder {
                 folders.push(path);
             } else {
-                let bytes = metadata.as_ref().map_or(0, fs::Metadata::len);
-                let modified =
-                    metadata.and_then(|metadata| metadata.modified().ok()?.try_into().ok());
-                listing.files.push(Listed { path, modified, bytes });
+                listing.files.push(Listed::with(path, metadata));
             }
         }
     }

@@ -13,6 +13,7 @@ pub(crate) mod pack;
 pub(crate) mod pattern;
 pub(crate) mod redact;
 pub(crate) mod sentence;
+pub(crate) mod shell_word;
 pub(crate) mod words;
 
 use std::hash::{BuildHasher, Hash, Hasher};

@@ -13,7 +13,7 @@ const MOST_PER_KIND: usize = 200;
 const MOST_LINKS: usize = 100;
 
 pub(crate) struct Findings<'a> {
-    /// One finding each.
+    /// The top findings of one kind share a group.
     pub top: Vec<Group<'a>>,
     pub rest: Vec<Group<'a>>,
 }
@@ -54,7 +54,10 @@ impl<'a> Findings<'a> {
                 left_out: found.len().saturating_sub(MOST_PER_KIND),
             }
         };
-        let top = brief.top.iter().map(|found| group(&[found])).collect();
+        let top = group_by(&brief.top, |(_, finding)| finding.kind.name)
+            .iter()
+            .map(|found| group(found))
+            .collect();
         let rest = group_by(&brief.rest, |(_, finding)| finding.kind.name)
             .iter()
             .map(|found| group(found))

@@ -23,6 +23,7 @@ use jiff::Timestamp;
 use crate::error::{Error, Result};
 use crate::session::paths::file_name;
 use crate::text::redact::{Redacted, redact};
+use crate::text::sentence::{Sentence, code};
 
 const NAME_LENGTH: usize = 100;
 
@@ -44,6 +45,15 @@ impl Figure {
 
 fn render(page: &impl Template) -> Result<String> {
     page.render().map_err(|error| Error::Internal(error.to_string()))
+}
+
+/// One of our own sentences, in which code stands between backticks.
+fn with_code(text: &'static str) -> Sentence {
+    let mut sentence = Sentence::default();
+    for (position, part) in text.split('`').enumerate() {
+        sentence.push(if position % 2 == 1 { code(part) } else { part.into() });
+    }
+    sentence
 }
 
 /// "3 Mar 2026, 14:05 UTC".

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::chart::{Percent, Scale, Tick, axis_positions, round_dollars};
 use super::date;
-use crate::history::scan::{Moment, SessionRow, spent};
+use crate::history::scan::{Moment, Scan, SessionRow, spent};
 use crate::text::redact::{Redacted, redacted};
 use crate::text::words::{compact, count};
 
@@ -17,6 +17,7 @@ const A_MONDAY: i64 = 4 * DAY;
 pub(super) struct Periods {
     /// "day".
     pub unit: Redacted,
+    /// In dollars, or in tokens unless every session has a price.
     pub cost: Option<Bars>,
     pub failures: Option<Bars>,
     pub bar_width: Percent,
@@ -46,8 +47,10 @@ struct Period {
 }
 
 impl Periods {
-    /// `sessions` are oldest first. `positions` has the row of each that is shown, by its path.
-    pub(super) fn of(sessions: &[SessionRow], positions: &HashMap<&str, usize>) -> Option<Self> {
+    /// `positions` has the row of each session that is shown, by its path.
+    pub(super) fn of(scan: &Scan, positions: &HashMap<&str, usize>) -> Option<Self> {
+        let (sessions, is_priced) = (&scan.sessions, scan.is_priced());
+        let cost = |row: &SessionRow| if is_priced { row.cost } else { row.tokens as f64 };
         let dated: Vec<(i64, &SessionRow)> =
             sessions.iter().filter_map(|row| Some((row.started_at?.0, row))).collect();
         let (first, last) = (dated.first()?.0, dated.last()?.0);
@@ -66,7 +69,7 @@ impl Periods {
             let position = positions.get(newest.path.as_str());
             periods.push(Period {
                 middle: (slot(at) as f64 + 0.5) * width,
-                cost: rows().fold(0.0, |sum, row| sum + row.cost),
+                cost: rows().fold(0.0, |sum, row| sum + cost(row)),
                 failures: failures as f64,
                 anchor: position.map_or(Redacted::of("older"), |at| redacted!("s-{}", at)),
                 label: redacted!(
@@ -79,9 +82,10 @@ impl Periods {
             });
         }
         let time = |(at, slot): (Percent, usize)| Tick { at, label: date(slot as i64) };
+        let label = if is_priced { round_dollars } else { compact };
         Some(Self {
             unit,
-            cost: Bars::of(&periods, |period| period.cost, 0.0, round_dollars),
+            cost: Bars::of(&periods, |period| period.cost, 0.0, label),
             // Any lower, and the axis would count fractions of a failure.
             failures: Bars::of(&periods, |period| period.failures, 2.0, compact),
             bar_width: Percent(width * 0.7),

@@ -8,11 +8,13 @@ use super::assets::Assets;
 use super::periods::Periods;
 use super::{Figure, date, moment, name, render};
 use crate::error::Result;
+use crate::findings::verdict::Status;
 use crate::history::advice::Advice;
 use crate::history::recurring::RecurringFailure;
 use crate::history::scan::{Moment, Scan, SessionRow, UnreadableFile, spent};
 use crate::history::tasks::{TaskRow, tasks};
 use crate::text::redact::{Redacted, redact, redacted};
+use crate::text::shell_word::shell_word;
 use crate::text::words::{compact, count, dollars, duration, grouped};
 
 pub(crate) const MAX_RECURRING: usize = 200;
@@ -46,6 +48,7 @@ struct Page<'a> {
     /// By a session's path: the position of its task, if that is shown.
     positions: HashMap<&'a str, usize>,
     has_many_projects: bool,
+    is_priced: bool,
 }
 
 pub(crate) fn page(scan: &Scan, outputs: &Outputs) -> Result<String> {
@@ -73,13 +76,14 @@ pub(crate) fn page(scan: &Scan, outputs: &Outputs) -> Result<String> {
         context,
         figures: figures(scan),
         notices: notices(scan),
-        periods: Periods::of(&scan.sessions, &positions),
+        periods: Periods::of(scan, &positions),
         recurring,
         outputs,
         tasks_left_out: all.len() - tasks.len(),
         tasks,
         positions,
         has_many_projects: projects.len() > 1,
+        is_priced: scan.is_priced(),
     })
 }
 
@@ -96,6 +100,43 @@ impl Page<'_> {
             Some(position) => Some(redacted!("f-{}", position)),
             None => Some(redacted!("s-{}", self.position_of(&advice.path)?)),
         }
+    }
+
+    /// The tasks that had this failure and are on the page, newest first, with their starts.
+    fn tasks_with(&self, failure: &RecurringFailure) -> Vec<(usize, Redacted)> {
+        let had: HashSet<usize> =
+            failure.paths.iter().filter_map(|path| self.position_of(path)).collect();
+        let day = |at: Moment| date(at.timestamp(), "%-d %b %H:%M");
+        let mut links = Vec::new();
+        for (position, task) in self.tasks.iter().filter(|(position, _)| had.contains(position)) {
+            links.push((*position, task.first().started_at.map_or(Redacted::of("No date"), day)));
+        }
+        links
+    }
+
+    /// Two failures with one cause differ in what ran.
+    fn shares_cause(&self, failure: &RecurringFailure) -> bool {
+        self.recurring.iter().filter(|other| other.cause == failure.cause).count() > 1
+    }
+
+    /// The filters that some task passes: each one's value, label and number of tasks.
+    fn filters(&self) -> Vec<(&'static str, &'static str, usize)> {
+        let rows = || self.tasks.iter().map(|(_, task)| task.last());
+        let needy = rows().filter(|row| row.details.attention.is_some()).count();
+        let mut filters =
+            vec![("attention", "needs attention", needy), ("all", "all", self.tasks.len())];
+        for status in Status::ALL {
+            let tasks = rows().filter(|row| row.outcome == status).count();
+            filters.push((status.name(), status.name(), tasks));
+        }
+        filters.retain(|(.., tasks)| *tasks > 0);
+        filters
+    }
+
+    /// To sort by.
+    fn cost_order(&self, task: &TaskRow) -> f64 {
+        let cost = |row: &&SessionRow| if self.is_priced { row.cost } else { row.tokens as f64 };
+        task.attempts.iter().map(cost).sum()
     }
 
     fn output_of(&self, failure: &RecurringFailure) -> Option<&Redacted> {
@@ -129,7 +170,7 @@ fn notices(scan: &Scan) -> Vec<Redacted> {
     if damaged > 0 {
         let sessions = count(damaged, "session");
         notices
-            .push(redacted!("{} had damaged lines. Filter by “damaged” to see where.", sessions));
+            .push(redacted!("{} had damaged lines. Search for “damaged” to see where.", sessions));
     }
     if copies > 0 {
         notices.push(redacted!("Left out as copies of other sessions: {}.", count(copies, "file")));
@@ -139,13 +180,7 @@ fn notices(scan: &Scan) -> Vec<Redacted> {
 
 /// Names the session by its whole path, so that it works from any folder and for any agent.
 fn analyze_command(path: &str) -> Redacted {
-    let path = redact(path);
-    if path.starts_with('/') {
-        redacted!("pi-debrief analyze '{}'", path.replace("'", r"'\''"))
-    } else {
-        // Windows has no quote in a path, and cmd.exe knows only these.
-        redacted!("pi-debrief analyze \"{}\"", path)
-    }
+    redacted!("pi-debrief analyze {}", shell_word(&redact(path)))
 }
 
 fn counts(task: &TaskRow) -> [(&'static str, u32); 3] {
@@ -154,11 +189,6 @@ fn counts(task: &TaskRow) -> [(&'static str, u32); 3] {
         ("Findings", task.sum(|row| row.findings)),
         ("Resets", task.sum(|row| row.resets)),
     ]
-}
-
-/// To sort by: dollars, and among the tasks that record none, tokens.
-fn cost_order(task: &TaskRow) -> f64 {
-    task.attempts.iter().map(|row| row.cost + row.tokens as f64 * 1e-15).sum()
 }
 
 fn figures(scan: &Scan) -> Vec<Figure> {

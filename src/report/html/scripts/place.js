@@ -7,9 +7,11 @@
  * @property {string} [row] The id of the row at the top of the window, if there is one.
  * @property {number} top Where that row starts, or else the page.
  * @property {string[]} open The keys of the open folds.
+ * @property {[id: string, position: number]} [focus] Among the controls in that element, if any.
  */
 
 const ROW = ".row, tr[id]";
+const CONTROL = "a[href], button, input, summary";
 /** A long transcript's sheets get their true height only over a few frames. */
 const SETTLING_FRAMES = 8;
 const SAVE_DELAY_MS = 120;
@@ -56,7 +58,7 @@ export function topRow() {
  * Scrolls until the element starts `top` pixels under the top of the window.
  * @param {Element} element
  * @param {number} top
- * @param {HTMLElement | null} [toFocus]
+ * @param {HTMLElement | SVGElement | null} [toFocus]
  */
 export function hold(element, top, toFocus) {
   settle(() => scrollBy(0, element.getBoundingClientRect().top - top), toFocus);
@@ -75,6 +77,7 @@ export function go(hash, link) {
   isGoing = false;
   keep({ ...kept, place: undefined });
   link?.dispatchEvent(new Event("followed", { bubbles: true }));
+  tellIfLost();
   reveal();
 }
 
@@ -86,6 +89,7 @@ export function start() {
   addEventListener("popstate", () => isGoing || arrive());
   addEventListener("scroll", saveSoon);
   addEventListener("toggle", saveSoon, { capture: true });
+  addEventListener("focusin", saveSoon);
   addEventListener("beforeunload", save);
   for (const type of ["wheel", "pointerdown", "keydown"])
     addEventListener(type, () => cancelAnimationFrame(frame), { passive: true });
@@ -105,11 +109,20 @@ function follow(event) {
 function arrive() {
   /** @type {Place | undefined} */
   const place = history.state?.place;
+  tellIfLost();
   if (place) restore(place);
   else reveal();
 }
 
-const target = () => byId(location.hash.slice(1));
+export const target = () => byId(location.hash.slice(1));
+
+function tellIfLost() {
+  const notice = byId("lost");
+  if (!notice) return;
+  notice.hidden = ["", "#top"].includes(location.hash) || target() !== null;
+  const why = "It may be of another page, or have been left out of this one.";
+  notice.textContent = notice.hidden ? "" : `This page has no entry ${location.hash}. ${why}`;
+}
 
 /** Unfolds what the address names, and moves the view and the focus to it. */
 function reveal() {
@@ -130,16 +143,16 @@ function reveal() {
 }
 
 /** @param {Place} place */
-function restore({ row, top, open }) {
+function restore({ row, top, open, focus }) {
   const wanted = new Set(open);
   for (const [key, fold] of folds("details")) fold.open = wanted.has(key);
   const first = byId(row ?? "");
-  hold(first?.offsetParent ? first : document.documentElement, top, target());
+  hold(first?.offsetParent ? first : document.documentElement, top, controlAt(focus) ?? target());
 }
 
 /**
  * @param {() => void} align
- * @param {HTMLElement | null} [toFocus]
+ * @param {HTMLElement | SVGElement | null} [toFocus]
  */
 function settle(align, toFocus, frames = SETTLING_FRAMES) {
   const focusedBefore = document.activeElement;
@@ -148,7 +161,7 @@ function settle(align, toFocus, frames = SETTLING_FRAMES) {
     // Firefox refuses or drops the focus of a row until its sheet is laid out.
     const focused = document.activeElement;
     if (toFocus && (focused === focusedBefore || focused === document.body)) {
-      toFocus.tabIndex = -1;
+      if (!toFocus.matches(CONTROL)) toFocus.tabIndex = -1;
       toFocus.focus({ preventScroll: true });
     }
     if (frames-- > 0) frame = requestAnimationFrame(step);
@@ -168,7 +181,24 @@ function save() {
   const row = topRow();
   const { top } = (row ?? document.documentElement).getBoundingClientRect();
   const open = folds("details[open]").map(([key]) => key);
-  keep({ place: { row: row?.id, top, open } });
+  keep({ place: { row: row?.id, top, open, focus: focusedControl() } });
+}
+
+/** @param {Element | null} owner */
+const controlsIn = (owner) => [...(owner ?? document).querySelectorAll(CONTROL)];
+
+/** @returns {Place["focus"]} */
+function focusedControl() {
+  const control = document.activeElement;
+  if (!control?.matches(CONTROL)) return undefined;
+  const owner = control.parentElement?.closest("[id]") ?? null;
+  return [owner?.id ?? "", controlsIn(owner).indexOf(control)];
+}
+
+/** @param {Place["focus"]} focus */
+function controlAt(focus) {
+  const control = focus && controlsIn(byId(focus[0]))[focus[1]];
+  return control instanceof HTMLElement || control instanceof SVGElement ? control : undefined;
 }
 
 /**

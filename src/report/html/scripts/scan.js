@@ -3,12 +3,17 @@
 import { byId, go, isFromKey, keep } from "./place.js";
 
 const body = document.querySelector("#sessions tbody");
-const box = document.querySelector("#narrow input");
+const box = document.querySelector("#narrow > input");
+const filters = [...(byId("filter")?.querySelectorAll("input") ?? [])];
 const headings = [...document.querySelectorAll("#sessions th")];
 /** Newest first. */
 const rows = [...(body?.children ?? [])].filter((row) => row instanceof HTMLTableRowElement);
 const NEWEST_FIRST = { column: 0, isRising: false };
+const OUTCOMES = ["failing", "stopped", "unchecked", "passing", "unchanged"];
+const COPIED_MS = 2000;
 let order = NEWEST_FIRST;
+/** @type {{ filter?: string, search: string }} */
+let view = { search: "" };
 
 /** @type {Map<Element, string>} */
 const texts = new Map();
@@ -24,15 +29,43 @@ function textOf(row) {
   return text.toLowerCase();
 }
 
-/** @param {string} filter */
-function narrow(filter) {
+/**
+ * @param {HTMLTableRowElement} row
+ * @param {string} filter `all`, `attention` or an outcome.
+ */
+function passes({ dataset }, filter) {
+  if (filter === "attention") return "attention" in dataset;
+  return filter === "all" || filter === dataset.outcome;
+}
+
+/**
+ * The name of an outcome means that outcome. Findings use the same words for other things.
+ * @param {HTMLTableRowElement} row
+ * @param {string} word
+ */
+const matches = (row, word) =>
+  OUTCOMES.includes(word) ? row.dataset.outcome === word : textOf(row).includes(word);
+
+/** @param {typeof view} wanted */
+function narrow(wanted) {
   if (!(box instanceof HTMLInputElement)) return;
-  box.value = filter;
-  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
-  for (const row of rows) row.hidden = !words.every((word) => textOf(row).includes(word));
+  view = wanted;
+  box.value = view.search;
+  // Until the reader chooses, the tasks that need them are shown, and a search looks at all.
+  const filter = view.filter ?? (view.search ? "all" : (filters[0]?.value ?? "all"));
+  for (const input of filters) input.checked = input.value === filter;
+  const words = view.search.toLowerCase().split(/\s+/).filter(Boolean);
+  for (const row of rows)
+    row.hidden = !passes(row, filter) || !words.every((word) => matches(row, word));
   const shown = rows.filter((row) => !row.hidden).length;
   const output = box.nextElementSibling;
-  if (output) output.textContent = words.length > 0 ? `${shown} of ${rows.length}` : "";
+  if (output) output.textContent = shown < rows.length ? `${shown} of ${rows.length}` : "";
+}
+
+/** @param {typeof view} wanted */
+function narrowAndKeep(wanted) {
+  narrow(wanted);
+  keep({ view });
 }
 
 /** @param {typeof order} wanted */
@@ -58,7 +91,7 @@ function sort(wanted) {
 }
 
 function restoreTable() {
-  narrow(history.state?.filter ?? "");
+  narrow(history.state?.view ?? { search: "" });
   sort(history.state?.order ?? NEWEST_FIRST);
 }
 
@@ -73,6 +106,7 @@ async function copy(button) {
   } catch {
     button.textContent = "Selected";
   }
+  setTimeout(() => button.replaceChildren("Copy"), COPIED_MS);
 }
 
 /**
@@ -114,16 +148,11 @@ for (const [column, heading] of headings.entries()) {
     keep({ order });
   });
 }
-if (box instanceof HTMLInputElement) {
-  box.addEventListener("input", () => {
-    narrow(box.value);
-    keep({ filter: box.value });
-  });
-}
-document.addEventListener("hiddentarget", () => {
-  narrow("");
-  keep({ filter: "" });
-});
+if (box instanceof HTMLInputElement)
+  box.addEventListener("input", () => narrowAndKeep({ ...view, search: box.value }));
+for (const input of filters)
+  input.addEventListener("click", () => narrowAndKeep({ ...view, filter: input.value }));
+document.addEventListener("hiddentarget", () => narrowAndKeep({ filter: "all", search: "" }));
 document.addEventListener("click", ({ target }) => {
   if (target instanceof Element && target.matches(".command button")) void copy(target);
 });

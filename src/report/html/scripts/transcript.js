@@ -1,10 +1,11 @@
 // The transcript's filter.
-import { byId, hold, keep, topRow, viewTop } from "./place.js";
+import { byId, hold, keep, target, topRow, viewTop } from "./place.js";
 
 /**
  * @typedef {object} Filter
  * @property {string} name
  * @property {string} [file] With `edits`: a position in the list of changed files.
+ * @property {string} [linked] The id of a row that shows although the filter would hide it.
  */
 
 /** @type {Record<string, { rows: string, none: string }>} */
@@ -26,14 +27,17 @@ let shown = { name: "all" };
 let opened = [];
 
 /** @param {Filter} filter */
-function show({ name, file }) {
+function show({ name, file, linked }) {
   const filter = FILTERS[name];
   for (const input of transcript.querySelectorAll("input")) input.checked = input.value === name;
-  if (!filter || (name === shown.name && file === shown.file)) return;
-  shown = { name, file };
+  if (!filter || (name === shown.name && file === shown.file && linked === shown.linked)) return;
+  shown = { name, file, linked };
 
   const selector = file ? `.row[data-files~="${CSS.escape(file)}"]` : filter.rows;
   const rows = new Set(transcript.querySelectorAll(selector));
+  const isEmpty = rows.size === 0;
+  const linkedRow = byId(linked ?? "");
+  if (linkedRow) rows.add(linkedRow);
   for (const sheet of transcript.querySelectorAll(".sheet")) {
     for (const row of sheet.querySelectorAll(".row")) row.toggleAttribute("hidden", !rows.has(row));
     sheet.toggleAttribute("hidden", !sheet.querySelector(":scope > :not([hidden])"));
@@ -43,7 +47,7 @@ function show({ name, file }) {
 
   for (const fold of opened) fold.open = false;
   opened = name === "edits" ? openDiffs(rows) : [];
-  byId("none")?.replaceChildren(rows.size === 0 ? filter.none : "");
+  byId("none")?.replaceChildren(isEmpty ? filter.none : "");
   nameFile(file);
 }
 
@@ -73,25 +77,38 @@ function showAndKeep(filter) {
 }
 
 /**
- * The row at the top stays where it is. If it is filtered away, the transcript starts over.
+ * The entry that a link led to stays where it is, while it is in view. Otherwise the row at the top
+ * does, and if that is filtered away, the transcript starts over.
  * @param {Filter} filter
  */
 function choose(filter) {
   const start = transcript.getBoundingClientRect().top;
-  const row = start < 0 ? topRow() : undefined;
+  const linked = linkedRowInView();
+  const row = linked ?? (start < 0 ? topRow() : undefined);
   const top = row?.getBoundingClientRect().top ?? 0;
-  showAndKeep(filter);
+  showAndKeep({ ...filter, linked: linked?.id });
   if (row && !row.hasAttribute("hidden")) hold(row, top);
   else hold(transcript, Math.max(Math.min(start, innerHeight - LEAST_IN_VIEW), viewTop()));
 }
 
-byId("filter")?.addEventListener("click", ({ target }) => {
-  if (target instanceof HTMLInputElement) choose({ name: target.value });
+function linkedRowInView() {
+  const row = target();
+  if (!row?.matches("#transcript .row")) return undefined;
+  const { top, bottom } = row.getBoundingClientRect();
+  return bottom > viewTop() && top < innerHeight ? row : undefined;
+}
+
+byId("filter")?.addEventListener("click", ({ target: input }) => {
+  if (input instanceof HTMLInputElement) choose({ name: input.value });
 });
 document.querySelector("#only button")?.addEventListener("click", () => choose({ name: "edits" }));
-document.addEventListener("followed", ({ target }) => {
-  if (target instanceof HTMLElement && target.dataset.show)
-    showAndKeep({ name: target.dataset.show, file: target.dataset.file });
+document.addEventListener("followed", ({ target: link }) => {
+  if (!(link instanceof Element)) return;
+  const name = link.getAttribute("data-show");
+  if (name) showAndKeep({ name, file: link.getAttribute("data-file") ?? undefined });
+  // An entry means little without its neighbours. A row's link to itself changes nothing.
+  else if (target()?.matches("#transcript .row") && !transcript.contains(link))
+    showAndKeep({ name: "all" });
 });
 document.addEventListener("hiddentarget", () => showAndKeep({ name: "all" }));
 // An address that was typed has no state yet, and leaves the filter as it is.
