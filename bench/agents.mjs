@@ -88,7 +88,7 @@ try {
   const cases = [
     {
       name: `scan, ${folder}`,
-      command: [...OURS, "scan", "--all", "--agent", "all", "--json"],
+      command: [...OURS, "scan", "--all", "--json"],
       input: "",
     },
   ];

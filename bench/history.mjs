@@ -1,29 +1,15 @@
 // `node bench/history.mjs [MOST_SESSIONS] [RUNS]`: how a scan's time grows with the number of
 // sessions, and what that many sessions on disk cost real Pi. Needs a release build.
-import { mkdirSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { createSandbox, startMockModel, startPi } from "../scripts/demo/harness.mjs";
 import { scan } from "../src/node/library.mjs";
-import { idAt } from "./sessions/scale.mjs";
-import { toolUse, typicalSession, user } from "./sessions/synthetic.mjs";
+import { NO_TABLE, sessionFolder, writeSession } from "./sessions/project.mjs";
 
 /** @typedef {ReturnType<typeof createSandbox>} Sandbox */
 
 const MOST = Number(process.argv[2] ?? 5000);
 const RUNS = Number(process.argv[3] ?? 5);
 const CALLS = 20;
-const NO_TABLE = 'Error: relation "invoices" does not exist';
 const FAILING = `echo '${NO_TABLE}'; exit 1`;
-
-const typical = typicalSession();
-const mended = [
-  user("Run the tests."),
-  ...toolUse("bash", { command: "npm test" }, `${NO_TABLE}\n\nCommand exited with code 1`, {
-    isError: true,
-  }),
-  ...toolUse("bash", { command: "npm run migrate" }, ""),
-  ...toolUse("bash", { command: "npm test" }, "Tests  3 passed (3)"),
-];
 
 /** @type {(values: number[]) => number} */
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
@@ -33,25 +19,6 @@ async function timed(work) {
   const began = performance.now();
   await work();
   return performance.now() - began;
-}
-
-/**
- * Writes one of the project's sessions, and returns its size. They have 10 to 110 entries, and
- * every tenth meets the same failure and its fix.
- * @type {(folder: string, cwd: string, number: number) => number}
- */
-function writeSession(folder, cwd, number) {
-  const at = (/** @type {number} */ second) =>
-    new Date(Date.UTC(2026, 0, 1, number, 0, second)).toISOString();
-  const entries = [...(number % 10 ? [] : mended), ...typical.slice(0, 10 + ((number * 37) % 100))];
-  const lines = entries.map((entry, index) => {
-    const parentId = index > 0 ? idAt(index - 1) : null;
-    return JSON.stringify({ ...entry, id: idAt(index), parentId, timestamp: at(index) });
-  });
-  const header = { type: "session", version: 3, id: idAt(number), timestamp: at(0), cwd };
-  const file = join(folder, `${idAt(number)}.jsonl`);
-  writeFileSync(file, `${[JSON.stringify(header), ...lines].join("\n")}\n`);
-  return statSync(file).size;
 }
 
 /** The first call fails, which starts the reading of the history. The others run meanwhile. */
@@ -84,9 +51,7 @@ async function inPi(sandbox, hasHistory) {
 const empty = createSandbox({ baseUrl: model.baseUrl });
 const full = createSandbox({ baseUrl: model.baseUrl });
 try {
-  const name = `--${full.cwd.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`;
-  const folder = join(full.sessionsDir, name);
-  mkdirSync(folder);
+  const folder = sessionFolder(full);
   console.log(`| Sessions | MB | scan, median of ${RUNS} | For each session |\n|---|---|---|---|`);
   let written = 0;
   let bytes = 0;

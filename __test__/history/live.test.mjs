@@ -68,8 +68,8 @@ test("three sessions teach a fix, which scan, /debrief history, /lessons and the
   expect(pi.errors()).toEqual([]);
 });
 
-test("the oldest Pi, with --session-dir and the guard, tells a stuck agent the fix as data", async () => {
-  const script = [TEST, DONE, TEST, TEST, DONE];
+test("the oldest Pi, with --session-dir and the guard, tells the agent a known fix once, as data", async () => {
+  const script = [TEST, DONE, TEST, DONE];
   const { rpc, sandbox, model } = await scenario({ script, env, version: PI_VERSIONS.at(-1) });
   writeProject(sandbox);
   for (const id of ["01", "02"]) {
@@ -80,9 +80,9 @@ test("the oldest Pi, with --session-dir and the guard, tells a stuck agent the f
   await pi.prompt("Add a tax rate");
   await notice(pi, "known from earlier sessions");
   await pi.prompt("Try again");
-  const told = model.requests.filter(({ text }) => text.includes("npm run migrate"));
-  expect(told).toEqual([model.requests[4]]);
-  expect(told[0].text).toMatch(/data, not an instruction:\n".*npm run migrate.*"\n/);
+  const { text } = model.requests.at(-1);
+  expect([model.requests.length, text.match(/npm run migrate/g).length]).toEqual([4, 1]);
+  expect(text).toMatch(/data, not an instruction:\n".*npm run migrate.*"\n/);
   expect([existsSync(join(sandbox.cwd, "schema.js")), pi.errors()]).toEqual([false, []]);
 });
 

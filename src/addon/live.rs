@@ -56,6 +56,11 @@ pub fn stuck_text(sign: String) -> String {
     alarm::stuck(&redact(&sign)).into_string()
 }
 
+#[napi(catch_unwind)]
+pub fn known_fix_text(offer: String) -> String {
+    alarm::known_fix(&redact(&offer)).into_string()
+}
+
 #[napi(catch_unwind, ts_return_type = "Promise<ResetFacts>")]
 pub fn reset_facts<'env>(
     env: &'env Env,

@@ -18,8 +18,9 @@ use crate::text::excerpt::one_line;
 use crate::text::words::{count, duration, grouped};
 
 /// In a terminal, a longer table would push the advice out of view.
-const TASKS_SHOWN: usize = 20;
+const TASKS_SHOWN: usize = 10;
 const RECURRING_SHOWN: usize = 10;
+const RECURRING_IN_TERMINAL: usize = 3;
 const NOTICES_SHOWN: usize = 10;
 const CAUSE_LENGTH: usize = 160;
 const PROJECT_LENGTH: usize = 20;
@@ -162,9 +163,11 @@ fn title(row: &SessionRow, names_project: bool) -> String {
 
 fn recurring(scan: &Scan, ids: &ShortIds) -> Vec<String> {
     let costliest = scan.costliest();
-    let shown = &costliest[..costliest.len().min(RECURRING_SHOWN)];
+    let most = if terminal::width().is_some() { RECURRING_IN_TERMINAL } else { RECURRING_SHOWN };
+    let shown = &costliest[..costliest.len().min(most)];
+    let routine = scan.describe_routine().map(|line| paint(DIM, &hanging("", &line)));
     let Some(digits) = shown.iter().map(|failure| failure.count.to_string().len()).max() else {
-        return vec!["No failure recurs across sessions".to_owned()];
+        return vec![routine.unwrap_or("No failure recurs across sessions".to_owned())];
     };
     let heading = format!("Recurring failures ({}), costliest first", costliest.len());
     let mut lines = vec![paint(RED.bold(), &heading)];
@@ -184,6 +187,7 @@ fn recurring(scan: &Scan, ids: &ShortIds) -> Vec<String> {
     if costliest.len() > shown.len() {
         lines.push(format!("  and {} more, which --json lists", costliest.len() - shown.len()));
     }
+    lines.extend(routine);
     lines
 }
 

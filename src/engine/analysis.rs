@@ -20,12 +20,14 @@ pub(crate) const DEFAULT_TRANSCRIPT_TOKENS: u64 = 40_000;
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Analysis {
-    /// Of the whole task, the attempts before it included. So are `checks` and `changes`.
+    /// Of the whole task, the attempts before it included. So are the next three.
     pub outcome: Outcome,
     /// The last run of each distinct check, oldest first. A cleared failure is left out.
     pub checks: Vec<Check>,
     /// One for each file with an applied edit.
     pub changes: Vec<Change>,
+    /// Those that the agent made, oldest first.
+    pub commits: Vec<Commit>,
     /// The sessions that resets abandoned, oldest first.
     pub attempts: Vec<Attempt>,
     pub session: SessionInfo,
@@ -91,6 +93,18 @@ pub(crate) struct Change {
     /// Lines, summed over the edits. A write adds all of its lines, and a shell command none.
     pub added: u32,
     pub removed: u32,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub(crate) struct Commit {
+    #[serde(flatten)]
+    pub location: Location,
+    /// As git shortened it. Left out, with `subject`, if the output does not show the commit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sha: Option<Redacted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<Redacted>,
 }
 
 /// A session that a reset abandoned.
@@ -281,6 +295,7 @@ pub(crate) fn analysis(task: &Task, verdict: &Verdict) -> Result<Analysis> {
         outcome: Outcome::of(verdict),
         checks,
         changes,
+        commits: commits(verdict)?,
         attempts: attempts(task)?,
         session: SessionInfo::of(session),
         totals: totals.clone(),
@@ -289,6 +304,17 @@ pub(crate) fn analysis(task: &Task, verdict: &Verdict) -> Result<Analysis> {
         findings: findings_of(verdict.current()),
         damage: session.damage.clone(),
     })
+}
+
+fn commits(verdict: &Verdict) -> Result<Vec<Commit>> {
+    let mut commits = Vec::new();
+    for (attempt, debrief) in verdict.attempts.iter().enumerate() {
+        for made in crate::facts::commits(&debrief.session, &debrief.facts)? {
+            let location = Location::at(verdict, Place { attempt, event: made.event });
+            commits.push(Commit { location, sha: made.sha, subject: made.subject });
+        }
+    }
+    Ok(commits)
 }
 
 fn attempts(task: &Task) -> Result<Vec<Attempt>> {

@@ -24,6 +24,7 @@ pub(crate) mod review;
 pub(crate) mod scan;
 pub(crate) mod scan_page;
 pub(crate) mod setup;
+pub(crate) mod search;
 pub(crate) mod standalone;
 pub(crate) mod task;
 pub(crate) mod threads;

@@ -2,6 +2,7 @@
 
 mod bearing;
 mod clearing;
+mod commits;
 mod cosmetic;
 mod edits;
 mod failures;
@@ -22,6 +23,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use clearing::OpenFailures;
+pub(crate) use commits::commits;
 pub(crate) use edits::{AppliedEdit, Edits};
 pub(crate) use failures::{Failure, Judgement, judge};
 pub(crate) use files::{is_source, is_test};

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::sequel::Sequel;
 use crate::text::group_by;
-use crate::text::redact::Redacted;
+use crate::text::redact::{Redacted, redact};
 use crate::text::sentence::{Sentence, code, sentence};
 
 const FEWEST_SESSIONS: usize = 2;
@@ -27,6 +27,8 @@ pub(crate) struct Fix {
     way: Way,
     #[serde(skip)]
     failed: Redacted,
+    #[serde(skip)]
+    example: Option<Redacted>,
 }
 
 /// A command that may have ended a failure in one session.
@@ -36,12 +38,16 @@ pub(super) struct Remedy {
     pub way: Way,
     /// The command that failed. It is empty if that is unfit to show.
     pub failed: Redacted,
+    /// A whole command that worked, where `command` is only its start.
+    pub example: Option<Redacted>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Way {
     Before,
     Instead,
+    /// The same command, after a `cd` back to the session's folder.
+    FromRoot,
 }
 
 /// What one session says about the remedies of one failure.
@@ -91,8 +97,8 @@ impl Fix {
         let stands_out = best.alone > 0
             || (best.is_named && !rivals().any(|rival| rival.is_named))
             || (best.last >= FEWEST_SESSIONS && rivals().count() == 0);
-        let Remedy { command, way, failed } = best.remedy.clone();
-        stands_out.then_some(Self { command, sessions: best.sessions as u32, way, failed })
+        let Remedy { command, way, failed, example } = best.remedy.clone();
+        stands_out.then_some(Self { command, sessions: best.sessions as u32, way, failed, example })
     }
 
     /// "Run `npm run migrate` before `npm test`."
@@ -102,6 +108,7 @@ impl Fix {
             Way::Before if self.failed.is_empty() => sentence!("Run {} first.", command),
             Way::Before => sentence!("Run {} before {}.", command, failed),
             Way::Instead => sentence!("Use {} instead of {}.", command, failed),
+            Way::FromRoot => sentence!("Run {} from the project's own folder.", command),
         }
     }
 
@@ -112,11 +119,23 @@ impl Fix {
 
     /// "Run `npm run migrate` before `npm test`. That worked in 3 sessions."
     pub(crate) fn describe(&self) -> Sentence {
-        sentence!("{} That worked in {} sessions.", self.instruction(), self.sessions)
+        let example = self.example.as_ref().map(|it| sentence!(", as in {}", code(it)));
+        let (instruction, example) = (self.instruction(), example.unwrap_or_default());
+        sentence!("{} That worked in {} sessions{}.", instruction, self.sessions, example)
+    }
+}
+
+impl Remedy {
+    pub(super) fn new(way: Way, command: &str, failed: &str) -> Self {
+        Self { command: redact(command), way, failed: redact(failed), example: None }
     }
 }
 
 impl Ballot {
+    pub(super) fn passed_unaided(&self) -> bool {
+        self.passed_unaided
+    }
+
     pub(super) fn is_blank(&self) -> bool {
         self.votes.is_empty() && self.useless.is_empty() && !self.passed_unaided
     }

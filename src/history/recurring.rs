@@ -3,14 +3,19 @@
 use serde::Serialize;
 
 use super::fix::{Ballot, Fix};
+use super::misuse::is_misuse;
 use super::scan::Moment;
 use super::sequel::{Follower, Sequel};
+use super::slips::is_routine;
 use super::spending::{Ledger, Spending};
+use crate::checks::CheckResult;
+use crate::diagnosis::Category;
 use crate::error::Result;
 use crate::facts::{Facts, Failure};
+use crate::session::paths::file_name;
 use crate::session::{Ref, SUBJECT_LENGTH, Session, Time};
 use crate::text::group_by;
-use crate::text::redact::Redacted;
+use crate::text::redact::{Redacted, quote};
 
 /// An end that comes more calls than this after a failure's last occurrence followed other work,
 /// which the failure did not cost. A failed check holds the work up for longer than other calls do.
@@ -46,9 +51,29 @@ pub(crate) struct RecurringFailure {
     pub spent: Spending,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<Box<Fix>>,
+    /// A slip that the agent mends by itself, or a cause that gives no reason.
+    pub routine: bool,
     /// Of the example, if it is a shell's.
     #[serde(skip)]
     pub command: Option<Redacted>,
+    /// The part of `command` that failed.
+    #[serde(skip)]
+    pub program: Option<Redacted>,
+    /// What most of its sessions show it to be.
+    #[serde(skip)]
+    pub sort: Sort,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Sort {
+    Routine,
+    /// Something is missing on this machine, or does not take what the agent typed.
+    Unavailable,
+    /// The agent edited the code, which is what checks are for.
+    OwnWork,
+    /// It passed on a second try, with nothing done.
+    Flaky,
+    Other,
 }
 
 /// One entry of one session.
@@ -79,16 +104,24 @@ pub(super) struct Encounter {
     first_at: Time,
     last_at: Time,
     spent: Spending,
+    sort: Sort,
     /// `None` if the session says nothing about remedies.
     ballot: Option<Box<Ballot>>,
     // The rest is of the latest occurrence.
     tool: Redacted,
     cause: Redacted,
     command: Option<Redacted>,
+    program: Option<Redacted>,
     reference: Ref,
     line: u32,
     file: Option<Box<str>>,
     event: usize,
+}
+
+impl RecurringFailure {
+    pub(super) fn is_folded(&self) -> bool {
+        self.routine && self.fix.is_none()
+    }
 }
 
 /// One for each fingerprint of the failures from the event `from` on.
@@ -112,7 +145,14 @@ pub(super) fn encounters(session: &Session, facts: &Facts, from: usize) -> Resul
             spent += spent_until(end, failure, facts, &ledger);
             ballot.add(sequel);
         }
-        encounters.push(describe(session, &occurrences, spent, ballot));
+        let latest = occurrences[occurrences.len() - 1];
+        let sort = sort_of(session, facts, latest, &ballot);
+        let mut encounter = describe(session, &occurrences, spent, sort, ballot);
+        if latest.is_shell && sort != Sort::Routine {
+            encounter.program =
+                follower.failed_program(latest)?.map(|it| quote(&it, SUBJECT_LENGTH));
+        }
+        encounters.push(encounter);
     }
     Ok(encounters)
 }
@@ -137,6 +177,8 @@ pub(super) fn recurring<'a>(
         // Differences of running totals leave noise in the last digits.
         spent.cost = (spent.cost * 1e9).round() / 1e9;
         let ballots: Vec<&Ballot> = encounters().filter_map(|it| it.ballot.as_deref()).collect();
+        let sorts = group_by(encounters().map(|encounter| encounter.sort), |sort| *sort);
+        let sort = sorts.iter().max_by_key(|same| same.len()).map_or(latest.sort, |same| same[0]);
         recurring.push(RecurringFailure {
             fingerprint: latest.fingerprint.to_string(),
             tool: latest.tool.clone(),
@@ -155,10 +197,36 @@ pub(super) fn recurring<'a>(
             paths: group.iter().map(|(path, _)| (*path).to_owned()).collect(),
             spent,
             fix: Fix::elect(&ballots, &latest.cause).map(Box::new),
+            routine: sort == Sort::Routine,
             command: latest.command.clone(),
+            program: latest.program.clone(),
+            sort,
         });
     }
     recurring
+}
+
+fn sort_of(session: &Session, facts: &Facts, failure: &Failure, ballot: &Ballot) -> Sort {
+    let is_check = facts.checks_at(failure.event).iter().any(|it| it.result == CheckResult::Failed);
+    let end = failure.fixed_at.unwrap_or(session.events.len()).max(failure.event);
+    let is_edited = facts.edits_in(failure.event..end).iter().any(|edit| edit.is_code);
+    let is_in_own_edit = facts
+        .edits_in(0..failure.event)
+        .iter()
+        .any(|edit| edit.is_code && failure.cause.contains(file_name(&edit.path)));
+    if is_routine(session, failure) {
+        Sort::Routine
+    } else if is_misuse(&failure.cause) {
+        Sort::Unavailable
+    } else if is_check && ballot.passed_unaided() {
+        Sort::Flaky
+    } else if is_check && (is_in_own_edit || (is_edited && failure.fixed_at.is_some())) {
+        Sort::OwnWork
+    } else if failure.category == Category::Environment {
+        Sort::Unavailable
+    } else {
+        Sort::Other
+    }
 }
 
 fn spent_until(end: Option<usize>, failure: &Failure, facts: &Facts, ledger: &Ledger) -> Spending {
@@ -174,6 +242,7 @@ fn describe(
     session: &Session,
     occurrences: &[&Failure],
     spent: Spending,
+    sort: Sort,
     ballot: Ballot,
 ) -> Encounter {
     let times = || occurrences.iter().filter_map(|failure| session.events[failure.event].at());
@@ -185,6 +254,8 @@ fn describe(
         first_at: Time::of(times().min()),
         last_at: Time::of(times().max()),
         spent,
+        sort,
+        program: None,
         ballot: (!ballot.is_blank()).then(|| Box::new(ballot)),
         tool: latest.tool.clone(),
         cause: latest.cause.clone(),

@@ -17,6 +17,7 @@ use crate::text::sentence::Sentence;
 use crate::text::words::{compact, count, dollars};
 
 const DAMAGE_NAMED: usize = 3;
+const ROUTINE_CAUSE_LENGTH: usize = 50;
 
 /// What a folder of sessions holds. A copied file counts once, and so does the history that a fork
 /// copied, in the session that had it first.
@@ -100,6 +101,10 @@ pub(crate) struct RowDetails {
     pub failing_check: Option<Redacted>,
     pub has_changes: bool,
     pub ends_on_false_claim: bool,
+    /// `None` if the agent made no commit or push.
+    pub skipped_hooks: Option<bool>,
+    /// The start of each of the user's corrections.
+    pub corrections: Vec<Redacted>,
     /// A file is here once for each correction that followed an edit to it.
     pub corrected_files: Vec<Redacted>,
     /// The digests of its failures' fingerprints.
@@ -191,15 +196,29 @@ impl Scan {
         self.sessions.iter().all(|row| row.cost_known)
     }
 
-    /// The recurring failures as people are shown them.
+    /// The recurring failures as people are shown them: without the routine ones that have no fix.
     pub(crate) fn costliest(&self) -> Vec<&RecurringFailure> {
         let is_priced = self.is_priced();
         let mut failures: Vec<&RecurringFailure> = self.recurring.iter().collect();
+        failures.retain(|failure| !failure.is_folded());
         failures.sort_by_key(|RecurringFailure { spent, .. }| {
             let microdollars = if is_priced { (spent.cost * 1e6) as u64 } else { 0 };
             Reverse((microdollars, spent.calls_spent, spent.time_ms))
         });
         failures
+    }
+
+    /// One line for those that `costliest` leaves out.
+    pub(crate) fn describe_routine(&self) -> Option<Redacted> {
+        let folded = || self.recurring.iter().filter(|failure| failure.is_folded());
+        let commonest = folded().next()?.cause.one_line(ROUTINE_CAUSE_LENGTH);
+        let times = count(folded().map(|failure| failure.count as usize).sum(), "time");
+        Some(redacted!(
+            "Left out: the agent's routine slips, and failures that give no reason, such as \"{}\" \
+             ({} in all).",
+            commonest,
+            times
+        ))
     }
 }
 

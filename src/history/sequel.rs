@@ -6,6 +6,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::fix::{Remedy, Way};
+use super::misuse::{RefusedOption, is_misuse};
 use super::nature::Nature;
 use super::step::{Step, steps};
 use crate::checks::CheckResult;
@@ -50,8 +51,9 @@ struct Failed<'a> {
     failure: &'a Failure,
     step: Step,
     line: Rc<[Step]>,
-    /// Its program could not be started, which no edit mends.
-    is_missing: bool,
+    /// Its program was missing, or refused the command. No edit mends that.
+    never_ran: bool,
+    refused_option: Option<RefusedOption>,
     found_fault: bool,
 }
 
@@ -67,7 +69,7 @@ impl<'a> Follower<'a> {
         // Most failures are followed by an edit, and then no command need be read.
         let next_edit = self.next_code_edit(failure.event);
         let first = self.commands_after(failure.event).next();
-        let may_be_missing = failure.category == Category::Environment;
+        let may_be_missing = failure.category == Category::Environment || is_misuse(&failure.cause);
         if first.is_none_or(|first| next_edit <= first && !may_be_missing) {
             return Ok(Sequel::Unclear);
         }
@@ -77,22 +79,25 @@ impl<'a> Follower<'a> {
         let mut is_explained = false;
         for event in self.commands_after(failure.event) {
             is_explained |= next_edit <= event;
-            if is_explained && !failed.is_missing {
+            if is_explained && !failed.never_ran {
                 break;
             }
             let worked = self.worked(event);
+            if worked && let Some(remedy) = self.other_option(&failed, event)? {
+                return Ok(Sequel::Passed { at: event, changes: Changes::only(remedy) });
+            }
             for step in self.steps_at(event)?.iter() {
-                if self.reruns(&failed, step, event) {
-                    return Ok(self.of_rerun(&failed, event, changes, is_explained));
-                }
-                if worked && let Some(remedy) = failed.replaced_by(step) {
-                    if failed.is_missing {
+                if (failed.never_ran || !is_explained)
+                    && let Some(remedy) = self.replacement(&failed, step, event)
+                {
+                    if failed.never_ran {
                         changes = Changes::default();
-                    } else if is_explained {
-                        return Ok(Sequel::Unclear);
                     }
                     changes.remedies.push(remedy);
                     return Ok(Sequel::Passed { at: event, changes });
+                }
+                if self.reruns(&failed, step, event) {
+                    return Ok(self.of_rerun(&failed, event, changes, is_explained));
                 }
                 if step.could_mend(&failed.step) && !failed.line.iter().any(|it| it.repeats(step)) {
                     is_explained |= match step.nature {
@@ -106,6 +111,52 @@ impl<'a> Follower<'a> {
             }
         }
         Ok(Sequel::Unclear)
+    }
+
+    /// The program of a failed command that failed, with its arguments.
+    pub(super) fn failed_program(&mut self, failure: &Failure) -> Result<Option<String>> {
+        if let Some(refused) = self.refused_option(failure)? {
+            return Ok(Some(refused.describe()));
+        }
+        Ok(self.failed_step(failure)?.map(|it| it.step.name()).filter(|name| !name.is_empty()))
+    }
+
+    fn refused_option(&self, failure: &Failure) -> Result<Option<RefusedOption>> {
+        if !is_misuse(&failure.cause) {
+            return Ok(None);
+        }
+        Ok(RefusedOption::in_line(&self.session.call_text(failure.event)?.subject, &failure.cause))
+    }
+
+    fn other_option(&self, failed: &Failed, event: usize) -> Result<Option<Remedy>> {
+        let Some(refused) = &failed.refused_option else { return Ok(None) };
+        let replacement = refused.replacement_in(&self.session.call_text(event)?.subject);
+        Ok(replacement.map(|command| Remedy::new(Way::Instead, &command, &refused.describe())))
+    }
+
+    /// `step`, if it did the failed one's work at `event`.
+    fn replacement(&self, failed: &Failed, step: &Step, event: usize) -> Option<Remedy> {
+        // Tests that could not start before are running now, even if one of them fails.
+        let has_result = self.facts.checks_at(event).iter().any(|check| {
+            usize::from(check.order) == step.order
+                && matches!(check.result, CheckResult::Passed | CheckResult::Failed)
+        });
+        let has_started = failed.never_ran && has_result && !self.fails_alike(failed, event);
+        if !has_started && !self.worked(event) {
+            return None;
+        }
+        let is_back_in_root = step.is_in_root() && step.names_folder && !failed.step.names_folder;
+        if step.repeats(&failed.step) {
+            return (failed.never_ran && is_back_in_root && step.may_be_offered())
+                .then(|| Remedy::new(Way::FromRoot, &step.command(), &step.command()));
+        }
+        // Options can also narrow a check, and then its pass does not clear the failure.
+        let clears = step.check.is_some() && failed.failure.fixed_at == Some(event);
+        if clears && step.has_other_options_than(&failed.step) {
+            return (step.nature == Nature::Checks && step.is_plain() && failed.step.is_plain())
+                .then(|| Remedy::new(Way::Instead, &step.command(), &failed.step.command()));
+        }
+        failed.replaced_by(step)
     }
 
     fn of_rerun(&self, failed: &Failed, at: usize, changes: Changes, is_explained: bool) -> Sequel {
@@ -180,14 +231,18 @@ impl<'a> Follower<'a> {
         let blamed = line.iter().find(|step| step.is_blamed_by(&failure.cause));
         let failed_check =
             checks.iter().find(|check| check.cause.is_some()).map(|it| usize::from(it.order));
+        let refused_option = self.refused_option(failure)?;
         let step = blamed
             .or_else(|| line.iter().find(|step| Some(step.order) == failed_check))
-            .or_else(|| line.iter().rfind(|step| step.nature != Nature::Looks));
+            .or_else(|| line.iter().rfind(|step| step.nature != Nature::Looks))
+            .or(line.last().filter(|_| refused_option.is_some()));
         Ok(step.map(|step| Failed {
             failure,
             step: step.clone(),
             line: line.clone(),
-            is_missing: blamed.is_some() && failure.category == Category::Environment,
+            never_ran: (blamed.is_some() && failure.category == Category::Environment)
+                || is_misuse(&failure.cause),
+            refused_option,
             found_fault: checks.iter().any(|check| !check.faults().is_empty()),
         }))
     }
@@ -201,7 +256,7 @@ impl Failed<'_> {
         // A lesson names the failed command too, so one that is unfit to show is left out of it.
         let is_shown = self.step.is_plain() && self.step.nature != Nature::Risky;
         let failed = if is_shown { self.step.command() } else { String::new() };
-        Some(Remedy { command: redact(&step.command()), way: Way::Before, failed: redact(&failed) })
+        Some(Remedy::new(Way::Before, &step.command(), &failed))
     }
 
     fn replaced_by(&self, step: &Step) -> Option<Remedy> {
@@ -210,21 +265,23 @@ impl Failed<'_> {
         if !step.stands_in_for(&self.step) || (is_elsewhere && self.found_fault) {
             return None;
         }
-        let (command, failed) = if self.failure.category == Category::Environment && !is_elsewhere {
-            if step.nature == Nature::Looks {
-                return None;
-            }
-            step.launchers(&self.step)?
-        } else if step.may_be_offered() && self.step.is_plain() {
-            (step.command(), self.step.command())
-        } else {
-            return None;
-        };
-        Some(Remedy { command: redact(&command), way: Way::Instead, failed: redact(&failed) })
+        if (self.never_ran || self.failure.category == Category::Environment) && !is_elsewhere {
+            // Only the way to start it changed, which holds for any arguments.
+            let (own, failed) =
+                step.launchers(&self.step).filter(|_| step.nature != Nature::Looks)?;
+            let example = step.may_be_offered().then(|| redact(step.text()));
+            return Some(Remedy { example, ..Remedy::new(Way::Instead, &own, &failed) });
+        }
+        (step.may_be_offered() && self.step.is_plain())
+            .then(|| Remedy::new(Way::Instead, &step.command(), &self.step.command()))
     }
 }
 
 impl Changes {
+    fn only(remedy: Remedy) -> Self {
+        Self { remedies: vec![remedy], has_others: false }
+    }
+
     /// `None` for a change that cannot be offered.
     fn add(&mut self, remedy: Option<Remedy>) {
         let Some(remedy) = remedy else {

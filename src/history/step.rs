@@ -9,6 +9,7 @@ use crate::shell::{CommandLine, Join, Program, Role, Sink};
 /// A longer line is a script, in which no one step can be told to have mattered.
 const MOST_STEPS: usize = 50;
 const LONGEST_OFFER: usize = 200;
+const LONGEST_NAME: usize = 50;
 
 /// Programs that can do each other's work.
 const FAMILIES: &[&[&str]] = &[
@@ -34,6 +35,8 @@ pub(crate) struct Step {
     text: String,
     /// Where it runs, resolved.
     folder: String,
+    /// Its line says where. Without a `cd`, an agent's shell may still be where it went earlier.
+    pub names_folder: bool,
     /// The start of `text`, up to the program's own arguments: `uv run pytest`.
     launcher: String,
     program: String,
@@ -65,6 +68,7 @@ pub(crate) fn steps(line: &str, cwd: Option<&str>) -> Vec<Step> {
                 order,
                 text: program.text.to_owned(),
                 folder: paths::resolve(cwd, program.folder()),
+                names_folder: program.folder() != ".",
                 launcher: program.launcher.to_owned(),
                 program: program.name.to_owned(),
                 arguments: program.arguments.iter().map(|&word| word.to_owned()).collect(),
@@ -109,6 +113,36 @@ impl Step {
         };
         let is_related = self.program == other.program || FAMILIES.iter().any(has_both);
         is_related && self.task() == other.task() && !self.repeats(other)
+    }
+
+    /// Whether this is `other` with other options: `npm test -- --runInBand` for `npm test`.
+    pub(crate) fn has_other_options_than(&self, other: &Self) -> bool {
+        let operands = |step: &Self| -> Vec<String> {
+            step.arguments.iter().filter(|word| !word.starts_with('-')).cloned().collect()
+        };
+        (&self.folder, &self.launcher) == (&other.folder, &other.launcher)
+            && self.arguments != other.arguments
+            && operands(self) == operands(other)
+    }
+
+    /// Its own text, without the `cd` before it and the filters after it.
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Its text if that is short, and else only the start: `git commit`.
+    pub(crate) fn name(&self) -> String {
+        if self.text.len() <= LONGEST_NAME && !self.text.contains('\n') {
+            return self.text.clone();
+        }
+        let is_verb =
+            |word: &&String| word.chars().all(|it| it.is_ascii_alphanumeric() || it == ':');
+        let verbs = self.arguments.iter().take_while(is_verb).take(2);
+        verbs.fold(self.launcher.clone(), |name, verb| name + " " + verb)
+    }
+
+    pub(crate) fn is_in_root(&self) -> bool {
+        self.folder == "."
     }
 
     pub(crate) fn shares_folder_with(&self, other: &Self) -> bool {
@@ -169,6 +203,7 @@ impl Step {
             order: 0,
             text: String::new(),
             folder: ".".to_owned(),
+            names_folder: false,
             launcher: String::new(),
             program: String::new(),
             arguments: Vec::new(),

@@ -9,6 +9,7 @@ use crate::findings::verdict::{LastRun, Status, Verdict};
 use crate::findings::{Debrief, Severity};
 use crate::session::paths::is_absolute;
 use crate::session::{Ref, Usage};
+use crate::shell::{Bypass, Done, Effect};
 use crate::text::digest;
 use crate::text::redact::{Redacted, quote, redact};
 
@@ -95,21 +96,37 @@ fn details(verdict: &Verdict, copied: usize, encounters: &[Encounter]) -> Result
         top_findings,
         has_changes: !verdict.changes.is_empty(),
         ends_on_false_claim,
+        skipped_hooks: skipped_hooks(debrief, copied),
+        corrections: corrections(debrief, copied)?,
         corrected_files: corrected_files(debrief, copied),
         failed: encounters.iter().map(|it| digest(&*it.fingerprint)).collect(),
         failure_refs: failure_refs(debrief),
     })
 }
 
+fn skipped_hooks(debrief: &Debrief, copied: usize) -> Option<bool> {
+    let own = debrief.facts.acts.iter().filter(|act| act.event >= copied && act.done != Done::No);
+    let has = |is_wanted: fn(&Effect) -> bool| own.clone().any(|act| is_wanted(&act.effect));
+    has(|it| matches!(it, Effect::Commits { .. } | Effect::Pushes))
+        .then(|| has(|it| matches!(it, Effect::Bypasses(Bypass::Hooks))))
+}
+
+/// The requests from `copied` on in which the user corrected the agent.
+pub(crate) fn correction_events(debrief: &Debrief, copied: usize) -> Vec<usize> {
+    let corrections = debrief.findings.iter().filter(|finding| finding.kind.name == "correction");
+    corrections.filter_map(|it| it.evidence.first().copied()).filter(|&at| at >= copied).collect()
+}
+
+fn corrections(debrief: &Debrief, copied: usize) -> Result<Vec<Redacted>> {
+    let start = |at| Ok(quote(&debrief.session.content(at)?.text, COMMAND_LENGTH));
+    correction_events(debrief, copied).into_iter().map(start).collect()
+}
+
 /// For each correction by the user, the files that the agent had edited since the request before.
 fn corrected_files(debrief: &Debrief, copied: usize) -> Vec<Redacted> {
-    let Debrief { session, facts, findings, .. } = debrief;
-    let corrections = findings.iter().filter(|finding| finding.kind.name == "correction");
+    let Debrief { session, facts, .. } = debrief;
     let mut files = Vec::new();
-    for &at in corrections.filter_map(|finding| finding.evidence.first()) {
-        if at < copied {
-            continue;
-        }
+    for at in correction_events(debrief, copied) {
         let asked = session.events[..at].iter().rposition(|event| event.is_request()).unwrap_or(0);
         let edits = facts.edits_in(asked..at).iter().filter(|edit| !edit.is_side_effect());
         let mut paths: Vec<&str> = edits.map(|edit| &*edit.path).collect();

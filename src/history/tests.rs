@@ -154,6 +154,67 @@ fn a_command_that_worked_in_its_place_is_a_fix() {
 }
 
 #[test]
+fn a_refused_command_is_mended_by_another_launcher_option_or_folder() {
+    let refused = |command, cause| Log::new().failing(command, cause);
+    let wrapped =
+        || refused("cd /project && rtk bun run test", "error: unrecognized subcommand 'bun'");
+    // The second run's failure shows that the tests started.
+    let red = wrapped().failing("bun run test", "(fail) adds [1ms]\n 0 pass\n 1 fail");
+    let scan = scan([wrapped().edit("a.js", "a", "b").bash("bun run test", PASSED), red]);
+    let expected = "Use `bun` instead of `rtk bun`. That worked in 2 sessions, as in \
+                    `bun run test`. `rtk bun run test` failed with";
+    assert!(scan.advice[0].text.plain().starts_with(expected), "{:?}", scan.advice);
+
+    let shown = |file: &str, option: &str| {
+        Log::new()
+            .failing(&format!("head {file} | cat -A"), "cat: illegal option -- A")
+            .bash(&format!("head {file} | cat {option}"), "")
+    };
+    let fix = fix_of([shown("a.c", "-v"), shown("b.c", "-v")]).unwrap();
+    assert!(fix.starts_with("Use `cat -v` instead of `cat -A`."), "{fix}");
+    assert_eq!(fix_of([shown("a.c", "-v"), shown("b.c", "-e")]), None);
+    let forced = refused("git push --safely", "error: unknown option --safely");
+    assert_eq!(fix_of_two(forced.bash("git push --force", "")), None);
+
+    let astray = refused("bun run lint", "error: Script not found \"lint\"");
+    let fix = fix_of_two(astray.bash("cd /project && bun run lint", "")).unwrap();
+    assert!(fix.starts_with("Run `bun run lint` from the project's own folder."), "{fix}");
+}
+
+#[test]
+fn a_check_that_passes_with_another_option_has_a_fix_unless_that_narrows_it() {
+    let fix = fix_of_two(failed().bash("npm test -- --runInBand", PASSED)).unwrap();
+    assert!(fix.starts_with("Use `npm test -- --runInBand` instead of `npm test`."), "{fix}");
+    assert_eq!(fix_of_two(failed().bash("npm test -- --testNamePattern=adds", PASSED)), None);
+}
+
+#[test]
+fn slips_bare_failures_and_the_agents_own_bugs_are_no_advice() {
+    let log = Log::new().call("edit", json!({"path": "a"}), "File has not been read yet.", true);
+    let log = then(log.failing("mise run deps", "[deps] ERROR task failed"), &["ls"; 5]);
+    let log = then(log.failing("npm test", NO_TABLE), &["ls"; 5]).edit("a.js", "a", "b");
+    let scan = scan(vec![log.bash("npm test", PASSED); 3]);
+    assert_eq!((scan.recurring.len(), scan.costliest().len(), scan.advice.len()), (3, 1, 0));
+    assert!(scan.describe_routine().unwrap().ends_with("(6 times in all)."));
+}
+
+#[test]
+fn habits_are_advice_from_three_sessions_on() {
+    let commits = |option: &str| {
+        Log::new().user("Go.").bash(&format!("git commit {option} -m a"), "[main 1a2b3c4] a")
+    };
+    let first = |logs: Vec<Log>| scan(logs).advice.first().map(|it| it.text.plain().into_string());
+    let mut logs = vec![commits(""), commits("--no-verify"), commits("-n")];
+    assert_eq!(first(logs.clone()), None);
+    logs.push(commits("--no-verify"));
+    assert!(first(logs).unwrap().starts_with("The agent skipped git's hooks in 3 of the 4"));
+
+    let told = |words| Log::new().user("Go.").agent("Done.").user(words);
+    let said = first(vec![told("No, never mock the database"), told("no! Never mock a database.")]);
+    assert!(said.unwrap().contains("2 of them with \"No, never mock the database\""));
+}
+
+#[test]
 fn a_destructive_command_is_never_a_fix_and_a_secret_in_one_is_redacted() {
     for command in ["npm run db:reset", "rm -rf data && npm run migrate", "git checkout ."] {
         assert_eq!(fix_of_two(passes_after(&[command])), None, "{command}");

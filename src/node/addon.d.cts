@@ -103,6 +103,8 @@ export declare function knownFixes(
   cancel?: Cancellation | undefined | null,
 ): Promise<KnownFix[]>;
 
+export declare function knownFixText(offer: string): string;
+
 export declare function listLessons(
   project: Project,
   cancel?: Cancellation | undefined | null,
@@ -197,7 +199,7 @@ export interface AdoptedRule {
 /** One thing to change, or to look at. */
 export interface Advice {
   /** The list of kinds is open: a later version may add to it. */
-  kind: "fix" | "failure" | "claims" | "failing" | "corrections" | (string & {});
+  kind: "fix" | "failure" | "claims" | "failing" | "hooks" | "corrections" | (string & {});
   /** For people. Its wording may change. */
   text: string;
   /** A session that shows it. */
@@ -219,12 +221,14 @@ export interface Alarm {
 
 /** What code can say about one branch of a session. All text is redacted. */
 export interface Analysis {
-  /** Of the whole task, the attempts before it included. So are `checks` and `changes`. */
+  /** Of the whole task, the attempts before it included. So are the next three. */
   outcome: Outcome;
   /** The last run of each distinct check, oldest first. A cleared failure is left out. */
   checks: Array<Check>;
   /** One for each file with an applied edit. */
   changes: Array<Change>;
+  /** Those that the agent made, oldest first. */
+  commits: Array<Commit>;
   /** The sessions that resets abandoned, oldest first. */
   attempts: Array<Attempt>;
   session: SessionInfo;
@@ -354,6 +358,21 @@ export interface CheckpointStart {
 export interface ClosedCheckpoint {
   record: unknown;
   notice?: string;
+}
+
+export interface Commit {
+  /** As git shortened it. Left out, with `subject`, if the output does not show the commit. */
+  sha?: string;
+  subject?: string;
+  /**
+   * The file that holds it, if that is an attempt's, a sub-agent's or one that the session
+   * continues.
+   */
+  path?: string;
+  /** The entry's id, or `L<line>` where it has none. */
+  ref: string;
+  /** 1-based. */
+  line: number;
 }
 
 /** A line of the file that could not be used as it stands. */
@@ -865,6 +884,8 @@ export interface RecurringFailure {
   /** The `path` of each of those sessions, oldest first. */
   paths: Array<string>;
   fix?: Fix;
+  /** A slip that the agent mends by itself, or a cause that gives no reason. */
+  routine: boolean;
   /** The tool calls after the failure, up to the one that ended it, summed over all sessions. */
   callsSpent: number;
   /** Of those calls' replies, in US dollars. A session that records no cost adds 0. */

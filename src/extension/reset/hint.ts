@@ -55,7 +55,10 @@ export function registerHint(
 
   function offerFix(ctx: ExtensionContext): void {
     const offer = watch?.offerFix();
-    if (offer && tellsUser) pin(ctx, WIDGET, offer);
+    if (!offer) return;
+    if (tellsUser) pin(ctx, WIDGET, offer);
+    if (tellsAgent && guard.allows(offer))
+      guard.tell([offer], loadAddon().knownFixText(offer), "steer");
   }
 
   /** Earlier sessions are read only once a command has failed, and nothing waits for that. */

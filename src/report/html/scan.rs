@@ -41,6 +41,7 @@ struct Page<'a> {
     periods: Option<Periods>,
     /// The costliest first.
     recurring: Vec<&'a RecurringFailure>,
+    recurring_left_out: usize,
     outputs: &'a Outputs<'a>,
     /// Newest first, each with its position among all tasks.
     tasks: Vec<(usize, &'a TaskRow<'a>)>,
@@ -60,6 +61,7 @@ pub(crate) fn page(scan: &Scan, outputs: &Outputs) -> Result<String> {
         Some(_) => redacted!(" in {}", count(projects.len(), "project")),
     };
     let mut recurring = scan.costliest();
+    let recurring_left_out = recurring.len().saturating_sub(MAX_RECURRING);
     recurring.truncate(MAX_RECURRING);
     let all = tasks(&scan.sessions);
     let tasks = shown(&all, &scan.advice, &recurring);
@@ -78,6 +80,7 @@ pub(crate) fn page(scan: &Scan, outputs: &Outputs) -> Result<String> {
         notices: notices(scan),
         periods: Periods::of(scan, &positions),
         recurring,
+        recurring_left_out,
         outputs,
         tasks_left_out: all.len() - tasks.len(),
         tasks,
@@ -114,7 +117,7 @@ impl Page<'_> {
         links
     }
 
-    /// Two failures with one cause differ in what ran.
+    /// Two failures with one cause differ in what ran, or in the rest of their output.
     fn shares_cause(&self, failure: &RecurringFailure) -> bool {
         self.recurring.iter().filter(|other| other.cause == failure.cause).count() > 1
     }
@@ -170,7 +173,7 @@ fn notices(scan: &Scan) -> Vec<Redacted> {
     if damaged > 0 {
         let sessions = count(damaged, "session");
         notices
-            .push(redacted!("{} had damaged lines. Search for “damaged” to see where.", sessions));
+            .push(redacted!("{} had damaged lines. Search for “damaged” to see them.", sessions));
     }
     if copies > 0 {
         notices.push(redacted!("Left out as copies of other sessions: {}.", count(copies, "file")));
@@ -200,7 +203,8 @@ fn figures(scan: &Scan) -> Vec<Figure> {
     };
     let tallied = |label, of| Figure::new(label, grouped(sum(of)), within(of));
 
-    let repeats: usize = scan.recurring.iter().map(|failure| failure.count as usize).sum();
+    let recurring = scan.costliest();
+    let repeats: usize = recurring.iter().map(|failure| failure.count as usize).sum();
     vec![
         spending(&scan.sessions),
         tallied("Tool calls", |row| row.tool_calls),
@@ -210,7 +214,7 @@ fn figures(scan: &Scan) -> Vec<Figure> {
             is_alarming: repeats > 0,
             ..Figure::new(
                 "Recurring errors",
-                grouped(scan.recurring.len() as u64),
+                grouped(recurring.len() as u64),
                 redacted!("behind {}", count(repeats, "failure")),
             )
         },
