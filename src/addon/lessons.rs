@@ -10,6 +10,7 @@ use crate::engine::adoption::{self, LessonChoice, Proposal};
 use crate::engine::history::Project;
 use crate::engine::lessons::lessons;
 use crate::engine::threads::beside_host;
+use crate::session::Agent;
 
 #[napi(catch_unwind, ts_return_type = "Promise<Lessons>")]
 pub fn list_lessons<'env>(
@@ -17,7 +18,7 @@ pub fn list_lessons<'env>(
     #[napi(ts_arg_type = "Project")] project: FromJs<Project>,
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
-    spawn(env, cancel, move |cancel| beside_host(|| lessons(&project.0, cancel)))
+    spawn(env, cancel, move |cancel| beside_host(|| lessons(&project.0, Some(Agent::Pi), cancel)))
 }
 
 /// Writes nothing.

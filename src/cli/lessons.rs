@@ -2,16 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
-use super::error::CommandResult;
+use super::adopt::{Wish, adopt};
+use super::error::{CommandError, CommandResult};
+use super::learn;
+use super::model::ModelArguments;
+use super::session::AgentArgument;
 use super::terminal::{self, BOLD, DIM, YELLOW, hanging, paint, plain, short_path};
 use crate::cancel::Cancel;
 use crate::engine::history::Project;
 use crate::engine::lessons::{Adoption, Lesson, Lessons, lessons};
+use crate::engine::reading::Reading;
+use crate::engine::scan::parse_since;
+use crate::records::stated_rules::Citation;
 use crate::session::paths::file_name;
 use crate::store::artifacts;
 use crate::text::words::count;
 
 const REPORTS_SHOWN: usize = 5;
+const QUOTES_SHOWN: usize = 3;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -20,11 +28,51 @@ pub(crate) struct Arguments {
     /// Print JSON, with every report that a lesson came from
     #[arg(long)]
     json: bool,
+    /// Add lesson N of the list to the instructions that the project's agents load. It asks first
+    #[arg(long, value_name = "N", conflicts_with_all = ["json", "from_history"])]
+    adopt: Option<usize>,
+    /// With --adopt: add it in these words
+    #[arg(long, requires = "adopt")]
+    text: Option<String>,
+    /// With --adopt: do not ask
+    #[arg(long, requires = "adopt")]
+    yes: bool,
+    #[command(flatten)]
+    agent: AgentArgument,
+    /// Send your messages in this project's sessions to a model, to find the rules that you keep
+    /// stating
+    #[arg(long)]
+    from_history: bool,
+    /// With --from-history: print what would be sent, and send nothing
+    #[arg(long, requires = "from_history", conflicts_with = "json")]
+    dry_run: bool,
+    /// With --from-history: only the sessions that were active since this date or age, such as 2w
+    #[arg(long, value_name = "DATE", requires = "from_history")]
+    since: Option<String>,
+    #[command(flatten, next_help_heading = "The model for --from-history")]
+    model: ModelArguments,
 }
 
-pub(crate) fn run(arguments: Arguments, cancel: &Cancel) -> CommandResult {
-    let found =
-        lessons(&Project::at(arguments.project.as_deref().unwrap_or(".".as_ref())), cancel)?;
+pub(crate) fn run(arguments: Arguments, package_dir: &Path, cancel: &Cancel) -> CommandResult {
+    let project = Project::at(arguments.project.as_deref().unwrap_or(".".as_ref()));
+    let agents = arguments.agent.chosen()?;
+    let mut is_whole = true;
+    if arguments.from_history {
+        let since = arguments.since.as_deref().map(parse_since).transpose()?;
+        let reading = Reading { since, agents: &agents, ..Reading::of_all(cancel) };
+        if arguments.dry_run {
+            return learn::dry_run(&project, &reading, &arguments.model);
+        }
+        is_whole = learn::learn(&project, &reading, &arguments.model, package_dir)?;
+    } else if arguments.model.names_model() {
+        return Err(CommandError::Usage("Only --from-history uses a model.".to_owned()));
+    }
+    let named = if let [agent] = agents[..] { Some(agent) } else { None };
+    let found = lessons(&project, named, cancel)?;
+    if let Some(number) = arguments.adopt {
+        let wish = Wish { number, text: arguments.text, has_consent: arguments.yes };
+        return adopt(&found, &wish, cancel);
+    }
     if arguments.json {
         terminal::print_json(&found)?;
     } else {
@@ -38,10 +86,10 @@ pub(crate) fn run(arguments: Arguments, cancel: &Cancel) -> CommandResult {
             ));
         }
     }
-    if let Some(advice) = &found.advice {
+    if let Some(advice) = found.advice.as_ref().filter(|_| !arguments.from_history) {
         terminal::notice(&plain(advice));
     }
-    Ok(())
+    if is_whole { Ok(()) } else { Err(CommandError::Explained) }
 }
 
 /// One numbered lesson, from a report or computed.
@@ -53,11 +101,14 @@ struct Entry<'a> {
     sources: Vec<String>,
 }
 
-fn listing(Lessons { project, completed_reports, lessons, fixes, .. }: &Lessons) -> String {
-    let (digits, width) = ((lessons.len() + fixes.len()).to_string().len(), terminal::width());
+fn listing(found: &Lessons) -> String {
+    let Lessons { project, completed_reports, lessons, fixes, rules, .. } = found;
+    let mut has_open = false;
+    let (digits, width) = (found.texts().len().to_string().len(), terminal::width());
     let mut number = 0;
     let mut numbered = |entry: Entry| {
         number += 1;
+        has_open |= !entry.adoption.adopted;
         entry.lines(&format!("{number:digits$}. "), project, width).join("\n")
     };
     let mut parts = Vec::new();
@@ -71,6 +122,20 @@ fn listing(Lessons { project, completed_reports, lessons, fixes, .. }: &Lessons)
             support: format!("computed, worked in {} sessions", fix.sessions),
             adoption: &fix.adoption,
             sources: vec![fix.summary.to_string()],
+        }));
+    }
+    if !rules.is_empty() {
+        parts.push(paint(BOLD, &format!("{} that you keep stating", count(rules.len(), "rule"))));
+    }
+    for rule in rules {
+        let source = |Citation { path, line, quote }: &Citation| {
+            format!("\"{quote}\" ({}, line {line})", file_name(path))
+        };
+        parts.push(numbered(Entry {
+            text: &rule.text,
+            support: format!("you said so in {} sessions", rule.sessions),
+            adoption: &rule.adoption,
+            sources: rule.citations.iter().take(QUOTES_SHOWN).map(source).collect(),
         }));
     }
     if !lessons.is_empty() {
@@ -88,9 +153,9 @@ fn listing(Lessons { project, completed_reports, lessons, fixes, .. }: &Lessons)
             sources: report_names(lesson),
         }));
     }
-    let mut all = lessons.iter().map(|it| &it.adoption).chain(fixes.iter().map(|it| &it.adoption));
-    if all.any(|adoption| !adoption.adopted) {
-        parts.push("To add one to the project's instructions, run /lessons in Pi.".to_owned());
+    if has_open {
+        let ways = "run `pi-debrief lessons --adopt N`, or /lessons in Pi";
+        parts.push(format!("To add one to the project's instructions, {ways}."));
     }
     parts.join("\n\n")
 }

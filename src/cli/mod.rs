@@ -1,5 +1,6 @@
 //! The `pi-debrief` command: its list of commands, and what a failure prints.
 
+mod adopt;
 mod analyze;
 mod claude_mod;
 mod consent;
@@ -9,7 +10,9 @@ mod fail_on;
 mod handoff;
 mod hook;
 mod inbox;
+mod learn;
 mod lessons;
+mod model;
 mod page;
 mod progress;
 mod reports;
@@ -55,7 +58,7 @@ enum Command {
     Reports(reports::Arguments),
     /// Say what to change, from many sessions: recurring failures and their fixes. Needs no model
     Scan(scan::Arguments),
-    /// List a project's lessons, and whether the adopted ones worked. Needs no model
+    /// List a project's lessons, find more in its history, or add one to the instructions
     Lessons(lessons::Arguments),
     /// Show what the agent changed in the files, through the shell too
     Diff(undo::DiffArguments),
@@ -83,7 +86,7 @@ impl Command {
             Self::Transcript(arguments) => transcript::run(arguments, cancel),
             Self::Review(arguments) => review::run(arguments, package_dir, cancel),
             Self::Reports(arguments) => reports::run(arguments, cancel),
-            Self::Lessons(arguments) => lessons::run(arguments, cancel),
+            Self::Lessons(arguments) => lessons::run(arguments, package_dir, cancel),
             Self::Diff(arguments) => undo::diff(&arguments, cancel),
             Self::Undo(arguments) => undo::undo(&arguments, cancel),
             Self::Redo(arguments) => undo::redo(&arguments, cancel),

@@ -2,18 +2,16 @@
 
 use std::path::Path;
 
-use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
-use clap::value_parser;
+use clap::builder::NonEmptyStringValueParser;
 
 use super::error::{CommandError, CommandResult};
+use super::model::{ModelArguments, environment};
 use super::page::PageArgument;
 use super::progress::Progress;
 use super::session::SessionArgument;
 use super::terminal::{self, BOLD, DIM, RED, YELLOW, paint, plain};
 use crate::cancel::Cancel;
-use crate::endpoint::Environment;
-use crate::endpoint::api::Api;
-use crate::engine::packing::{DEFAULT_TIMEOUT_MS, Reviewed};
+use crate::engine::packing::Reviewed;
 use crate::engine::page;
 use crate::engine::review::Finished;
 use crate::engine::standalone::{self, Standalone, StandaloneOptions};
@@ -38,40 +36,8 @@ With --api anthropic, the key comes from ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOK
 pub(crate) struct Arguments {
     #[command(flatten)]
     session: SessionArgument,
-    /// Send it with your login to this agent [default: the agent whose session it is]
-    #[arg(
-        long,
-        value_name = "AGENT",
-        conflicts_with_all = ["api", "base_url"],
-        value_parser = PossibleValuesParser::new(Agent::ALL.map(Agent::name))
-    )]
-    via: Option<String>,
-    /// provider/id for a model of Pi's, or the name that the server or the --via agent knows
-    #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
-    model: Option<String>,
-    /// The API that the server speaks. Ollama, llama.cpp, vLLM and OpenRouter speak openai
-    /// [default: openai]
-    #[arg(long, requires = "model", value_parser = PossibleValuesParser::new(Api::NAMES))]
-    api: Option<String>,
-    /// Send to this server, not through Pi. It ends in /v1 for openai only [default:
-    /// OPENAI_BASE_URL or ANTHROPIC_BASE_URL, else the vendor's]
-    #[arg(long, value_name = "URL", requires = "model")]
-    base_url: Option<String>,
-    /// The model's window in tokens. The session is shortened to fit it [default: what Pi knows of
-    /// the model, up to 200000; else 128000]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    context_window: Option<u32>,
-    /// The limit on the reply, thinking included [default: 16384, or a quarter of a smaller window]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    max_output_tokens: Option<u32>,
-    /// How long to wait for the model, retries included
-    #[arg(
-        long,
-        value_name = "N",
-        default_value_t = DEFAULT_TIMEOUT_MS,
-        value_parser = value_parser!(u32).range(1..)
-    )]
-    timeout_ms: u32,
+    #[command(flatten)]
+    model: ModelArguments,
     /// Save the report in DIR/.agent-postmortem/reports [default: the current folder]
     #[arg(long, value_name = "DIR", value_parser = NonEmptyStringValueParser::new())]
     out: Option<String>,
@@ -91,23 +57,11 @@ enum Planned {
 
 pub(crate) fn run(arguments: Arguments, package_dir: &Path, cancel: &Cancel) -> CommandResult {
     let page = arguments.page.prepare()?;
-    let options = StandaloneOptions {
-        model: arguments.model.unwrap_or_default(),
-        api: arguments.api,
-        base_url: arguments.base_url,
-        api_key: None,
-        context_window: arguments.context_window,
-        max_output_tokens: arguments.max_output_tokens,
-        timeout_ms: Some(arguments.timeout_ms),
-        out_dir: arguments.out,
-    };
-    let variables = std::env::vars_os()
-        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-    let environment = Environment(variables.collect());
+    let options = StandaloneOptions { out_dir: arguments.out, ..arguments.model.options() };
+    let environment = environment();
     let session = arguments.session.open(None, cancel)?;
     let file = session.name.clone();
-    let named = Agent::ALL.into_iter().find(|it| Some(it.name()) == arguments.via.as_deref());
-    let planned = match named.or_else(|| default_login(session.agent(), &options, &environment)) {
+    let planned = match arguments.model.login(session.agent()) {
         Some(Agent::Pi) => {
             let _progress = Progress::spinner("Asking Pi for the model");
             Planned::Pi(Box::new(ThroughPi::plan(session, &options, package_dir, cancel)?))
@@ -136,22 +90,6 @@ pub(crate) fn run(arguments: Arguments, package_dir: &Path, cancel: &Cancel) -> 
     terminal::notice(&(paint(if is_good { BOLD } else { RED }, first) + &plain(rest)));
     saved?.announce();
     if is_good { printed } else { Err(CommandError::Explained) }
-}
-
-/// `None` for an endpoint. With no model named, a session stays with its own agent's vendor.
-fn default_login(
-    own: Agent,
-    options: &StandaloneOptions,
-    environment: &Environment,
-) -> Option<Agent> {
-    if options.model.is_empty() {
-        return Some(own);
-    }
-    // Routers such as OpenRouter have slashes in their own ids, so a named endpoint comes first.
-    let names_endpoint = options.api.is_some()
-        || options.base_url.is_some()
-        || environment.get(Api::default().base_url_variable()).is_some();
-    (options.model.contains('/') && !names_endpoint).then_some(Agent::Pi)
 }
 
 /// The message alone goes to stdout, so that it can be read, searched or piped to another tool.

@@ -14,6 +14,7 @@ use crate::history::scan::Moment;
 use crate::lessons::clean::{MAX_LENGTH, clean};
 use crate::lessons::instructions::{Insertion, Rules};
 use crate::records::document::{self, Document};
+use crate::session::Agent;
 use crate::store::artifacts::{self, Artifact};
 use crate::store::instructions::{self, Target};
 use crate::text::redact::redact;
@@ -23,14 +24,20 @@ use crate::text::words::grouped;
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct LessonChoice {
-    /// Pi's working directory.
+    /// The agent's working directory.
     pub project: String,
-    /// The folder of Pi's global instructions file.
+    /// The folder of its global instructions file.
     pub agent_dir: String,
     /// The lesson as it was listed.
     pub listed: String,
     /// As the user left it.
     pub edited: String,
+    /// Whose file is meant. The extension means Pi's.
+    #[serde(skip)]
+    pub agent: Agent,
+    /// Pi works in this project too.
+    #[serde(skip)]
+    pub is_shared_with_pi: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,10 +111,12 @@ fn prepare(choice: &LessonChoice) -> Result<(Target, String)> {
     let fault = match lesson.chars().count() {
         0 => "The lesson is empty.".to_owned(),
         1..=MAX_LENGTH => {
-            return Ok((
-                Target::of(Path::new(&choice.project), Path::new(&choice.agent_dir))?,
-                lesson,
-            ));
+            let target =
+                Target::of(choice.project.as_ref(), choice.agent, choice.agent_dir.as_ref())?;
+            if choice.is_shared_with_pi {
+                target.check_that_pi_loses_nothing()?;
+            }
+            return Ok((target, lesson));
         }
         _ => format!("The lesson is over the limit of {} characters.", grouped(MAX_LENGTH as u64)),
     };
@@ -115,7 +124,8 @@ fn prepare(choice: &LessonChoice) -> Result<(Target, String)> {
 }
 
 fn plan(target: &Target, bytes: &[u8], lesson: &str) -> (Proposal, Insertion) {
-    let insertion = Insertion::of(bytes, lesson);
+    let mut insertion = Insertion::of(bytes, lesson);
+    insertion.text.insert_str(0, &target.opening);
     let proposal = Proposal {
         path: target.path.display().to_string(),
         is_new_file: !target.exists,

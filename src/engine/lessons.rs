@@ -1,4 +1,5 @@
-//! Lists a project's lessons: those of its reports, and the fixes that its sessions show.
+//! Lists a project's lessons: those of its reports, the fixes that its sessions show, and the
+//! rules that its user keeps stating.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -16,8 +17,12 @@ use crate::history::scan::{Scan, SessionRow};
 use crate::lessons::clean::MAX_LENGTH;
 use crate::lessons::group::{Group, group};
 use crate::lessons::instructions::{Rule, Rules};
+use crate::lessons::stated::{StatedRules, sessions_of};
 use crate::lessons::{Report, read_report};
 use crate::parallel;
+use crate::records::stated_rules::{Citation, StatedRule, StatedRulesRecord};
+use crate::records::{self, document};
+use crate::session::Agent;
 use crate::store::session_folder::existing_directory;
 use crate::store::{artifacts, instructions};
 use crate::text::redact::Redacted;
@@ -33,8 +38,13 @@ pub(crate) struct Lessons {
     pub lessons: Vec<Lesson>,
     /// Computed from the project's sessions. The costliest failure's first.
     pub fixes: Vec<FixLesson>,
+    /// What `lessons --from-history` found. Those of the most sessions first.
+    pub rules: Vec<RuleLesson>,
     pub skipped: Vec<SkippedFile>,
-    /// Why there are no lessons and no fixes, and how to get some.
+    /// Those whose instructions were read.
+    #[serde(skip)]
+    pub agents: Vec<Agent>,
+    /// Why there are no lessons of any sort, and how to get some.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
 }
@@ -50,6 +60,18 @@ pub(crate) struct Lesson {
     pub adoption: Adoption,
     /// Newest first.
     pub reports: Vec<LessonSource>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct RuleLesson {
+    /// One line of Markdown, redacted.
+    pub text: String,
+    /// In how many the user stated it.
+    pub sessions: u32,
+    pub citations: Vec<Citation>,
+    #[serde(flatten)]
+    pub adoption: Adoption,
 }
 
 #[derive(Default, Serialize)]
@@ -102,18 +124,20 @@ struct Instructions {
     notes: HashMap<String, Vec<Note>>,
 }
 
-pub(crate) fn lessons(project: &Project, cancel: &Cancel) -> Result<Lessons> {
+/// A lesson counts as adopted if `agent` loads it. By default, if one with sessions here does.
+pub(crate) fn lessons(project: &Project, agent: Option<Agent>, cancel: &Cancel) -> Result<Lessons> {
     let folder = existing_directory(&project.folder)?;
     let mut skipped = Vec::new();
     let (paths, reports) = completed_reports(&folder, &mut skipped, cancel)?;
     let groups = group(&reports);
-    let instructions = Instructions::of(&folder, &mut skipped);
     let scan = project.scan(cancel).unwrap_or_else(|error| {
         let reason = format!("its sessions could not be listed ({error})");
         skipped.push(SkippedFile { path: folder.display().to_string(), reason });
         Scan::default()
     });
     cancel.check()?;
+    let agents = agent.map_or_else(|| agents_in(&scan), |agent| vec![agent]);
+    let instructions = Instructions::of(&folder, &agents, &mut skipped);
 
     let rows_by_id: HashMap<&str, &SessionRow> =
         scan.sessions.iter().filter_map(|row| Some((row.id.as_deref()?, row))).collect();
@@ -136,19 +160,68 @@ pub(crate) fn lessons(project: &Project, cancel: &Cancel) -> Result<Lessons> {
     let fixes = fix_lessons(&scan, |text, failures| {
         instructions.adoption(instructions.rules.find(text), &[text], failures, &scan)
     });
+    let rule = |StatedRule { text, citations }: &StatedRule, sessions| RuleLesson {
+        text: text.clone(),
+        sessions: sessions as u32,
+        citations: citations.clone(),
+        adoption: instructions.adoption(
+            instructions.rules.find(text),
+            &[text.as_str()],
+            &HashSet::default(),
+            &scan,
+        ),
+    };
+    let stated = stated_rules(&folder, &mut skipped)?;
+    let rules: Vec<_> = stated.ranked().into_iter().map(|it| rule(it, sessions_of(it))).collect();
     Ok(Lessons {
-        advice: (groups.is_empty() && fixes.is_empty()).then(|| advice(&folder, reports.len())),
+        advice: (groups.is_empty() && fixes.is_empty() && rules.is_empty())
+            .then(|| advice(&folder, reports.len())),
         project: folder.display().to_string(),
         completed_reports: reports.len() as u32,
         lessons: parallel::map(&groups, lesson),
         fixes,
+        rules,
         skipped,
+        agents,
     })
 }
 
+impl Lessons {
+    /// In the order in which they are numbered.
+    pub(crate) fn texts(&self) -> Vec<&str> {
+        let fixes = self.fixes.iter().map(|it| it.text.as_str());
+        let rules = self.rules.iter().map(|it| it.text.as_str());
+        fixes.chain(rules).chain(self.lessons.iter().map(|it| it.text.as_str())).collect()
+    }
+}
+
+/// Pi, if there are no sessions to tell by.
+fn agents_in(scan: &Scan) -> Vec<Agent> {
+    let mut agents = Agent::ALL.to_vec();
+    agents.retain(|agent| scan.sessions.iter().any(|row| row.agent == *agent));
+    if agents.is_empty() { vec![Agent::Pi] } else { agents }
+}
+
+/// Of every run, so that one which failed in part hides nothing. The oldest wording stays.
+fn stated_rules(project: &Path, skipped: &mut Vec<SkippedFile>) -> Result<StatedRules> {
+    let read = |path: &Path| {
+        let text = artifacts::read(path).map_err(|error| error.to_string())?;
+        let fields = document::parse(&text).map(|(fields, _)| fields).unwrap_or_default();
+        records::read::<StatedRulesRecord>(&fields.into()).map_err(|why| why.describe().to_string())
+    };
+    let mut all = StatedRules::default();
+    for path in artifacts::list(project, artifacts::STATED_RULES)? {
+        match read(&path) {
+            Ok(record) => record.rules.into_iter().for_each(|rule| all.add(rule)),
+            Err(reason) => skipped.push(SkippedFile { path: path.display().to_string(), reason }),
+        }
+    }
+    Ok(all)
+}
+
 impl Instructions {
-    fn of(project: &Path, skipped: &mut Vec<SkippedFile>) -> Self {
-        let files = instructions::loaded(project);
+    fn of(project: &Path, agents: &[Agent], skipped: &mut Vec<SkippedFile>) -> Self {
+        let files = instructions::loaded_by_any(project, agents);
         let mut contents = Vec::new();
         for path in &files {
             contents.push(instructions::read(path).unwrap_or_else(|error| {
@@ -255,7 +328,8 @@ fn advice(project: &Path, reports: usize) -> String {
     };
     format!(
         "{state} in {}, and its sessions show no fix that worked twice. To make a report, run \
-         /postmortem in Pi after a task, or `pi-debrief review`.",
+         /postmortem in Pi after a task, or `pi-debrief review`. To find the rules that you keep \
+         stating, run `pi-debrief lessons --from-history`.",
         project.display()
     )
 }

@@ -42,6 +42,9 @@ pub(crate) struct StandaloneOptions {
     pub out_dir: Option<String>,
 }
 
+/// A model's whole reply, or why there is none.
+pub(crate) type Answer = std::result::Result<String, String>;
+
 pub(crate) enum Progress<'a> {
     /// With the estimated tokens.
     Sending(u64),
@@ -72,6 +75,36 @@ impl Standalone {
         trigger: Trigger,
         cancel: &Cancel,
     ) -> Result<Self> {
+        let mut sender = Sender::new(options, environment, trigger)?;
+        let Sender { endpoint, options, .. } = &sender;
+        let id = quote(&endpoint.hide_key(&options.model), MODEL_LENGTH).into_string();
+        let recipient = Recipient {
+            name: ModelName { provider: endpoint.api.name().to_owned(), id },
+            window: options.context_window.unwrap_or(DEFAULT_CONTEXT_WINDOW),
+            output_tokens: options.max_output_tokens,
+            most_output_tokens: None,
+        };
+        let packing =
+            Packing::new(session, recipient, options.out_dir.as_deref(), trigger, cancel)?;
+        sender.take(&packing);
+        Ok(Self { packing, sender })
+    }
+
+    /// An error means that nothing was sent. From the first request on, every ending makes a
+    /// report.
+    pub(crate) fn run(self, cancel: &Cancel, progress: &dyn Fn(Progress)) -> Result<Reviewed> {
+        let Self { packing, mut sender } = self;
+        sender.check_key()?;
+        packing.run(cancel, |packing| sender.ask(packing, cancel, progress))
+    }
+}
+
+impl Sender {
+    pub(super) fn new(
+        options: StandaloneOptions,
+        environment: &Environment,
+        trigger: Trigger,
+    ) -> Result<Self> {
         let api = options.api.as_deref().map_or(Some(Api::default()), Api::named);
         let api =
             api.ok_or_else(|| invalid(trigger, r#"--api must be "openai" or "anthropic"."#))?;
@@ -84,20 +117,11 @@ impl Standalone {
             options.api_key.as_deref(),
             environment,
         )?;
-        let id = quote(&endpoint.hide_key(&options.model), MODEL_LENGTH).into_string();
-        let recipient = Recipient {
-            name: ModelName { provider: api.name().to_owned(), id },
-            window: options.context_window.unwrap_or(DEFAULT_CONTEXT_WINDOW),
-            output_tokens: options.max_output_tokens,
-            most_output_tokens: None,
-        };
-        let packing =
-            Packing::new(session, recipient, options.out_dir.as_deref(), trigger, cancel)?;
         // As in Node, a file of certificates that cannot be read is passed over.
         let files = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"]
             .into_iter()
             .filter_map(|name| environment.get(name));
-        let mut sender = Sender {
+        Ok(Self {
             authorities: files.filter_map(|file| store::read_text(Path::new(file))).collect(),
             request: Request {
                 model: options.model.clone(),
@@ -107,43 +131,47 @@ impl Standalone {
             endpoint,
             options,
             trigger,
-        };
-        sender.take(&packing);
-        Ok(Self { packing, sender })
+        })
     }
 
-    /// An error means that nothing was sent. From the first request on, every ending makes a
-    /// report.
-    pub(crate) fn run(self, cancel: &Cancel, progress: &dyn Fn(Progress)) -> Result<Reviewed> {
-        let Self { packing, mut sender } = self;
-        if sender.endpoint.lacks_key() {
-            let variable = sender.endpoint.api.key_variable();
+    pub(super) fn check_key(&self) -> Result<()> {
+        if self.endpoint.lacks_key() {
+            let variable = self.endpoint.api.key_variable();
             let mut advice = format!("Set {variable}, or point --base-url at a local server.");
-            if sender.trigger == Trigger::Cli {
+            if self.trigger == Trigger::Cli {
                 advice += " To use your Pi login, leave out --model or give it as provider/id.";
             }
-            return Err(invalid(sender.trigger, &advice));
+            return Err(invalid(self.trigger, &advice));
         }
-        packing.run(cancel, |packing| sender.ask(packing, cancel, progress))
+        Ok(())
     }
-}
 
-impl Sender {
+    /// For a request that is no review.
+    pub(super) fn ask_once(
+        &mut self,
+        text: &str,
+        max_output_tokens: u32,
+        cancel: &Cancel,
+        progress: &dyn Fn(Progress),
+    ) -> Result<Answer> {
+        self.request.message = self.endpoint.hide_key(text);
+        self.request.max_output_tokens = max_output_tokens;
+        let mut caller = Caller::new(self.authorities.clone(), self.timeout());
+        let relay = |step: call::Progress| relay(step, progress);
+        let (draft, ending) = caller.call(&self.endpoint, &self.request, cancel, &relay)?;
+        Ok(match self.end(&draft, &ending) {
+            ReviewEnd { error: Some(error), .. } => Err(error),
+            ReviewEnd { reply, .. } => reply.unwrap_or_default().into_finished_text(),
+        })
+    }
+
     fn ask(
         &mut self,
         packing: &mut Packing,
         cancel: &Cancel,
         progress: &dyn Fn(Progress),
     ) -> Result<Answered> {
-        let relay = |step: call::Progress| match step {
-            call::Progress::Received(draft) => progress(Progress::Received(draft)),
-            call::Progress::Retrying { cause, wait } => {
-                progress(Progress::Notice(format!(
-                    "{cause} Trying again in {}.",
-                    rounded_up(wait)
-                )));
-            }
-        };
+        let relay = |step: call::Progress| relay(step, progress);
         let mut caller = Caller::new(std::mem::take(&mut self.authorities), self.timeout());
         loop {
             progress(Progress::Sending(packing.estimated_tokens()));
@@ -236,6 +264,15 @@ impl Sender {
             ..Reply::default()
         };
         ReviewEnd { reply: Some(reply), error, ..ReviewEnd::default() }
+    }
+}
+
+fn relay(step: call::Progress, progress: &dyn Fn(Progress)) {
+    match step {
+        call::Progress::Received(draft) => progress(Progress::Received(draft)),
+        call::Progress::Retrying { cause, wait } => {
+            progress(Progress::Notice(format!("{cause} Trying again in {}.", rounded_up(wait))));
+        }
     }
 }
 

@@ -115,19 +115,14 @@ pub(super) fn saved_text(stored: &StoredCheckpoint, workspace: &Path) -> Option<
     })
 }
 
-/// A link that leaves the file's folder is not followed: a cloned repository could point it at any
-/// of the user's files, and this text is sent to a model.
 fn instructions(session: &Session) -> Option<Instructions> {
     let project = Path::new(session.header.cwd.as_deref()?);
     if !project.is_absolute() {
         return None;
     }
-    let named = store::instructions::loaded(project).into_iter().next()?;
-    let real = named.canonicalize().ok()?;
-    if !real.starts_with(named.parent()?.canonicalize().ok()?) || real.extension()? != "md" {
-        return None;
-    }
-    let text = redact(&artifacts::read(&real).ok()?).part(str::trim);
+    let named =
+        store::instructions::loaded(project, crate::session::Agent::Pi).into_iter().next()?;
+    let text = store::instructions::text_for_model(&named)?;
     let name = redact(&named.file_name()?.to_string_lossy());
     (!text.is_empty()).then_some(Instructions { name, text })
 }

@@ -47,8 +47,7 @@ impl ThroughPi {
         package_dir: &Path,
         cancel: &Cancel,
     ) -> Result<Self> {
-        let pi = Pi::find(package_dir).ok_or_else(|| no_model("There is no `pi` on your PATH."))?;
-        let model = choose_model(&pi, &options.model, cancel)?;
+        let (pi, model) = find_model(package_dir, &options.model, cancel)?;
         let window = match model.context_window {
             0 => DEFAULT_CONTEXT_WINDOW,
             declared => declared.min(MOST_DEFAULT_WINDOW),
@@ -108,6 +107,17 @@ impl Sender {
     }
 }
 
+/// An empty `name` stands for Pi's default.
+pub(super) fn find_model(
+    package_dir: &Path,
+    name: &str,
+    cancel: &Cancel,
+) -> Result<(Pi, ModelInfo)> {
+    let pi = Pi::find(package_dir).ok_or_else(|| no_model("There is no `pi` on your PATH."))?;
+    let model = choose_model(&pi, name, cancel)?;
+    Ok((pi, model))
+}
+
 fn choose_model(pi: &Pi, name: &str, cancel: &Cancel) -> Result<ModelInfo> {
     let model = name
         .split_once('/')
@@ -125,7 +135,7 @@ fn choose_model(pi: &Pi, name: &str, cancel: &Cancel) -> Result<ModelInfo> {
     }
 }
 
-fn why(answer: PiAnswer) -> String {
+pub(super) fn why(answer: PiAnswer) -> String {
     match answer {
         PiAnswer::Fault { message } => message,
         _ => "Pi no longer has the model or its login. Run `pi`, then /login.".to_owned(),

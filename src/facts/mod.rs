@@ -32,7 +32,7 @@ pub(crate) use line_counts::{changed_lines, without_common_lines};
 pub(crate) use snapshots::OutsideUndo;
 pub(crate) use standing::Standing;
 pub(crate) use timeline::{ChangeKind, CodeChange, FileChange, Place, Run, Timeline};
-pub(crate) use title::title;
+pub(crate) use title::{gist, title};
 #[cfg(test)]
 pub(crate) use topics::Topics;
 pub(crate) use totals::Totals;

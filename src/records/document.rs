@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::records::checkpoint::CheckpointRecord;
 use crate::records::review::ReviewRecord;
+use crate::records::stated_rules::StatedRulesRecord;
 use crate::text::redact::Redacted;
 
 const OPENING: &str = "---\n";
@@ -40,6 +41,11 @@ impl Document {
             &fields.into_iter().map(|(key, value)| (key.into(), value.into())).collect(),
             edited,
         )
+    }
+
+    pub(crate) fn stated_rules(record: &StatedRulesRecord) -> Self {
+        let body = "`pi-debrief lessons` lists these rules. To be rid of them, delete this file.\n";
+        Self::new(&fields(record), &Redacted::of(body))
     }
 
     pub(crate) fn as_str(&self) -> &str {

@@ -5,6 +5,7 @@ pub(crate) mod checkpoint;
 pub(crate) mod document;
 pub(crate) mod reset;
 pub(crate) mod review;
+pub(crate) mod stated_rules;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

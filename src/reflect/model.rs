@@ -43,7 +43,7 @@ impl ModelInfo {
         }
     }
 
-    pub(super) fn output_limit(&self, wanted: u32) -> u32 {
+    pub(crate) fn output_limit(&self, wanted: u32) -> u32 {
         if self.max_tokens == 0 { wanted } else { wanted.min(self.max_tokens) }
     }
 }
@@ -83,6 +83,14 @@ impl Reply {
             "stop" | "toolUse" => return None,
             _ => Shortfall::Error,
         })
+    }
+
+    /// The text, not yet redacted, or why the model did not finish it.
+    pub(crate) fn into_finished_text(self) -> Result<String, String> {
+        match self.shortfall() {
+            Some(shortfall) => Err(self.explain(shortfall)),
+            None => Ok(self.text),
+        }
     }
 
     pub(crate) fn clean_text(&self) -> Redacted {

@@ -14,6 +14,7 @@ use crate::records::document::Document;
 const FOLDER: &str = ".agent-postmortem";
 pub(crate) const REPORTS: &str = "reports";
 pub(crate) const EDITS: &str = "edited-lessons";
+pub(crate) const STATED_RULES: &str = "stated-rules";
 const PAGES: &str = "pages";
 const ATTEMPTS: &str = "attempts";
 const MAX_FILE_BYTES: u64 = 2 << 20;
@@ -36,6 +37,10 @@ impl Artifact {
             folder: REPORTS,
             name: format!("{}_{request_id}.md", started_at.replace([':', '.'], "-")),
         }
+    }
+
+    pub(crate) fn stated_rules(found_at: &str, id: Uuid) -> Self {
+        Self { folder: STATED_RULES, ..Self::report(found_at, id) }
     }
 
     pub(crate) fn edit(id: Uuid) -> Self {

@@ -1,5 +1,5 @@
-//! The project's instructions files, found as Pi finds them, and the one write that we ever make to
-//! one.
+//! The project's instructions files, found as each agent finds them, and the one write that we
+//! ever make to one.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -7,16 +7,35 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::lessons::instructions::Insertion;
+use crate::session::Agent;
+use crate::text::group_by;
+use crate::text::redact::{Redacted, redact};
 
-/// Of each folder Pi loads the first of these that is a file.
-const NAMES: [&str; 5] = ["AGENTS.override.md", NEW_NAME, "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
-const NEW_NAME: &str = "AGENTS.md";
+const SHARED_NAME: &str = "AGENTS.md";
+const CLAUDE_NAME: &str = "CLAUDE.md";
+/// With this line, a `CLAUDE.md` takes in the file beside it.
+const IMPORT: &str = "@AGENTS.md";
 const MAX_BYTES: u64 = 2 << 20;
 
-/// The files that Pi loads from `project` up to the root of its repository, nearest first.
-pub(crate) fn loaded(project: &Path) -> Vec<PathBuf> {
+/// The files that an agent loads from `project` up to the root of its repository, nearest first.
+pub(crate) fn loaded(project: &Path, agent: Agent) -> Vec<PathBuf> {
     let root = repository(project).unwrap_or(project);
-    project.ancestors().take_while(|folder| folder.starts_with(root)).filter_map(file_in).collect()
+    let mut files = Vec::new();
+    for folder in project.ancestors().take_while(|folder| folder.starts_with(root)) {
+        let Some(file) = file_in(folder, agent) else { continue };
+        // It comes first, since a lesson there reaches the other agents too.
+        if agent == Agent::ClaudeCode && imports_shared_file(&file) {
+            files.push(file.with_file_name(SHARED_NAME));
+        }
+        files.push(file);
+    }
+    files
+}
+
+/// Each file once, although one name may be a link to another.
+pub(crate) fn loaded_by_any(project: &Path, agents: &[Agent]) -> Vec<PathBuf> {
+    let files = agents.iter().flat_map(|&agent| loaded(project, agent));
+    group_by(files, |file| file.canonicalize().ok()).into_iter().map(|it| it[0].clone()).collect()
 }
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
@@ -25,29 +44,45 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     })
 }
 
+/// A link that leaves the file's folder is not followed: a cloned repository could point it at any
+/// of the user's files.
+pub(crate) fn text_for_model(named: &Path) -> Option<Redacted> {
+    let real = named.canonicalize().ok()?;
+    if !real.starts_with(named.parent()?.canonicalize().ok()?) || real.extension()? != "md" {
+        return None;
+    }
+    Some(redact(&super::artifacts::read(&real).ok()?).part(str::trim))
+}
+
 /// The file that a lesson goes to.
 pub(crate) struct Target {
     /// Where the bytes go, past any link.
     pub path: PathBuf,
     pub exists: bool,
+    /// What a new file starts with.
+    pub opening: String,
 }
 
 impl Target {
-    /// Refuses, with the reason, a file that we must not or cannot change. `agent_dir` holds Pi's
-    /// global file.
-    pub(crate) fn of(project: &Path, agent_dir: &Path) -> Result<Self> {
+    /// Refuses, with the reason, a file that we must not or cannot change. `agent_dir` holds the
+    /// agent's global file.
+    pub(crate) fn of(project: &Path, agent: Agent, agent_dir: &Path) -> Result<Self> {
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let found = loaded(project).into_iter().next();
-        let (exists, named) = (found.is_some(), found.unwrap_or_else(|| project.join(NEW_NAME)));
+        let new_name = if agent == Agent::ClaudeCode { CLAUDE_NAME } else { SHARED_NAME };
+        let found = loaded(project, agent).into_iter().next();
+        let (exists, named) = (found.is_some(), found.unwrap_or_else(|| project.join(new_name)));
         let refuse = |why: &str| Err(Error::writing(&named, io::Error::other(why)));
         let (root, place) =
             repository(project).map_or((project, "project's folder"), |root| (root, "repository"));
         let (path, root) =
-            (if exists { real(&named) } else { real(project).join(NEW_NAME) }, real(root));
+            (if exists { real(&named) } else { real(project).join(new_name) }, real(root));
 
-        let global = file_in(agent_dir).map(|file| real(&file));
+        let global = file_in(agent_dir, agent).map(|file| real(&file));
         if path.parent() == Some(&real(agent_dir)) || global.as_ref() == Some(&path) {
-            return refuse("it is Pi's global instructions file, which every project loads");
+            return refuse(&format!(
+                "it is {}'s global instructions file, which every project loads",
+                agent.title()
+            ));
         }
         if !path.starts_with(&root) || path.starts_with(root.join(".git")) {
             return refuse(&format!(
@@ -70,13 +105,28 @@ impl Target {
             } else {
                 "it is not a file"
             });
-        } else if let Some(hidden) = hidden_by_new_file(project) {
+        } else if let Some(hidden) = hidden_by_new_file(project).filter(|_| agent == Agent::Pi) {
             return refuse(&format!(
                 "in this worktree Pi would then stop loading {}",
                 hidden.display()
             ));
         }
-        Ok(Self { path: shown(&path).into(), exists })
+        // Whoever read the `AGENTS.md` beside it for want of a `CLAUDE.md` must not lose it.
+        let imports = !exists && new_name == CLAUDE_NAME && project.join(SHARED_NAME).is_file();
+        let opening = if imports { format!("{IMPORT}\n\n") } else { String::new() };
+        Ok(Self { path: shown(&path).into(), exists, opening })
+    }
+
+    /// Pi loads one file of a folder, so a new `AGENTS.md` would hide a `CLAUDE.md` from it.
+    pub(crate) fn check_that_pi_loses_nothing(&self) -> Result<()> {
+        let hidden = self.path.parent().and_then(|folder| file_in(folder, Agent::Pi));
+        match hidden.filter(|_| !self.exists && self.path.ends_with(SHARED_NAME)) {
+            Some(hidden) => {
+                let why = format!("Pi would then stop loading {}", hidden.display());
+                Err(Error::writing(&self.path, io::Error::other(why)))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Inserts what `decide` makes of the bytes that the file has now, if anything. Other sessions
@@ -125,8 +175,20 @@ fn bytes_of(file: &File) -> io::Result<Vec<u8>> {
     }
 }
 
-fn file_in(folder: &Path) -> Option<PathBuf> {
-    NAMES.iter().map(|name| folder.join(name)).find(|path| path.is_file())
+/// Of each folder, an agent loads the first of its names that is a file.
+fn file_in(folder: &Path, agent: Agent) -> Option<PathBuf> {
+    let names: &[&str] = match agent {
+        Agent::Pi => &["AGENTS.override.md", SHARED_NAME, "AGENTS.MD", CLAUDE_NAME, "CLAUDE.MD"],
+        Agent::ClaudeCode => &[CLAUDE_NAME, ".claude/CLAUDE.md"],
+        Agent::Codex => &["AGENTS.override.md", SHARED_NAME],
+    };
+    names.iter().map(|name| folder.join(name)).find(|path| path.is_file())
+}
+
+fn imports_shared_file(file: &Path) -> bool {
+    let is_import = |line: &str| line.trim().replace("@./", "@") == IMPORT;
+    file.with_file_name(SHARED_NAME).is_file()
+        && super::read_text(file).is_some_and(|text| text.lines().any(is_import))
 }
 
 fn repository(project: &Path) -> Option<&Path> {
@@ -142,8 +204,8 @@ fn hidden_by_new_file(project: &Path) -> Option<PathBuf> {
         .ancestors()
         .nth(3)
         .filter(|main| git_dir.starts_with(main.join(".git").join("worktrees")))?;
-    file_in(main).filter(|file| {
-        file.ends_with(NEW_NAME) && project.canonicalize().is_ok_and(|own| own.starts_with(main))
+    file_in(main, Agent::Pi).filter(|file| {
+        file.ends_with(SHARED_NAME) && project.canonicalize().is_ok_and(|own| own.starts_with(main))
     })
 }
 

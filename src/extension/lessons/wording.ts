@@ -1,6 +1,6 @@
 // How `/lessons` puts a list of lessons into words.
 import { basename, relative } from "node:path";
-import type { FixLesson, Lesson, Lessons } from "../../node/addon.cjs";
+import type { FixLesson, Lesson, Lessons, RuleLesson } from "../../node/addon.cjs";
 import { counted } from "../output.ts";
 
 export const NOTHING_WRITTEN = "No lesson was added.";
@@ -8,7 +8,7 @@ export const NOTHING_WRITTEN = "No lesson was added.";
 const SKIPPED_SHOWN = 5;
 const REPORTS_SHOWN = 3;
 
-/** A lesson as it is offered, whether it is from reports or computed. */
+/** A lesson as it is offered, wherever it came from. */
 export interface Choice {
   text: string;
   /** How many tasks or sessions speak for it. */
@@ -17,20 +17,21 @@ export interface Choice {
   adoptedAs: Lesson["adoptedAs"];
   /** "2 tasks, adopted in AGENTS.md", and its effect if that is known. */
   status: string;
-  /** Its newest reports, or the failure that it mends. */
+  /** Its newest reports, the user's own words, or the failure that it mends. */
   sources: string[];
 }
 
-export function title({ lessons, fixes, completedReports }: Lessons): string {
+export function title({ lessons, fixes, rules, completedReports }: Lessons): string {
   const parts = [];
   if (fixes.length > 0) parts.push(`${counted(fixes.length, "lesson")} computed from sessions`);
+  if (rules.length > 0) parts.push(`${counted(rules.length, "rule")} that you keep stating`);
   if (lessons.length > 0)
     parts.push(`${counted(lessons.length, "lesson")} from ${counted(completedReports, "report")}`);
   return parts.join(", and ");
 }
 
-export function choices({ lessons, fixes, project }: Lessons): Choice[] {
-  const status = (support: string, { adoptedAs, effectSummary }: Lesson | FixLesson) =>
+export function choices({ lessons, fixes, rules, project }: Lessons): Choice[] {
+  const status = (support: string, { adoptedAs, effectSummary }: Lesson | FixLesson | RuleLesson) =>
     support +
     (adoptedAs ? `, adopted in ${relative(project, adoptedAs.path)}` : "") +
     (effectSummary ? `. ${effectSummary}` : "");
@@ -42,6 +43,14 @@ export function choices({ lessons, fixes, project }: Lessons): Choice[] {
     status: status(`computed, worked in ${fix.sessions} sessions`, fix),
     sources: [fix.summary],
   }));
+  const stated = rules.map((rule) => ({
+    text: rule.text,
+    support: rule.sessions,
+    isComputed: false,
+    adoptedAs: rule.adoptedAs,
+    status: status(`you said so in ${rule.sessions} sessions`, rule),
+    sources: firstOf(rule.citations, REPORTS_SHOWN, ({ quote }) => `"${quote}"`),
+  }));
   const reported = lessons.map((lesson) => ({
     text: lesson.text,
     support: lesson.tasks,
@@ -50,7 +59,7 @@ export function choices({ lessons, fixes, project }: Lessons): Choice[] {
     status: status(counted(lesson.tasks, "task"), lesson),
     sources: firstOf(lesson.reports, REPORTS_SHOWN, ({ path }) => basename(path)),
   }));
-  return [...computed, ...reported];
+  return [...computed, ...stated, ...reported];
 }
 
 export function skippedFiles({ skipped, project }: Lessons): string {
