@@ -12,6 +12,7 @@ use super::load::open_file;
 use super::lookup::header;
 use super::reading::{Inspect, Reading};
 use super::task;
+use super::undo::undos_of;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::findings::Debrief;
@@ -178,7 +179,11 @@ impl Family {
             let task = task::attempts(session, cancel)?;
             attempts.extend(task.attempts.into_iter().map(|attempt| Rc::new(attempt.debrief)));
         } else {
-            attempts.push(Rc::new(Debrief::without_line_counts(session)?));
+            let debrief = match &undos_of(&session)[..] {
+                [] => Debrief::without_line_counts(session)?,
+                undos => Debrief::after_undos(session, undos)?,
+            };
+            attempts.push(Rc::new(debrief));
         }
         let verdict = Verdict::of(attempts.iter().map(Rc::as_ref).collect())?;
         inspect(&verdict, copied)?;
