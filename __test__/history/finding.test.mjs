@@ -68,9 +68,16 @@ test("another worktree's session is shown with a notice, but never passes a gate
 });
 
 test("a repository of dotfiles does not make one project of the home folder", async () => {
-  const { save, json, root } = machine();
-  mkdirSync(join(root, ".git"));
+  const { save, json, root, git } = machine();
+  git("init", root);
   save("codex", CLEAN, { cwd: join(root, "other") });
+  expect((await json(["scan"])).sessions).toEqual([]);
+});
+
+test("an empty .git folder is no repository", async () => {
+  const { save, json, cwd } = machine();
+  mkdirSync(join(cwd, ".git"));
+  save("codex", CLEAN, { cwd: join(cwd, "other") });
   expect((await json(["scan"])).sessions).toEqual([]);
 });
 

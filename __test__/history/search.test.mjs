@@ -22,7 +22,7 @@ test("--file finds the sessions that changed it, in any worktree and from any fo
   save("pi", editing("lib/src/total.js"));
 
   const ids = async (path, from) =>
-    (await json(["scan", "--file", path], { cwd: from })).sessions.map(({ id }) => id);
+    (await json(["scan", "--file", path], { cwd: from })).sessions.map(({ id }) => id).sort();
   expect(await ids("src/total.js", cwd)).toEqual(changed);
   expect(await ids("./total.js", src)).toEqual(changed);
   expect(await ids(src, cwd)).toEqual([...changed, beside.id]);

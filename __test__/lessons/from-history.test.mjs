@@ -72,7 +72,9 @@ describe("--from-history", () => {
 
   test("a failed batch loses none of the others, and a rule adds up across batches", async () => {
     const faults = [undefined, { status: 400, error: "No." }, { text: "I would rather not." }];
-    const { save, learn, json, model } = await project((request, n) => faults[n] ?? honest(request));
+    const { save, learn, json, model } = await project(
+      (request, n) => faults[n] ?? honest(request),
+    );
     const filler = Array.from({ length: 12 }, (_, n) => `Step ${n}: ${"go on and on ".repeat(30)}`);
     for (let n = 0; n < 5; n++) save("pi", corrected(...filler));
     const { code, stderr } = await learn("--context-window", "4096");

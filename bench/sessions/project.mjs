@@ -29,8 +29,7 @@ export function sessionFolder({ cwd, sessionsDir }) {
  * @type {(folder: string, cwd: string, number: number, start?: number) => number}
  */
 export function writeSession(folder, cwd, number, start = Date.UTC(2026, 0, 1, number)) {
-  const at = (/** @type {number} */ second) =>
-    new Date(start + second * 1000).toISOString();
+  const at = (/** @type {number} */ second) => new Date(start + second * 1000).toISOString();
   const entries = [...(number % 10 ? [] : mended), ...typical.slice(0, 10 + ((number * 37) % 100))];
   const lines = entries.map((entry, index) => {
     const parentId = index > 0 ? idAt(index - 1) : null;
@@ -42,4 +41,3 @@ export function writeSession(folder, cwd, number, start = Date.UTC(2026, 0, 1, n
   utimesSync(file, new Date(at(lines.length)), new Date(at(lines.length)));
   return statSync(file).size;
 }
-

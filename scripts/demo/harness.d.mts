@@ -19,6 +19,8 @@ export interface Entry {
 }
 
 export interface Sandbox {
+  root: string;
+  env: NodeJS.ProcessEnv;
   cwd: string;
   sessionsDir: string;
   remove(): void;

@@ -30,11 +30,12 @@ pub(super) struct ModelArguments {
     /// OPENAI_BASE_URL or ANTHROPIC_BASE_URL, else the vendor's]
     #[arg(long, value_name = "URL", requires = "model")]
     base_url: Option<String>,
-    /// The model's window in tokens. The session is shortened to fit it [default: what Pi knows of
+    /// The model's window in tokens. What is sent is cut to fit it [default: what Pi knows of
     /// the model, up to 200000; else 128000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     context_window: Option<u32>,
-    /// The limit on the reply, thinking included [default: 16384, or a quarter of a smaller window]
+    /// The limit on the reply, thinking included [default: 16384 for a review and 8192 for
+    /// lessons, or a quarter of a smaller window]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_output_tokens: Option<u32>,
     /// How long to wait for the model, retries included

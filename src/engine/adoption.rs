@@ -1,7 +1,7 @@
 //! Adds a lesson to the project's instructions: first a proposal for the user, then the write that
 //! they agreed to.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +57,16 @@ pub(crate) struct Proposal {
 pub(crate) fn propose(choice: &LessonChoice) -> Result<Proposal> {
     let (target, lesson) = prepare(choice)?;
     let bytes = if target.exists { instructions::read(&target.path)? } else { Vec::new() };
-    Ok(plan(&target, &bytes, &lesson).0)
+    let proposal = plan(&target, &bytes, &lesson).0;
+    let already_in = |path: PathBuf| {
+        let rules = Rules::of(&[&instructions::read(&path).ok()?]);
+        let present = Some(rules.find(&lesson)?.text.clone());
+        Some(Proposal { path: path.display().to_string(), present, ..proposal.clone() })
+    };
+    // The agent loads more files than the one that takes the lesson.
+    let mut loaded = instructions::loaded(choice.project.as_ref(), choice.agent).into_iter();
+    let elsewhere = if proposal.present.is_none() { loaded.find_map(already_in) } else { None };
+    Ok(elsewhere.unwrap_or(proposal))
 }
 
 /// Writes only if `agreed` still holds for the file as it is now. If not, gives the proposal that

@@ -43,7 +43,9 @@ impl Location {
         if !folder.is_absolute() || folder.to_string_lossy().starts_with(r"\\") {
             return None;
         }
-        let checkout = folder.ancestors().find(|above| above.join(".git").exists())?;
+        // Sandboxes leave empty folders of that name behind, which git passes over too.
+        let is_git = |git: PathBuf| git.is_file() || git.join("HEAD").exists();
+        let checkout = folder.ancestors().find(|above| is_git(above.join(".git")))?;
         // A repository of dotfiles does not make one project of everything in the home folder.
         if std::env::home_dir().is_some_and(|home| home.starts_with(checkout)) {
             return None;

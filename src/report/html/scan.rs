@@ -172,8 +172,7 @@ fn notices(scan: &Scan) -> Vec<Redacted> {
     }
     if damaged > 0 {
         let sessions = count(damaged, "session");
-        notices
-            .push(redacted!("{} had damaged lines. Search for “damaged” to see them.", sessions));
+        notices.push(redacted!("{} had damaged lines. Search for “damaged”.", sessions));
     }
     if copies > 0 {
         notices.push(redacted!("Left out as copies of other sessions: {}.", count(copies, "file")));
