@@ -1,6 +1,6 @@
 // `lessons --from-history` with a scripted model, and `lessons --adopt`.
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { BIN } from "../../scripts/run.mjs";
@@ -102,6 +102,20 @@ describe("--from-history", () => {
     expect(stdout).not.toMatch(new RegExp(`${TOKEN}|another project|^\\[s1-L1\\]`, "m"));
     await learn();
     expect(model.requests[0].text.trim()).toBe(stdout.trim());
+  });
+
+  test("the reason that the user gave for refusing a call counts as their message", async () => {
+    const { save, learn } = await project();
+    const refusal =
+      "The user doesn't want to proceed with this tool use. The tool use was rejected.";
+    for (const _ of [1, 2]) {
+      const { path } = save("claude-code", [CLEAN[0], { run: "npm i", out: "OUT", code: 1 }]);
+      const said = `${refusal} To tell you how to proceed, the user said:\\n${SAID}`;
+      writeFileSync(path, readFileSync(path, "utf8").replace("Exit code 1\\nOUT", said));
+    }
+    expect((await learn("--dry-run")).stdout).toMatch(
+      /npm i\n\[s1-L\d\] \(correction\) No, use pnpm/,
+    );
   });
 
   test("with no model named, Pi's sessions go through Pi, and /lessons offers the rule", async () => {

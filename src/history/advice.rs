@@ -38,9 +38,8 @@ pub(crate) struct Advice {
     /// The list of kinds is open: a later version may add to it.
     #[cfg_attr(
         test,
-        ts(
-            type = r#""fix" | "failure" | "claims" | "failing" | "hooks" | "corrections" | (string & {})"#
-        )
+        ts(type = "\"fix\" | \"failure\" | \"claims\" | \"failing\" | \"hooks\" | \
+                   \"corrections\" | (string & {})")
     )]
     pub kind: &'static str,
     /// For people. Its wording may change.
