@@ -632,9 +632,9 @@ export interface Lesson {
 }
 
 export interface LessonChoice {
-  /** Pi's working directory. */
+  /** The agent's working directory. */
   project: string;
-  /** The folder of Pi's global instructions file. */
+  /** The folder of its global instructions file. */
   agentDir: string;
   /** The lesson as it was listed. */
   listed: string;
@@ -668,8 +668,10 @@ export interface Lessons {
   lessons: Array<Lesson>;
   /** Computed from the project's sessions. The costliest failure's first. */
   fixes: Array<FixLesson>;
+  /** What `lessons --from-history` found. Those of the most sessions first. */
+  rules: Array<RuleLesson>;
   skipped: Array<SkippedFile>;
-  /** Why there are no lessons and no fixes, and how to get some. */
+  /** Why there are no lessons of any sort, and how to get some. */
   advice?: string;
 }
 
@@ -973,6 +975,30 @@ export interface ReviewStart {
   /** Absolute. The report goes under it. */
   workspace: string;
   settings: Settings;
+}
+
+/** A message in which the user stated a rule. */
+export interface RuleCitation {
+  /** Of the session. */
+  path: string;
+  /** 1-based. */
+  line: number;
+  /** Some of the user's words there. */
+  quote: string;
+}
+
+export interface RuleLesson {
+  /** One line of Markdown, redacted. */
+  text: string;
+  /** In how many the user stated it. */
+  sessions: number;
+  citations: Array<RuleCitation>;
+  adopted: boolean;
+  adoptedAs?: AdoptedRule;
+  /** Left out unless the lesson's failures and the date of its adoption are known. */
+  effect?: LessonEffect;
+  /** `effect` for people. Its wording may change. */
+  effectSummary?: string;
 }
 
 /**
