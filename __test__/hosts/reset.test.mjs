@@ -122,6 +122,16 @@ describe.skipIf(!hasHosts)("under claude -p", () => {
     expect(scan.sessions.filter((it) => it.continuedIn)).toHaveLength(1);
   });
 
+  test("/reset-context prints a message that goes on with the task", async () => {
+    const user = await machineWith(CLAUDE_CODE);
+    user.model.scripts = { [FRESH]: [say("Again.")], [TASK]: [CLAUDE_CODE.shell("echo a > a.js")] };
+    await succeeds(CLAUDE_CODE.run(user, TASK));
+    const message = await succeeds(CLAUDE_CODE.resume(user, "/reset-context Once more"));
+    expect(message).toMatch(/Reason: Once more.*Mend the rate/s);
+    await succeeds(CLAUDE_CODE.run(user, message));
+    expect(changedPaths(await analysis(user))).toEqual(["a.js"]);
+  });
+
   test("a reset that is too long, a sub-agent's, or one too many is refused", async () => {
     const user = await machineWith(CLAUDE_CODE);
     user.write(`${OWN_FOLDER}/settings.json`, { maxUnattendedResets: 1 });

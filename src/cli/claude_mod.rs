@@ -93,7 +93,7 @@ pub(crate) fn run(cancel: &Cancel) -> CommandResult {
     let answer = match step {
         Step::Start => return terminal::print(include_str!("claude_mod.json")),
         Step::Debrief { args } => debrief(&args, &file)?,
-        Step::ResetCommand { args } => reset_command(&args, saved(&file)?, cancel)?,
+        Step::ResetCommand { args } => reset_command(&args, saved(&file)?, is_interactive, cancel)?,
         Step::ResetTool { call } => reset_tool(&call, &file, is_interactive, cancel)?,
         Step::Arrive { id } => arrive(&id, &session_id, cancel)?,
         Step::PlanReview { model } => {
@@ -171,11 +171,19 @@ fn without_mention_mark(path: String) -> String {
     }
 }
 
-fn reset_command(args: &str, file: &Path, cancel: &Cancel) -> CommandResult<Answer> {
+/// With no prompt box, the message is printed for the user to send. It then needs their requests.
+fn reset_command(
+    args: &str,
+    file: &Path,
+    is_interactive: bool,
+    cancel: &Cancel,
+) -> CommandResult<Answer> {
     let reason = args.trim().strip_prefix(KEEP_REQUESTS);
     let wish = ResetWish {
         reason: reason.unwrap_or(args).trim(),
-        keeps_requests: reason.is_some() || HookSettings::read_or_default().keep_requests,
+        keeps_requests: reason.is_some()
+            || !is_interactive
+            || HookSettings::read_or_default().keep_requests,
         ..ResetWish::default()
     };
     prepare(&open_file(file, None, cancel)?, &wish)
