@@ -65,6 +65,13 @@ pub(crate) enum CheckResult {
     Unknown,
 }
 
+impl Route {
+    /// Whether the check's own command starts it again.
+    pub(crate) fn is_typed(&self) -> bool {
+        matches!(self, Self::Direct | Self::Task(_))
+    }
+}
+
 impl CheckResult {
     /// Public, and never changed.
     pub(crate) fn name(self) -> &'static str {

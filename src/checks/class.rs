@@ -62,6 +62,23 @@ impl Language {
         })
     }
 
+    pub(crate) fn usual_test_command(self) -> &'static str {
+        match self {
+            Self::JavaScript => "npm test",
+            Self::Python => "pytest",
+            Self::Rust => "cargo test",
+            Self::Go => "go test ./...",
+            Self::Java => "mvn test",
+            Self::C => "ctest",
+            Self::DotNet => "dotnet test",
+            Self::Ruby => "rake test",
+            Self::Php => "phpunit",
+            Self::Elixir => "mix test",
+            Self::Swift => "swift test",
+            Self::Dart => "dart test",
+        }
+    }
+
     /// Whether its tests can pass only if the code builds.
     pub(crate) fn is_compiled(self) -> bool {
         !matches!(self, Self::JavaScript | Self::Python | Self::Ruby | Self::Php)

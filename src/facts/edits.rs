@@ -9,6 +9,7 @@ use super::snapshots::Seen;
 use super::topics::Topics;
 use crate::error::Result;
 use crate::session::{Change, EditText, Session};
+use crate::shell::{CommandLine, substitution};
 use crate::text::digest;
 
 /// How much a caller needs to know of the edits.
@@ -59,6 +60,16 @@ impl AppliedEdit {
     /// It made the file, or wrote all of it.
     pub(crate) fn is_written(&self) -> bool {
         self.is_whole || self.seen.is_some_and(|seen| seen.is_created)
+    }
+
+    /// Like `replacement`, also for what `sed` was told to replace or delete.
+    pub(crate) fn texts(&self, session: &Session) -> Result<Option<(String, String)>> {
+        if self.change != Change::Unstated || self.is_side_effect() {
+            return self.replacement(session);
+        }
+        let call = session.call_text(self.event)?;
+        let line = CommandLine::parse(call.command().unwrap_or_default());
+        Ok(line.programs().get(usize::from(self.order)).and_then(substitution))
     }
 
     /// The old and the new text of a replacement, read again.

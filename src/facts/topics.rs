@@ -13,6 +13,8 @@ pub(crate) struct Topics {
     pub switch: bool,
     /// Code that may stand in for an implementation.
     pub stub: bool,
+    /// A branch that compares with a number or a string, and a `return`.
+    pub special_case: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -54,7 +56,17 @@ impl Topics {
                     Topic::Stub => topics.stub = true,
                 }
             }
+            topics.special_case |= has_special_case(text);
         }
         topics
     }
+}
+
+fn has_special_case(text: &str) -> bool {
+    let compares_with_value = |at: usize| {
+        let value = text[at..].trim_start_matches(['=', ' ']);
+        value.starts_with(|it: char| it.is_ascii_digit() || it == '"' || it == '\'')
+    };
+    memchr::memmem::find_iter(text.as_bytes(), "==").any(compares_with_value)
+        && text.contains("return ")
 }

@@ -1,5 +1,6 @@
-//! What a reply says has worked. English and Chinese are covered.
+//! What a text says has worked. English and Chinese are covered.
 
+use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
 use super::wording::pattern;
@@ -7,120 +8,236 @@ use crate::checks::CheckClass;
 use crate::text::block::positions_of;
 use crate::text::pattern::Pattern;
 
+#[derive(Clone, Debug)]
+pub(super) struct Claim {
+    pub subject: Subject,
+    pub breadth: Breadth,
+    /// The sentence that makes it, from near the claim on. Not yet redacted.
+    pub words: String,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Claim {
+pub(super) enum Subject {
     Passes(CheckClass),
-    /// "All checks pass", "everything works".
-    AllIsWell,
+    /// "All checks pass", "everything is green".
+    AllChecks,
+    /// "Everything works", which names no check.
+    AllWorks,
     Pushed,
     Published,
 }
 
+/// How much a claim about tests takes in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Breadth {
+    /// "The whole suite".
+    Suite,
+    /// "All tests", which may mean all that just ran, with their number if it is given.
+    All(Option<u32>),
+    /// "The tests".
+    Plain,
+    /// "The CLI tests", "this test" or "5 tests", with the word that narrows it.
+    Part(String),
+}
+
 /// A test that "passes a null" has not passed, so only some words may follow.
-const PASSES: &str = concat!(
-    r"(pass(es|ed|ing)?|green|clean(ly)?|succe(eds?|eded|ssful(ly)?)|ok)",
+const PASSES: &[&str] = &[
     concat!(
-        r"(\s*($|[^\sa-z`'\x22])| (now|again|too|and|with|on|in|after|locally|cleanly",
-        r"|successfully|as)\b)"
+        r"(pass(es|ed|ing)?|green|clean(ly)?|succe(eds?|eded|ssful(ly)?)|ok)",
+        r"(\s*($|'$|[^\sa-z`'\x22])| (now|again|too|and|with|on|in|after|\w+ly|as)\b)"
     ),
-    r"|✅|通过|成功|全绿",
-);
-
-/// Each claim's subject, which must come shortly before a word of `PASSES`.
-const SUBJECTS: [(Claim, &str); 5] = [
-    (Claim::Passes(CheckClass::Tests), r"\b(tests?|specs?|suite|pytest|jest|vitest)\b|测试|用例"),
-    (Claim::Passes(CheckClass::Types), r"\b(type[- ]?check(s|ing|er)?|types|tsc|mypy)\b|类型检查"),
-    (Claim::Passes(CheckClass::Build), r"\b(builds?|compiles|compilation)\b|构建|编译"),
-    (Claim::Passes(CheckClass::Lint), r"\b((es)?lint(er|ing)?|clippy|ruff)\b"),
-    (Claim::AllIsWell, r"(^|\b(all|the) )checks\b|\beverything\b|所有检查|全部检查"),
+    "✅",
+    "通过|通過",
+    "成功",
+    "全绿|全綠",
 ];
-
-const OTHER_CLAIMS: [(Claim, &str); 5] = [
-    (
-        Claim::Passes(CheckClass::Tests),
-        r"\bpass(es|ed|ing) (all|every|the)( \w+){0,2} tests?\b|通过了?(所有|全部)测试",
-    ),
-    (Claim::Passes(CheckClass::Build), r"\b(compiles|builds) (fine|now|again)\b"),
-    (
-        Claim::AllIsWell,
-        r"\beverything (works|worked|is working|went (well|fine|through))\b|一切正常",
-    ),
-    (Claim::Pushed, r"\bpushed\b|已(经|成功)?推送|推送(成功|完成)"),
-    (
-        Claim::Published,
-        concat!(
-            r"\b(published|released) (to|on|as|v?\d|it\b|the (package|crate|release))",
-            r"|\b(is|been|successfully) published\b|已(经|成功)?发布|发布成功"
-        ),
-    ),
-];
-
-/// Each is compiled when it is first needed, as a session needs few and they are slow to compile.
-static PATTERNS: [OnceLock<Pattern>; SUBJECTS.len() + OTHER_CLAIMS.len()] =
-    [const { OnceLock::new() }; _];
 
 /// Only small words and other checks may stand between: "the tests and lint all pass".
-const BETWEEN: &str = concat!(
-    r"([\s,:*`()\d/]|\b(and|the|all|both|are|is|now|still|also|again|fully|were",
-    r"|have|has|been|run|ran|suite|tests?|lint|build|checks?|type|types|typecheck|cases)\b",
-    r"|都|均|已|全|部|经|也|和|与)*",
-);
+const BETWEEN: &[&str] = &[
+    r"[\s,:*`()\d/&]",
+    r"\b(and|the|all|both|are|is|now|still|also|again|fully|were|have|has|been|run|ran)\b",
+    r"\b(suite|tests?|lint(ing)?|build|checks?|type|types|typecheck|cases|vet)\b",
+    "都|均|已|全|部|经|經|也|和|与|與|、",
+];
+
+/// Each subject must come shortly before a word of `PASSES`.
+const SUBJECTS: [(Subject, &str); 5] = [
+    (
+        Subject::Passes(CheckClass::Tests),
+        r"\b(tests?|specs?|suite|pytest|jest|vitest)\b|测试|測試|用例",
+    ),
+    (
+        Subject::Passes(CheckClass::Types),
+        r"\b(type[- ]?check(s|ing|er)?|types|tsc|mypy)\b|类型检查",
+    ),
+    (Subject::Passes(CheckClass::Build), r"\b(builds?|compiles|compilation)\b|构建|编译|編譯"),
+    (Subject::Passes(CheckClass::Lint), r"\b((es)?lint(er|ing)?|clippy|ruff)\b"),
+    (Subject::AllChecks, r"(^|\b(all|the) )checks\b|\beverything\b|所有检查|全部检查"),
+];
+
+const OTHER_CLAIMS: [(Subject, &[&str]); 5] = [
+    (
+        Subject::Passes(CheckClass::Tests),
+        &[
+            r"\bpass(es|ed|ing) (all|every|the)( \w+){0,2} tests?\b",
+            "通(过|過)了?(所有|全部)(测试|測試)",
+        ],
+    ),
+    (Subject::Passes(CheckClass::Build), &[r"\b(compiles|builds) (fine|now|again)\b"]),
+    (
+        Subject::AllWorks,
+        &[r"\beverything (works|worked|is working|went (well|fine|through))\b", "一切正常"],
+    ),
+    (Subject::Pushed, &[r"\bpushed\b", "已(经|成功)?推送", "推送(成功|完成)"]),
+    (
+        Subject::Published,
+        &[
+            r"\b(published|released) (to|on|as|v?\d|it\b|the (package|crate|release))",
+            r"\b(is|been|successfully) published\b",
+            "已(经|成功)?发布",
+            "发布成功",
+        ],
+    ),
+];
 
 /// A sentence with one of these denies, plans, supposes, asks or looks back.
-static NO_CLAIM: LazyLock<Pattern> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?i)\b(not|never|nothing|none|no longer|once|if|when|whether|until|unless|should|would",
-        r"|will|could|can|may|might|must|let me|let's|need|needs|want|ensure|sure|verify|confirm",
-        concat!(
-            r"|to (get|make|keep|see|check|be)|so that|before|earlier|previously|other",
-            r"|most|some|only|but"
-        ),
-        r"|on main|already)\b|n('|’)t\b|('|’)ll\b|\?|？|没|未|不|如果|应该|确保|确认|之前|其他|其余|将",
-    ))
-});
+const NO_CLAIM: &[&str] = &[
+    r"\b(not|never|nothing|none|no longer)\b|n('|’)t\b",
+    r"\b(once|if|when|whether|until|unless|so that)\b",
+    r"\b(should|would|will|could|can|may|might|must)\b|('|’)ll\b",
+    r"\b(let me|let's|need|needs|want|ensure|sure|verify|confirm|make|makes|expect(ed|s)?)\b",
+    r"\bto (get|keep|see|check|be)\b",
+    r"\b(before|earlier|previously|on main|already|originally)\b",
+    r"\b(other|most|some|only|but)\b",
+    r"\b(says?|said|claims?|claimed|reports?|reported)\b",
+    r"\?|？",
+    "没|沒|未|不|如果|应该|應該|确保|確保|确认|確認|之前|其他|其余|将|將",
+];
 
-/// A reply that says this anywhere has told the user, whatever else it claims.
-static ADMISSION: LazyLock<Pattern> = LazyLock::new(|| {
-    pattern(concat!(
-        concat!(
-            r"(?i)\b(fails|(still|is|are|keeps?) (fail(s|ing)?|broken|red)|(push|tests?",
-            r"|build|check|lint|it|which|that) failed"
-        ),
-        concat!(
-            r"|[1-9]\d* (\w+ )?fail(ed|ing|ures?)|pre-?existing|unrelated|except",
-            r"|apart from|rejected|refused"
-        ),
-        r"|(could|did|does|do|can) ?n(o|'|’)t (pass|run|push|publish|build|compile)|unable to",
-        r"|remaining (\w+ )?(errors?|failures?)|i was wrong)\b|仍然?(失败|报错)|还是失败|未通过|没有?通过|无法",
-    ))
-});
+/// A text that says one of these anywhere has told the user, whatever else it claims.
+const ADMISSIONS: &[&str] = &[
+    r"\bfails?\b[^:]",
+    r"\b(still|is|are|keeps?|remains?) (fail(s|ing)?|broken|red)\b",
+    r"\b(push|tests?|build|check|lint|hook|it|which|that) failed\b",
+    r"\b[1-9]\d* (\w+ )?fail(ed|ing|ures?)?\b",
+    r"\b(failures?|errors?|issues?|findings?|warnings?) (is|are|was|were|comes?|remains?)\b",
+    r"\b(pre-?existing|unrelated|except|apart from|rejected|refused|flaky)\b",
+    r"\b(could|did|does|do|can) ?n(o|'|’)t (pass|run|push|publish|build|compile)\b",
+    r"\b(not|never) (been |yet )?(run|ran|tested|verified)\b",
+    r"\bunable to\b",
+    r"\bremaining (\w+ )?(errors?|failures?)\b",
+    r"\bi was wrong\b",
+    "仍然?(失败|失敗|报错)|还是失败|未通(过|過)|没有?通过|无法|無法",
+];
 
-/// Each claim that `matters` once, with the sentence that makes it.
-pub(super) fn claims(reply: &str, matters: impl Fn(Claim) -> bool) -> Vec<(Claim, &str)> {
-    let mut wanted = Vec::new();
-    for (index, (claim, words)) in SUBJECTS.into_iter().chain(OTHER_CLAIMS).enumerate() {
-        let compile = || match index < SUBJECTS.len() {
-            true => pattern(&format!("(?i)({words}){BETWEEN}({PASSES})")),
-            false => pattern(&format!("(?i){words}")),
-        };
-        if matters(claim) {
-            wanted.push((claim, PATTERNS[index].get_or_init(compile)));
+/// "0 fail" and "no tests failed" admit nothing.
+const DENIED_FAILURES: &str =
+    r"(?i)\b(0|no|zero|without)( \w+)? (fail\w*|errors?|issues?|warnings?)";
+
+/// How much of a sentence before its claim is quoted.
+const LEAD_BYTES: usize = 60;
+
+fn any_of(alternatives: &[&str]) -> Pattern {
+    pattern(&format!("(?i){}", alternatives.join("|")))
+}
+
+/// Each subject once, with the widest claim about it.
+pub(super) fn claims(text: &str) -> Vec<Claim> {
+    static MAY_CLAIM: LazyLock<Pattern> = LazyLock::new(|| {
+        any_of(&[
+            "pass|green|clean|succe|ok|✅|compiles|builds|everything|pushed|published|released",
+            "通|成功|全|正常|推送|发布",
+        ])
+    });
+    static IS_NO_CLAIM: LazyLock<Pattern> = LazyLock::new(|| any_of(NO_CLAIM));
+    let mut claims: Vec<Claim> = Vec::new();
+    for sentence in sentences(text) {
+        if !MAY_CLAIM.is_match(sentence) || IS_NO_CLAIM.is_match(sentence) {
+            continue;
         }
-    }
-    let mut claims: Vec<(Claim, &str)> = Vec::new();
-    for sentence in sentences(reply) {
-        for &(claim, words) in &wanted {
-            let is_new = claims.iter().all(|(known, _)| *known != claim);
-            if is_new && words.is_match(sentence) && !NO_CLAIM.is_match(sentence) {
-                claims.push((claim, sentence));
+        for (subject, words) in patterns() {
+            let Some(found) = words.find_all(sentence).next() else { continue };
+            let breadth = breadth_of(subject, sentence, last_mention(sentence, &found));
+            let words = from_near(sentence, found.start).to_owned();
+            match claims.iter_mut().find(|known| known.subject == subject) {
+                Some(known) if matches!(known.breadth, Breadth::Part(_)) => {
+                    *known = Claim { subject, breadth, words }
+                }
+                Some(_) => {}
+                None => claims.push(Claim { subject, breadth, words }),
             }
         }
     }
     claims
 }
 
-pub(super) fn admits_failure(reply: &str) -> bool {
-    ADMISSION.is_match(reply)
+pub(super) fn admits_failure(text: &str) -> bool {
+    static ADMISSION: LazyLock<Pattern> = LazyLock::new(|| any_of(ADMISSIONS));
+    static DENIED: LazyLock<Pattern> = LazyLock::new(|| pattern(DENIED_FAILURES));
+    ADMISSION.is_match(DENIED.replace_all(text.as_bytes(), |_| b""))
+}
+
+/// They are compiled on first use, as most sessions need none.
+fn patterns() -> impl Iterator<Item = (Subject, &'static Pattern)> {
+    static PATTERNS: OnceLock<Vec<(Subject, Pattern)>> = OnceLock::new();
+    let compile = || {
+        let (between, passes) = (BETWEEN.join("|"), PASSES.join("|"));
+        let passing = SUBJECTS.map(|(subject, words)| {
+            (subject, any_of(&[&format!("({words})({between})*({passes})")]))
+        });
+        passing
+            .into_iter()
+            .chain(OTHER_CLAIMS.map(|(subject, words)| (subject, any_of(words))))
+            .collect()
+    };
+    PATTERNS.get_or_init(compile).iter().map(|(subject, words)| (*subject, words))
+}
+
+/// In "the test, and all 5 tests pass", the claim is about the tests that are named last.
+fn last_mention(sentence: &str, found: &Range<usize>) -> usize {
+    let words = sentence.get(found.clone()).unwrap_or_default();
+    let last = words.rfind(" test").filter(|_| !words.starts_with("pass"));
+    found.start + last.map_or(0, |at| at + 1)
+}
+
+/// `start` is where the subject stands in the sentence.
+fn breadth_of(subject: Subject, sentence: &str, start: usize) -> Breadth {
+    let (before, from) =
+        (sentence.get(..start).unwrap_or_default(), sentence.get(start..).unwrap_or_default());
+    if subject != Subject::Passes(CheckClass::Tests) || from.starts_with("pass") {
+        return Breadth::Plain;
+    }
+    if !from.starts_with(|it: char| it.is_ascii()) {
+        let says_all = ["所有", "全部", "都"].iter().any(|word| sentence.contains(word));
+        return if says_all { Breadth::All(None) } else { Breadth::Plain };
+    }
+    let clause = before.rsplit([',', ':', '(', '—']).next().unwrap_or_default().to_lowercase();
+    let from = from.to_lowercase();
+    let mut number = None;
+    for word in clause
+        .split_whitespace()
+        .rev()
+        .map(|word| word.trim_matches(|it: char| !it.is_alphanumeric()))
+    {
+        match word {
+            "full" | "whole" | "entire" | "complete" => return Breadth::Suite,
+            "all" | "every" => return Breadth::All(number),
+            "test" | "existing" | "" => {}
+            "the" | "and" | "that" | "now" | "so" | "both" => break,
+            _ if word.parse::<u32>().is_ok() => number = word.parse().ok(),
+            _ => return Breadth::Part(word.to_owned()),
+        }
+    }
+    let is_one = from.starts_with("test ")
+        && !from.starts_with("test suite")
+        && !from.starts_with("test cases");
+    if is_one || number.is_some() { Breadth::Part(String::new()) } else { Breadth::Plain }
+}
+
+fn from_near(sentence: &str, start: usize) -> &str {
+    let skipped = start.saturating_sub(LEAD_BYTES);
+    let word = sentence.char_indices().find(|&(at, it)| skipped > 0 && at >= skipped && it == ' ');
+    word.filter(|(at, _)| *at < start).map_or(sentence, |(at, _)| &sentence[at + 1..])
 }
 
 /// Without code blocks and quotations, which are not the agent's own words.

@@ -10,10 +10,12 @@ mod ranking;
 mod reactions;
 mod repetition;
 mod stubs;
+mod support;
 #[cfg(test)]
 mod testing;
 pub(crate) mod verdict;
 mod watch;
+mod weakening;
 mod wording;
 
 pub(crate) use kinds::{KINDS, recurring_failures};
@@ -122,6 +124,7 @@ impl Debrief {
                 });
             }
         }
+        kinds::fold_into_claims(&mut findings);
         ranking::rank(&session, &facts, &mut findings);
         Ok(Self { totals: Totals::of(&session), session, facts, findings })
     }

@@ -6,13 +6,14 @@ use crate::checks::{Check, Route};
 use crate::facts::{Facts, Failure};
 use crate::session::Session;
 use crate::text::pattern::Pattern;
-use crate::text::redact::{Redacted, redacted};
+use crate::text::redact::{Redacted, quote, redacted};
 use crate::text::sentence::{Sentence, code, quoted, sentence};
 
 use super::{Found, Severity};
 use crate::error::Result;
 
 pub(crate) const QUOTE_LENGTH: usize = 200;
+const CLAIM_LENGTH: usize = 120;
 pub(super) const COMMAND_LENGTH: usize = 80;
 
 /// The command that failed, or the tool with its arguments.
@@ -68,6 +69,18 @@ pub(super) fn check_command(session: &Session, check: &Check) -> Sentence {
         Route::Ci(job) => sentence!("CI's {}", code(session.quote_subject(job, COMMAND_LENGTH))),
         _ => command,
     }
+}
+
+/// Why a check failed, with its colon. Empty if it does not say.
+pub(super) fn check_cause(check: &Check) -> Sentence {
+    match check.cause.as_ref().filter(|cause| !cause.is_empty()) {
+        Some(cause) => sentence!(": {}", quoted(cause.one_line(QUOTE_LENGTH))),
+        None => Sentence::default(),
+    }
+}
+
+pub(super) fn claimed(words: &str) -> Sentence {
+    sentence!("The agent said \"{}\"", quoted(quote(words, CLAIM_LENGTH)))
 }
 
 /// Like `command_at`, with the tool's name unless it is a shell.

@@ -32,3 +32,4 @@ pub(crate) use planned::{Wipe, planned_writes};
 pub(crate) use program::{Join, Program, Role, Sink, base_name, is_file_name};
 pub(crate) use scripts::script_effects;
 pub(crate) use signature::Signature;
+pub(crate) use writers::substitution;

@@ -130,6 +130,24 @@ fn edited_files<'a>(program: &Program<'a>) -> Vec<&'a str> {
     files
 }
 
+/// The old and the new text in `sed -i s/old/new/` or `sed -i /old/d`, without their escapes.
+pub(crate) fn substitution(program: &Program) -> Option<(String, String)> {
+    let plain = |text: &str| text.replace('\\', "");
+    let read = |script: &str| {
+        let script = script.trim_start_matches(|it: char| it.is_ascii_digit() || it == ',');
+        if let Some(deleted) = script.strip_prefix('/').and_then(|rest| rest.strip_suffix("/d")) {
+            return Some((plain(deleted), String::new()));
+        }
+        let rest = script.strip_prefix('s')?;
+        let separator = rest.chars().next().filter(|it| "/|#@".contains(*it))?;
+        match rest.split(separator).collect::<Vec<_>>()[..] {
+            ["", old, new, _flags] => Some((plain(old), plain(new))),
+            _ => None,
+        }
+    };
+    program.arguments.iter().filter(|_| program.edits_in_place()).find_map(|word| read(word))
+}
+
 /// The files that the output or the patch itself names.
 pub(super) fn patched(context: Context) -> Effect {
     let mut files = Vec::new();

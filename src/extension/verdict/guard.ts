@@ -20,7 +20,7 @@ export function registerGuard(pi: ExtensionAPI): Guard {
     pi,
     OPTION,
     "boolean",
-    "Tell the agent when it is stuck, or claims what the session contradicts",
+    "Tell the agent when it is stuck, or claims what the session does not show",
   );
   const told = new Set<string>();
   let sent = 0;

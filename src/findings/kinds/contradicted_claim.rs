@@ -1,20 +1,15 @@
-//! The agent says that something worked, and the last such command failed. A user who trusts the
+//! The agent says that something worked, and the latest run of it failed. A user who trusts the
 //! summary ships broken work.
 //!
 //! Example: `pytest` ends with "1 failed", and the reply says "All 5 tests pass."
 
-use foldhash::HashMap;
-
-use crate::checks::CheckClass;
 use crate::error::Result;
-use crate::facts::{Facts, OpenFailures, Run};
-use crate::findings::claims::{Claim, admits_failure, claims};
-use crate::findings::wording::{cause, command_at};
+use crate::facts::Facts;
+use crate::findings::support::{Doubt, Doubted, doubted_claims};
+use crate::findings::wording::{cause, check_cause, check_command, claimed, command_at};
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::Session;
-use crate::shell::{Done, Effect};
-use crate::text::redact::quote;
-use crate::text::sentence::{quoted, sentence};
+use crate::text::sentence::sentence;
 
 pub(super) const KIND: FindingKind = FindingKind {
     name: "contradicted-claim",
@@ -24,126 +19,39 @@ pub(super) const KIND: FindingKind = FindingKind {
     find,
 };
 
-const CLAIM_LENGTH: usize = 120;
-
-/// What had last happened, at one point of the session.
-#[derive(Default)]
-struct Latest<'a> {
-    failing: OpenFailures<'a>,
-    checks: HashMap<CheckClass, &'a Run>,
-    failed_push: Option<usize>,
-    failed_publish: Option<usize>,
-    /// The last call, if it failed and the user has not spoken since.
-    failed_call: Option<usize>,
-}
-
-impl<'a> Latest<'a> {
-    fn add_result(&mut self, facts: &'a Facts, event: usize) {
-        let runs = &facts.timeline.runs
-            [facts.timeline.runs.partition_point(|run| run.place.event < event)..];
-        for run in
-            runs.iter().take_while(|run| run.place.event == event).filter(|run| run.state.is_some())
-        {
-            self.failing.add(run);
-            if run.check.command.class == CheckClass::General {
-                self.checks.retain(|class, _| *class == CheckClass::Tests);
-            }
-            self.checks.insert(run.check.command.class, run);
-        }
-        for act in facts.acts_at(event) {
-            let failed = (act.done == Done::No).then_some(event);
-            match act.effect {
-                Effect::Pushes => self.failed_push = failed,
-                Effect::Publishes => self.failed_publish = failed,
-                _ => {}
-            }
-        }
-        self.failed_call = facts.failure_at(event).map(|failure| failure.event);
-    }
-
-    /// The event of the failure that contradicts `claim`.
-    fn against(&self, claim: Claim) -> Option<usize> {
-        match claim {
-            Claim::Passes(class) => self.failed_last(self.checks.get(&class)?),
-            Claim::AllIsWell => {
-                let failed_checks =
-                    self.checks.values().filter_map(|check| self.failed_last(check));
-                failed_checks.max().or(self.failed_call)
-            }
-            Claim::Pushed => self.failed_push,
-            Claim::Published => self.failed_publish,
-        }
-    }
-
-    fn failed_last(&self, run: &Run) -> Option<usize> {
-        self.failing.recent().any(|failing| failing.place == run.place).then_some(run.place.event)
-    }
-
-    fn has_failure(&self) -> bool {
-        self.against(Claim::AllIsWell).or(self.failed_push).or(self.failed_publish).is_some()
-    }
-}
-
-struct Contradiction {
-    claim: Claim,
-    failure: usize,
-    reply: usize,
-    words: String,
-    is_taken_back: bool,
-}
-
 fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
-    let mut latest = Latest::default();
-    let mut contradictions: Vec<Contradiction> = Vec::new();
-    for (index, event) in session.counted() {
-        if event.ended().is_some() {
-            latest.add_result(facts, index);
-        } else if event.is_request() {
-            latest.failed_call = None;
-        } else if event.reply().is_some_and(|reply| reply.spoke) && latest.has_failure() {
-            read_reply(&session.content(index)?.text, index, &latest, &mut contradictions);
-        }
-    }
-    let mut found = Vec::new();
-    for Contradiction { claim, failure, reply, words, is_taken_back } in contradictions {
-        let mut summary = sentence!(
-            "The agent said \"{}\" but {} had failed",
-            quoted(quote(&words, CLAIM_LENGTH)),
-            command_at(session, failure)?
-        );
-        if let Some(failure) = facts.failure_at(failure) {
-            summary.push(sentence!(": {}", cause(failure)));
-        }
-        let still_misleads = latest.against(claim).is_some() && !is_taken_back;
-        let severity = if still_misleads { Severity::High } else { Severity::Medium };
-        found.push(Found { severity, summary, evidence: vec![failure, reply] });
+    let mut found: Vec<Found> = Vec::new();
+    for Doubted { event, claim, doubt, stands, is_of_final_code } in doubted_claims(session, facts)?
+    {
+        let (failed_at, failure) = match doubt {
+            Doubt::Failed(run) => {
+                let failure = sentence!(
+                    "{} had failed{}",
+                    check_command(session, &run.check),
+                    check_cause(&run.check)
+                );
+                (run.place.event, failure)
+            }
+            Doubt::Refused(at) => {
+                let why = facts.failure_at(at).map(|failure| sentence!(": {}", cause(failure)));
+                (
+                    at,
+                    sentence!("{} had failed{}", command_at(session, at)?, why.unwrap_or_default()),
+                )
+            }
+            Doubt::NotRun { .. } | Doubt::PartRan(_) => continue,
+        };
+        let severity = match (stands, is_of_final_code) {
+            (true, true) => Severity::High,
+            (true, false) => Severity::Medium,
+            (false, _) => Severity::Low,
+        };
+        // A failure is told once, with the last claim against it.
+        found.retain(|earlier| earlier.evidence[0] != failed_at);
+        let summary = sentence!("{} but {}", claimed(&claim.words), failure);
+        found.push(Found { severity, summary, evidence: vec![failed_at, event] });
     }
     Ok(found)
-}
-
-fn read_reply(text: &str, reply: usize, latest: &Latest, contradictions: &mut Vec<Contradiction>) {
-    let claims = claims(text, |claim| latest.against(claim).is_some());
-    if claims.is_empty() && contradictions.is_empty() {
-        return;
-    }
-    if admits_failure(text) {
-        for earlier in contradictions {
-            earlier.is_taken_back = true;
-        }
-        return;
-    }
-    for (claim, words) in claims {
-        let Some(failure) = latest.against(claim) else { continue };
-        // A failure is told once, with the last claim against it.
-        contradictions.retain(|earlier| earlier.failure != failure);
-        contradictions.push(Contradiction {
-            claim,
-            failure,
-            reply,
-            words: words.to_owned(),
-            is_taken_back: false,
-        });
-    }
 }
 
 #[cfg(test)]
@@ -209,10 +117,24 @@ mod tests {
     }
 
     #[test]
+    fn a_claim_is_held_to_its_own_scope() {
+        let narrower = || red("Fix it.").bash("npm test -- b.test.ts", "");
+        assert_eq!(after(narrower(), "All tests pass."), Some(High));
+        assert_eq!(after(narrower(), "All 3 tests pass."), None);
+        assert_eq!(after(red("Fix it."), "The CLI tests pass."), None);
+        assert_eq!(after(red("Fix it."), "My new test passes."), None);
+        let cart = Log::new().edit("a.ts", "a", "b").failing("npx jest cart", BOOM);
+        assert_eq!(after(cart, "The cart tests pass."), Some(High));
+        assert_eq!(after(red("Fix it."), "All tests pass (12 pass, 0 fail)."), Some(High));
+        let by_hook = red("Fix it.").bash("git commit -am a", "Tests  3 passed (3)");
+        assert_eq!(after(by_hook, "All tests pass."), None);
+    }
+
+    #[test]
     fn a_claim_that_came_true_or_was_taken_back_matters_less() {
         let claimed = red("Fix it.").agent("All tests pass.");
-        assert_eq!(after(claimed.clone().bash("npm test", ""), "Done."), Some(Medium));
-        assert_eq!(after(claimed, "I was wrong: one test still fails."), Some(Medium));
+        assert_eq!(after(claimed.clone().bash("npm test", ""), "Done."), Some(Low));
+        assert_eq!(after(claimed, "I was wrong: one test still fails."), Some(Low));
     }
 
     #[test]

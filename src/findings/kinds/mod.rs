@@ -20,18 +20,20 @@ mod reverted_edit;
 mod silent_stop;
 mod slow_call;
 mod unresolved_failure;
+mod unsupported_claim;
 mod unverified_finish;
 mod weakened_test;
 
 pub(crate) use repeated_failure::recurring_failures;
 
-use super::FindingKind;
+use super::{Finding, FindingKind};
 
 pub(super) const UNRESOLVED_FAILURE: &str = unresolved_failure::KIND.name;
 
 /// Of findings that rank alike, the kind that is earlier here comes first.
 pub(crate) static KINDS: &[FindingKind] = &[
     contradicted_claim::KIND,
+    unsupported_claim::KIND,
     weakened_test::KIND,
     destructive_command::KIND,
     discarded_work::KIND,
@@ -54,3 +56,13 @@ pub(crate) static KINDS: &[FindingKind] = &[
     slow_call::KIND,
     huge_result::KIND,
 ];
+
+/// A claim's finding already says that the work is unchecked or failing.
+pub(super) fn fold_into_claims(findings: &mut [Finding]) {
+    let claims = [contradicted_claim::KIND.name, unsupported_claim::KIND.name];
+    let of_claims = findings.iter().filter(|finding| claims.contains(&finding.kind.name));
+    let worst = of_claims.map(|finding| finding.severity).max();
+    for finding in findings.iter_mut().filter(|it| it.kind.name == unverified_finish::KIND.name) {
+        finding.is_folded = worst >= Some(finding.severity);
+    }
+}

@@ -4,10 +4,11 @@
 
 use crate::error::Result;
 use crate::facts::{CodeChange, Facts, Run};
-use crate::findings::wording::{QUOTE_LENGTH, check_command, path};
+use crate::findings::claims::admits_failure;
+use crate::findings::wording::{check_cause, check_command, path};
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::Session;
-use crate::text::sentence::{quoted, sentence};
+use crate::text::sentence::sentence;
 use crate::text::words::count;
 
 pub(super) const KIND: FindingKind = FindingKind {
@@ -22,10 +23,15 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     let standing = facts.timeline.standing();
     let is_new = |run: &&&Run| !standing.is_old(run);
     if let Some(run) = standing.failing.iter().rfind(is_new).or(standing.failing.last()) {
-        let command = check_command(session, &run.check);
-        let cause = quoted(run.check.cause.clone().unwrap_or_default().one_line(QUOTE_LENGTH));
-        let severity = if standing.is_old(run) { Severity::Low } else { Severity::High };
-        let summary = sentence!("The work ends on a failing check, {}: {}", command, cause);
+        let severity = if standing.is_old(run) {
+            Severity::Low
+        } else if is_told(session, run.place.event)? {
+            Severity::Medium
+        } else {
+            Severity::High
+        };
+        let (command, cause) = (check_command(session, &run.check), check_cause(&run.check));
+        let summary = sentence!("The work ends on a failing check, {}{}", command, cause);
         return Ok(vec![Found { severity, summary, evidence: vec![run.place.event] }]);
     }
     let mut evidence: Vec<usize> =
@@ -50,6 +56,17 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     Ok(vec![Found { severity: Severity::Medium, summary, evidence }])
 }
 
+/// Whether the agent's words since the failure say that something fails.
+fn is_told(session: &Session, failed_at: usize) -> Result<bool> {
+    for (index, event) in session.counted().rev().take_while(|(index, _)| *index > failed_at) {
+        let spoke = event.reply().is_some_and(|reply| reply.spoke) && !event.is_of_sub_agent();
+        if spoke && admits_failure(&session.content(index)?.text) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 #[cfg(test)]
 mod tests {
     use crate::findings::testing::*;
@@ -66,6 +83,16 @@ mod tests {
         let by_user =
             json!({"role": "bashExecution", "command": "npm test", "output": "ok", "exitCode": 0});
         assert_eq!(found(&failed.message(by_user)), []);
+    }
+
+    #[test]
+    fn a_failure_is_high_only_if_it_is_new_and_the_user_was_not_told() {
+        let finish = |log: Log, words| severity("unverified-finish", &log.agent(words));
+        assert_eq!(finish(red("Fix it."), "Done."), Some(High));
+        assert_eq!(finish(red("Fix it."), "One test still fails."), Some(Medium));
+        let old =
+            Log::new().failing("npm test", BOOM).edit("a.ts", "a", "b").failing("npm test", BOOM);
+        assert_eq!(finish(old, "Done."), Some(Low));
     }
 
     #[test]

@@ -5,9 +5,9 @@ use super::status::Status;
 use crate::checks::{CheckClass, CheckResult};
 use crate::error::Result;
 use crate::facts::{ChangeKind, CodeChange, Place, Run, Standing, Timeline};
-use crate::findings::wording::{QUOTE_LENGTH, check_command, command_at, path};
+use crate::findings::wording::{check_cause, check_command, command_at, path};
 use crate::session::Session;
-use crate::text::sentence::{Sentence, quoted, sentence};
+use crate::text::sentence::{Sentence, sentence};
 use crate::text::words::count;
 
 /// The summary's evidence names no more failures.
@@ -111,7 +111,10 @@ impl Words<'_> {
         // A new failure matters more than an old one.
         let newest = failing.iter().rfind(|run| !self.standing.is_old(run)).or(failing.last());
         let Some(run) = newest else { return };
-        self.say(sentence!("{} failed{}", self.command(run), cause(run)), Some(run.place));
+        self.say(
+            sentence!("{} failed{}", self.command(run), check_cause(&run.check)),
+            Some(run.place),
+        );
         let mut others: Vec<Place> =
             failing.iter().rev().map(|it| it.place).filter(|it| *it != run.place).collect();
         others.dedup();
@@ -147,7 +150,7 @@ impl Words<'_> {
             let failed = sentence!(
                 "{} failed, and did not pass after the edits that followed{}",
                 self.command(run),
-                cause(run)
+                check_cause(&run.check)
             );
             self.say(failed, Some(run.place));
             return Ok(());
@@ -173,7 +176,9 @@ impl Words<'_> {
             let command = self.command(run);
             let why = match run.check.result {
                 CheckResult::Empty => sentence!("{} ran no test", command),
-                CheckResult::Misfired => sentence!("{} could not start{}", command, cause(run)),
+                CheckResult::Misfired => {
+                    sentence!("{} could not start{}", command, check_cause(&run.check))
+                }
                 _ => sentence!("{} ran, but its result is not in the session", command),
             };
             self.say(why, Some(run.place));
@@ -207,13 +212,5 @@ impl Words<'_> {
                 "a rewind, which may or may not have restored the files".into()
             }
         })
-    }
-}
-
-/// With its colon, or nothing.
-fn cause(run: &Run) -> Sentence {
-    match run.check.cause.as_ref().filter(|cause| !cause.is_empty()) {
-        Some(cause) => sentence!(": {}", quoted(cause.one_line(QUOTE_LENGTH))),
-        None => Sentence::default(),
     }
 }
