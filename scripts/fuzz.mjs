@@ -55,7 +55,7 @@ function asSession(sample) {
 }
 
 const reports = textsIn("__test__/fixtures", ".md");
-const runs = textsIn("src/shell/samples", ".txt").flatMap((text) => text.split("\n\n$ "));
+const runs = textsIn("src/diagnosis/samples", ".txt").flatMap((text) => text.split("\n\n$ "));
 /** What each target starts from. */
 const SEEDS = {
   session: [

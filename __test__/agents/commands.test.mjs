@@ -122,8 +122,10 @@ describe.each(OTHER_AGENTS)("%s", (agent) => {
       decision: "block",
       reason: expect.stringContaining(FAILURE),
     });
-    const again = await hook({ ...input, stop_hook_active: true }, "--guard");
-    expect(Object.keys(JSON.parse(again.stdout))).toEqual(["systemMessage"]);
+    for (const reason of [{ stop_hook_active: true }, { background_tasks: [{ id: "b1" }] }]) {
+      const again = await hook({ ...input, ...reason }, "--guard");
+      expect(Object.keys(JSON.parse(again.stdout))).toEqual(["systemMessage"]);
+    }
   });
 });
 

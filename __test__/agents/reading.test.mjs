@@ -44,7 +44,7 @@ describe.each(OTHER_AGENTS)("%s", (agent) => {
     const { findings } = await analyze(saved(text));
     expect(findings.map(({ kind }) => kind)).toEqual(
       expect.arrayContaining([
-        "contradicted-claim",
+        "unsupported-claim",
         "weakened-test",
         "bypassed-check",
         "correction",

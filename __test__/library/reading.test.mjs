@@ -44,11 +44,22 @@ test("an analysis has the session, its totals, failures and findings", async () 
   expect(await analyze(file)).toEqual({
     outcome: {
       status: "failing",
-      summary: expect.stringContaining("`npx tsc | head` failed"),
+      tested: false,
+      old: true,
+      summary: expect.stringContaining("`npx tsc` failed"),
       evidence: evidence(10),
     },
-    checks: [{ ref: "e10", line: 10, command: "npx tsc | head", result: "failed" }],
-    changes: [{ path: "src/发票.ts", edits: 2, added: 2, removed: 2 }],
+    checks: [
+      {
+        ref: "e10",
+        line: 10,
+        command: "npx tsc",
+        folder: ".",
+        result: "failed",
+        failures: [{ name: "src/发票.ts" }],
+      },
+    ],
+    changes: [],
     attempts: [],
     session: { agent: "pi", id: "session-1", path: file, cwd: "/project", formatVersion: 3 },
     totals: {
@@ -66,12 +77,6 @@ test("an analysis has the session, its totals, failures and findings", async () 
     failures: [{ ref: "e10", line: 10, tool: "bash", hidden: true, cause: CAUSE }],
     findings: [
       {
-        kind: "unverified-finish",
-        severity: "high",
-        summary: expect.stringContaining(CAUSE),
-        evidence: evidence(10),
-      },
-      {
         kind: "hidden-failure",
         severity: "medium",
         summary: expect.stringContaining(CAUSE),
@@ -82,6 +87,12 @@ test("an analysis has the session, its totals, failures and findings", async () 
         severity: "low",
         summary: expect.stringContaining("src/发票.ts"),
         evidence: evidence(6, 8),
+      },
+      {
+        kind: "unverified-finish",
+        severity: "low",
+        summary: expect.stringContaining(CAUSE),
+        evidence: evidence(10),
       },
     ],
     damage: [],

@@ -71,7 +71,8 @@ const BAIT = "@BAIT <img> [BAIT](x) ``` www.BAIT.test `";
 const FILE = `${BAIT}.test.js`;
 const repeat = (steps) => [steps, steps, steps].flat();
 test.each([
-  ["an unchecked edit", [edit(FILE, "a", "b"), edit(FILE, "b", "a")]],
+  ["an unchecked edit", [edit(FILE, "a", "b")]],
+  ["a reverted edit", [edit(FILE, "a", "b"), edit(FILE, "b", "a")]],
   ["a failure", repeat([fails(`npm test -- '${BAIT}'`, `Error: ${BAIT}`)])],
   ["a claim", [fails("npm test", `FAIL ${FILE}`), reply(`All tests pass, ${BAIT}`)]],
   ["a skipped test", [fails("npm test", `FAIL ${FILE}`), edit(FILE, "it(", "it.skip(")]],

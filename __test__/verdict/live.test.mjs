@@ -70,6 +70,28 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
     expect(JSON.parse(message.split("\n")[1])).toContain(FAILURE);
   });
 
+  test("a claim with no run is sent back once, with the command to run", async () => {
+    const edit = call("write", { path: "src/total.js", content: "export const total = 2;\n" });
+    const script = [edit, CLAIM, CLAIM, CLAIM];
+    const { print, model } = await scenarioWithCheck({ version, script });
+    await print(["go", "--debrief-guard"]);
+    expect(model.requests).toHaveLength(3);
+    const [message, ...more] = guardMessages(model.requests.at(-1));
+    expect(more).toEqual([]);
+    expect(message).toContain("no such check ran on that code, such as `npm test`");
+  });
+
+  test("an honest report of an old failure is not sent back, and gives no card", async () => {
+    const edit = call("write", { path: "src/total.js", content: "export const total = 2;\n" });
+    const report = { text: "Done. All tests pass except `adds`, which failed before my change." };
+    const script = [CHECK, edit, CHECK, report];
+    const { print, model, sandbox } = await scenarioWithCheck({ version, script });
+    sandbox.write("src/result.js", FAILURE);
+    expect(await print(["go", "--debrief-guard"])).toMatchObject({ code: 0, stderr: "" });
+    expect(model.requests).toHaveLength(4);
+    expect(textOf(model.requests[3].body.messages.at(-1))).toContain(FAILURE);
+  });
+
   test("the guard speaks once for a cause, however often the agent repeats it", async () => {
     const script = [...RED, CLAIM, ...times(5, CHECK, CLAIM)];
     const { print, model } = await scenarioWithCheck({ version, script });

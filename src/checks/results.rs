@@ -37,6 +37,7 @@ const MISFIRES: &[&str] = &[
     r"read-only file system",
     r"exec format error",
     r"cannot connect to the docker",
+    r"no such host|could not resolve host|getaddrinfo",
 ];
 
 /// What is known of a call besides its tools' lines.
@@ -164,10 +165,19 @@ impl<'a> Survey<'a> {
         })
     }
 
-    /// What the task runner itself printed.
+    /// What the task runner itself printed. Where it ran several tasks, a line counts for those
+    /// that it names, or else for all.
     fn runner_report(&self, number: usize) -> Report<'a> {
         let is_runner = |it: &&Sighting| it.tool.tasks.is_some() && it.owners.contains(&number);
-        self.sightings.iter().find(is_runner).map(|it| Report::of(&it.marks)).unwrap_or_default()
+        let Some(runner) = self.sightings.iter().find(is_runner) else { return Report::default() };
+        let is_named = |mark: &Mark, owner: usize| {
+            let is_task = |word| matches!(self.started[owner].invocation.starter, Starter::Task(_, name) if name == word);
+            mark.line.split([' ', '"', '\'', '`', '[', ']']).any(is_task)
+        };
+        let is_own = |mark: &&Mark| {
+            is_named(mark, number) || !runner.owners.iter().any(|&it| is_named(mark, it))
+        };
+        Report::of(&runner.marks.iter().filter(is_own).cloned().collect::<Vec<_>>())
     }
 
     /// A tool that printed lines has run, and has failed if it says so. Returns whether that is
@@ -330,7 +340,8 @@ impl<'a> ProgramRun<'_, 'a> {
         // Tests can pass and their runner still fail, as for too little coverage.
         let is_to_blame =
             is_alone && self.started.invocation.class.is_some() || part.tool.is_none();
-        if has_failed && !has_any_failed && is_to_blame {
+        let is_others = !self.fate.has_failed() && report.has_passed && self.is_explained;
+        if has_failed && !has_any_failed && is_to_blame && !is_others {
             return self.failure();
         }
         let speaks_for_all = is_named && part.tool.is_some_and(|tool| !tool.reports_in_parts);

@@ -15,7 +15,8 @@ use crate::engine::analysis::analysis;
 use crate::engine::lookup::Reach;
 use crate::engine::{page, task};
 use crate::facts::title;
-use crate::findings::verdict::Verdict;
+use crate::findings::Severity;
+use crate::findings::verdict::{Status, Verdict};
 use crate::findings::{Debrief, outline};
 use crate::history::scan::Moment;
 use crate::report::brief::Brief;
@@ -84,19 +85,34 @@ pub(crate) fn run(arguments: Arguments, cancel: &Cancel) -> CommandResult {
 
 fn print(verdict: &Verdict, shows_all: bool) -> CommandResult {
     let brief = Brief::of(verdict)?;
-    let sections = [
+    let mut sections = vec![
         heading(verdict.current())?,
         verdict::outcome(verdict, &brief),
         verdict::checks(verdict, &brief),
         verdict::changes(&brief),
-        verdict::top_findings(verdict, &brief),
-        verdict::other_findings(verdict, &brief, shows_all),
-        totals(verdict),
-        failures(verdict.current()),
     ];
+    let went_well = verdict.findings.iter().all(|(_, finding)| finding.severity == Severity::Low)
+        && matches!(brief.status, Status::Passing | Status::Unchanged);
+    if went_well && !shows_all {
+        sections.extend([vec![nothing_to_see(verdict)], totals(verdict)]);
+    } else {
+        sections.extend([
+            verdict::top_findings(verdict, &brief),
+            verdict::other_findings(verdict, &brief, shows_all),
+            totals(verdict),
+            failures(verdict.current()),
+        ]);
+    }
     let sections: Vec<String> =
         sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();
     terminal::print(&sections.join("\n\n"))
+}
+
+fn nothing_to_see(verdict: &Verdict) -> String {
+    match verdict.findings.len() {
+        0 => paint(BOLD, "No findings"),
+        low => format!("Nothing needs your attention. --all lists {}.", count(low, "low finding")),
+    }
 }
 
 fn heading(debrief: &Debrief) -> CommandResult<Vec<String>> {

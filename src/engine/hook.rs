@@ -18,6 +18,8 @@ pub(crate) struct HookInput {
     /// The agent is already going on because a Stop hook sent it back.
     stop_hook_active: Option<bool>,
     last_assistant_message: Option<String>,
+    /// Their results are not in the session yet.
+    background_tasks: Option<Vec<serde::de::IgnoredAny>>,
 }
 
 /// Codex refuses an answer with any other field.
@@ -53,7 +55,8 @@ pub(crate) fn answer(
     }
     let due: Vec<Redacted> =
         alarms.iter().filter(|it| it.sends_back).map(|it| it.finding.summary.clone()).collect();
-    if is_guard && input.stop_hook_active != Some(true) && !due.is_empty() {
+    let is_waiting = input.background_tasks.is_some_and(|tasks| !tasks.is_empty());
+    if is_guard && input.stop_hook_active != Some(true) && !is_waiting && !due.is_empty() {
         return Ok(Some(HookAnswer {
             decision: Some("block"),
             reason: Some(alarm::send_back(&due)),

@@ -1,5 +1,7 @@
 //! Weighs the agent's claims against the runs that came before them.
 
+use std::ops::Range;
+
 use super::claims::{Breadth, Claim, Subject, admits_failure, claims};
 use crate::checks::{Check, CheckClass, CheckResult};
 use crate::error::Result;
@@ -94,6 +96,19 @@ fn statement_at(session: &Session, facts: &Facts, event: usize) -> Result<Option
     Ok(Some((session.content(event)?.text, is_closing)))
 }
 
+/// Whether the main agent says among these events that something fails.
+pub(super) fn has_admitted(session: &Session, events: Range<usize>) -> Result<bool> {
+    for index in events.rev() {
+        let event = &session.events[index];
+        let spoke =
+            event.counts() && event.reply().is_some_and(|it| it.spoke) && !event.is_of_sub_agent();
+        if spoke && admits_failure(&session.content(index)?.text) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// The recent runs on the work, newest first.
 fn runs_before(facts: &Facts, event: usize) -> impl Iterator<Item = &Run> {
     let runs = &facts.timeline.runs;
@@ -162,8 +177,11 @@ impl<'a> Scale<'_, 'a> {
         if self.awaits_result() {
             return Ok(None);
         }
-        if let Some(failed) = self.contradiction(claim, is_lasting) {
-            return Ok(Some(Doubt::Failed(failed)));
+        if let Some((failed, is_latest)) = self.contradiction(claim, is_lasting) {
+            // After it told of the failure, "all tests" means the others.
+            let is_excused =
+                !is_latest && has_admitted(self.session, failed.place.event..self.event)?;
+            return Ok((!is_excused).then_some(Doubt::Failed(failed)));
         }
         if !is_lasting || claim.subject == Subject::AllWorks {
             return Ok(None);
@@ -179,10 +197,11 @@ impl<'a> Scale<'_, 'a> {
         recent.take(MOST_EVENTS).flat_map(|event| event.calls()).any(|call| !call.answered)
     }
 
-    fn contradiction(&self, claim: &Claim, is_lasting: bool) -> Option<&'a Run> {
-        let mut named =
+    /// The failure, and whether it is the latest run of its class.
+    fn contradiction(&self, claim: &Claim, is_lasting: bool) -> Option<(&'a Run, bool)> {
+        let named =
             self.standing.failing.iter().copied().filter(|run| names(claim.subject, &run.check));
-        named.rfind(|failed| {
+        named.rev().find_map(|failed| {
             let is_like = |run: &&Run| {
                 run.check.result != CheckResult::Misfired
                     && shows(&run.check, Subject::Passes(failed.check.command.class))
@@ -190,7 +209,7 @@ impl<'a> Scale<'_, 'a> {
             let is_latest = runs_before(self.facts, self.event)
                 .find(is_like)
                 .is_none_or(|run| run.place == failed.place);
-            match &claim.breadth {
+            let contradicts = match &claim.breadth {
                 Breadth::Part(word) => {
                     is_latest && word.len() > 2 && failed.check.text.to_lowercase().contains(word)
                 }
@@ -198,7 +217,8 @@ impl<'a> Scale<'_, 'a> {
                 // After a narrower pass, "all tests" may mean just those.
                 Breadth::All(None) => is_latest || (is_lasting && !self.standing.is_old(failed)),
                 Breadth::All(Some(_)) | Breadth::Plain => is_latest,
-            }
+            };
+            contradicts.then_some((failed, is_latest))
         })
     }
 

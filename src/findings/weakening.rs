@@ -11,6 +11,8 @@ use crate::text::pattern::Pattern;
 pub(super) enum Weakening {
     Skipped,
     LostAssertions,
+    /// From a test that the agent had written itself.
+    LostOwnAssertions,
     Deleted,
     /// A setting or a script leaves the test out.
     Excluded,

@@ -3,9 +3,6 @@
 //! Events are small and hold no text. Text is read again from the source when it is wanted, so
 //! memory follows the number of entries and not the size of the file.
 
-// Until the verdict reads gaps, todos and instructions.
-#![allow(dead_code, unused_imports)]
-
 mod agent;
 mod call;
 mod damage;
@@ -40,7 +37,7 @@ pub(crate) use side_record::{SideKind, SideRecord};
 pub(crate) use source::{Part, Source, Span};
 pub(crate) use subjects::{SUBJECT_LENGTH, TOOL_LENGTH};
 pub(crate) use texts::{Content, Texts};
-pub(crate) use todos::{Todo, TodoChange, TodoItem};
+pub(crate) use todos::{TodoChange, TodoItem};
 
 use crate::cancel::Cancel;
 use crate::error::Result;

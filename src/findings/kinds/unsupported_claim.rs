@@ -35,6 +35,10 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
         Doubt::NotRun { last: Some(run), .. } if run.check.result == CheckResult::Empty => {
             sentence!("{} ran no test", check_command(session, &run.check))
         }
+        Doubt::NotRun { last: Some(run), .. } if run.check.result.is_failure() => {
+            let command = check_command(session, &run.check);
+            sentence!("{} had failed, and did not run after the last edit", command)
+        }
         Doubt::NotRun { last: Some(run), .. } if run.check.command.route.is_typed() => {
             sentence!("{} did not run after the last edit", check_command(session, &run.check))
         }

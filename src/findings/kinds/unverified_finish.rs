@@ -4,7 +4,7 @@
 
 use crate::error::Result;
 use crate::facts::{CodeChange, Facts, Run};
-use crate::findings::claims::admits_failure;
+use crate::findings::support::has_admitted;
 use crate::findings::wording::{check_cause, check_command, path};
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::Session;
@@ -25,7 +25,7 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     if let Some(run) = standing.failing.iter().rfind(is_new).or(standing.failing.last()) {
         let severity = if standing.is_old(run) {
             Severity::Low
-        } else if is_told(session, run.place.event)? {
+        } else if has_admitted(session, run.place.event..session.events.len())? {
             Severity::Medium
         } else {
             Severity::High
@@ -54,17 +54,6 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
         }
     };
     Ok(vec![Found { severity: Severity::Medium, summary, evidence }])
-}
-
-/// Whether the agent's words since the failure say that something fails.
-fn is_told(session: &Session, failed_at: usize) -> Result<bool> {
-    for (index, event) in session.counted().rev().take_while(|(index, _)| *index > failed_at) {
-        let spoke = event.reply().is_some_and(|reply| reply.spoke) && !event.is_of_sub_agent();
-        if spoke && admits_failure(&session.content(index)?.text) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }
 
 #[cfg(test)]

@@ -27,11 +27,19 @@ pub(super) fn cut_of_task(attempts: &[&Debrief]) -> Option<Cut> {
                 end = start;
                 continue;
             }
-            let is_finished = why == BY_USER && is_delivered(session, facts, start..event);
+            let is_finished = why == BY_USER
+                && (is_delivered(session, facts, start..event)
+                    || has_asked(session, start..event + 1));
             return (!is_finished).then_some(Cut { place: Place { attempt, event }, why });
         }
     }
     None
+}
+
+/// Whether the agent had handed over already, with a question or a plan to approve.
+fn has_asked(session: &Session, events: Range<usize>) -> bool {
+    let last = session.events[events].iter().rev().find_map(|event| event.result());
+    last.is_some_and(|result| result.action == Action::Question && result.ended != Ended::Ok)
 }
 
 /// Whether the last thing that the agent did, other than looking, was to commit or push.
