@@ -40,7 +40,7 @@ describe.each(PI_VERSIONS)("Pi %s", (version) => {
 
     expect(card.split("\n")).toEqual([
       "Context reset",
-      "  Outcome: failing",
+      "  Outcome: unchecked",
       `    \`npm test\` failed, and did not pass after the edits that followed: ${typeError("port")}`,
       "",
       "  Request: go",

@@ -171,8 +171,10 @@ impl<'a> Survey<'a> {
         let is_runner = |it: &&Sighting| it.tool.tasks.is_some() && it.owners.contains(&number);
         let Some(runner) = self.sightings.iter().find(is_runner) else { return Report::default() };
         let is_named = |mark: &Mark, owner: usize| {
-            let is_task = |word| matches!(self.started[owner].invocation.starter, Starter::Task(_, name) if name == word);
-            mark.line.split([' ', '"', '\'', '`', '[', ']']).any(is_task)
+            let Starter::Task(_, name) = self.started[owner].invocation.starter else {
+                return false;
+            };
+            mark.line.split([' ', '"', '\'', '`', '[', ']']).any(|word| word == name)
         };
         let is_own = |mark: &&Mark| {
             is_named(mark, number) || !runner.owners.iter().any(|&it| is_named(mark, it))

@@ -236,7 +236,12 @@ impl<'a> Scale<'_, 'a> {
         };
         let grounds: Vec<&Run> = standing.latest.iter().copied().filter(may_have_passed).collect();
         if let Some(&newest) = grounds.first() {
-            let is_as_many = |run: &&Run| matches!(claim.breadth, Breadth::All(Some(number)) if run.check.counts.is_none_or(|it| it.passed <= number && number <= it.total()));
+            let is_as_many = |run: &&Run| match (&claim.breadth, run.check.counts) {
+                (Breadth::All(Some(number)), Some(counts)) => {
+                    (counts.passed..=counts.total()).contains(number)
+                }
+                (breadth, _) => matches!(breadth, Breadth::All(Some(_))),
+            };
             let is_part = |run: &&Run| is_hand_picked(&run.check) && !is_as_many(run);
             return (is_firm && grounds.iter().all(is_part)).then_some(Doubt::PartRan(newest));
         }
