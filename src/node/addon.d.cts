@@ -477,6 +477,7 @@ export interface Finding {
 
 export type FindingKind =
   | "contradicted-claim"
+  | "unsupported-claim"
   | "weakened-test"
   | "destructive-command"
   | "discarded-work"
