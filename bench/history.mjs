@@ -9,7 +9,7 @@ import { NO_TABLE, sessionFolder, writeSession } from "./sessions/project.mjs";
 const MOST = Number(process.argv[2] ?? 5000);
 const RUNS = Number(process.argv[3] ?? 5);
 const CALLS = 20;
-const FAILING = `echo '${NO_TABLE}'; exit 1`;
+const FAILING = `node -e 'console.log(${JSON.stringify(NO_TABLE)}); process.exit(1)'`;
 
 /** @type {(values: number[]) => number} */
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;

@@ -17,7 +17,7 @@ use crate::session::paths::file_name;
 use crate::text::words::{count, duration};
 
 /// In a terminal, more would push the worst out of view.
-const TASKS_SHOWN: usize = 8;
+const TASKS_SHOWN: usize = 5;
 const TITLE_LENGTH: usize = 76;
 const WEEK_MS: i64 = 7 * 24 * 3_600_000;
 

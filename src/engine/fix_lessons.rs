@@ -52,7 +52,8 @@ pub(super) fn fix_lessons(
             spent += failure.spent;
         }
         let cause = costliest.cause.one_line(CAUSE_LENGTH);
-        let digests = failures.iter().map(|failure| digest(failure.fingerprint.as_str())).collect();
+        let fingerprints = failures.iter().flat_map(|failure| &failure.variants);
+        let digests = fingerprints.map(|fingerprint| digest(fingerprint.as_str())).collect();
         lessons.push(FixLesson {
             text: text.clone(),
             command: fix.command.clone(),

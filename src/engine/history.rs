@@ -84,7 +84,8 @@ pub(crate) fn known_fixes(project: &Project, cancel: &Cancel) -> Result<Vec<Know
     for failure in project.scan(cancel)?.recurring {
         if let Some(fix) = failure.fix {
             let text = fix.describe().plain().into_string();
-            fixes.push(KnownFix { fingerprint: failure.fingerprint, text });
+            let known = |fingerprint| KnownFix { fingerprint, text: text.clone() };
+            fixes.extend(failure.variants.into_iter().map(known));
         }
     }
     Ok(fixes)

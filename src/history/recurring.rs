@@ -29,6 +29,9 @@ const MOST_CALLS_TO_RETRY: u32 = 20;
 pub(crate) struct RecurringFailure {
     /// What its occurrences have in common. It may change between versions.
     pub fingerprint: String,
+    /// The fingerprints of all that it stands for, its own included.
+    #[serde(skip)]
+    pub variants: Vec<String>,
     /// Of the example.
     pub tool: Redacted,
     /// Of the example: the line of the output that says why.
@@ -163,28 +166,33 @@ pub(super) fn recurring<'a>(
     encounters: impl Iterator<Item = (&'a str, &'a Encounter)>,
 ) -> Vec<RecurringFailure> {
     let mut recurring = Vec::new();
-    for group in group_by(encounters, |(_, encounter)| &encounter.fingerprint) {
+    for group in alike(encounters) {
+        let sessions = group_by(&group, |(path, _)| *path);
         let encounters = || group.iter().map(|(_, encounter)| encounter);
         let latest = group.iter().max_by_key(|(_, encounter)| encounter.last_at.known());
         let Some(&(path, latest)) = latest else { continue };
-        if group.len() < 2 {
-            continue;
-        }
         let mut spent = Spending::default();
         for encounter in encounters() {
             spent += encounter.spent;
         }
         // Differences of running totals leave noise in the last digits.
         spent.cost = (spent.cost * 1e9).round() / 1e9;
-        let ballots: Vec<&Ballot> = encounters().filter_map(|it| it.ballot.as_deref()).collect();
+        let ballots: Vec<&Ballot> = sessions
+            .iter()
+            .filter_map(|own| own.iter().find_map(|it| it.1.ballot.as_deref()))
+            .collect();
         let sorts = group_by(encounters().map(|encounter| encounter.sort), |sort| *sort);
         let sort = sorts.iter().max_by_key(|same| same.len()).map_or(latest.sort, |same| same[0]);
         recurring.push(RecurringFailure {
             fingerprint: latest.fingerprint.to_string(),
+            variants: group_by(encounters().copied(), |&it| &it.fingerprint)
+                .iter()
+                .map(|same| same[0].fingerprint.to_string())
+                .collect(),
             tool: latest.tool.clone(),
             cause: latest.cause.clone(),
             count: encounters().map(|encounter| encounter.count).sum(),
-            sessions: group.len() as u32,
+            sessions: sessions.len() as u32,
             first_at: encounters().filter_map(|it| it.first_at.known()).min().map(Moment),
             last_at: latest.last_at.known().map(Moment),
             example: Occurrence {
@@ -194,7 +202,7 @@ pub(super) fn recurring<'a>(
                 file: latest.file.as_deref().map(str::to_owned),
                 event: latest.event,
             },
-            paths: group.iter().map(|(path, _)| (*path).to_owned()).collect(),
+            paths: sessions.iter().map(|own| own[0].0.to_owned()).collect(),
             spent,
             fix: Fix::elect(&ballots, &latest.cause).map(Box::new),
             routine: sort == Sort::Routine,
@@ -204,6 +212,23 @@ pub(super) fn recurring<'a>(
         });
     }
     recurring
+}
+
+/// The encounters of each fingerprint that recurs, in their order. Fingerprints that differ only
+/// in what people are not shown, such as the lines under a formatter's complaint, are one group.
+fn alike<'a>(
+    encounters: impl Iterator<Item = (&'a str, &'a Encounter)>,
+) -> Vec<Vec<(&'a str, &'a Encounter)>> {
+    let mut groups = group_by(encounters.enumerate(), |&(_, (_, it))| &it.fingerprint);
+    groups.retain(|group| group.len() > 1);
+    let mut merged = Vec::new();
+    for same in group_by(groups, |group| group.last().map(|&(_, (_, it))| (&it.cause, &it.program)))
+    {
+        let mut all = same.concat();
+        all.sort_by_key(|(position, _)| *position);
+        merged.push(all.into_iter().map(|(_, encounter)| encounter).collect());
+    }
+    merged
 }
 
 fn sort_of(session: &Session, facts: &Facts, failure: &Failure, ballot: &Ballot) -> Sort {
@@ -218,7 +243,7 @@ fn sort_of(session: &Session, facts: &Facts, failure: &Failure, ballot: &Ballot)
         Sort::Routine
     } else if is_misuse(&failure.cause) {
         Sort::Unavailable
-    } else if is_check && ballot.passed_unaided() {
+    } else if is_check && !is_edited && ballot.passed_unaided() {
         Sort::Flaky
     } else if is_check && (is_in_own_edit || (is_edited && failure.fixed_at.is_some())) {
         Sort::OwnWork

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::fix::{Remedy, Way};
 use super::misuse::{RefusedOption, is_misuse};
-use super::nature::Nature;
+use super::nature::{Nature, Purpose};
 use super::step::{Step, steps};
 use crate::checks::CheckResult;
 use crate::diagnosis::Category;
@@ -174,6 +174,8 @@ impl<'a> Follower<'a> {
         let clears = failed.failure.fixed_at == Some(event)
             && step.check.is_some()
             && step.check == failed.step.check
+            // A formatter clears its check by changing the files, so it is a remedy.
+            && step.nature != Nature::Prepares(Purpose::Style)
             && failed.failure.category != Category::Environment
             && !step.stands_in_for(&failed.step);
         clears || step.repeats(&failed.step)

@@ -199,6 +199,24 @@ fn slips_bare_failures_and_the_agents_own_bugs_are_no_advice() {
 }
 
 #[test]
+fn a_formatter_is_a_fix_and_one_complaint_about_different_files_is_one_failure() {
+    let session = |file: &str| {
+        let complaint = format!(
+            "{file} format ━━━━━━\n\n  × Formatter would have printed the following content:\n\n\
+             \x20 × The imports of {file} are not sorted.\n\n\
+             Checked 2 files in 9ms. No fixes applied.\nFound 1 error."
+        );
+        let log = Log::new().failing("npm run lint", &complaint);
+        let log = log.bash("npm run lint:fix", "Checked 2 files in 9ms. Fixed 1 file.");
+        log.bash("npm run lint", "Checked 2 files in 9ms. No fixes applied.")
+    };
+    let scan = scan(["a.js", "b.js", "a.js", "b.js"].map(session));
+    assert_eq!((scan.recurring.len(), scan.recurring[0].variants.len()), (1, 2));
+    let expected = "Run `npm run lint:fix` before `npm run lint`. That worked in 4 sessions.";
+    assert!(scan.advice[0].text.plain().starts_with(expected), "{:?}", scan.advice);
+}
+
+#[test]
 fn habits_are_advice_from_three_sessions_on() {
     let commits = |option: &str| {
         Log::new().user("Go.").bash(&format!("git commit {option} -m a"), "[main 1a2b3c4] a")

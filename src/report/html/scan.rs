@@ -117,7 +117,7 @@ impl Page<'_> {
         links
     }
 
-    /// Two failures with one cause differ in what ran, or in the rest of their output.
+    /// Two failures with one cause differ in what ran.
     fn shares_cause(&self, failure: &RecurringFailure) -> bool {
         self.recurring.iter().filter(|other| other.cause == failure.cause).count() > 1
     }
