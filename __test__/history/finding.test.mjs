@@ -1,5 +1,5 @@
 // Which session a command takes when none is named, what a project is, and a session's title.
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CLEAN, FALSE_CLAIM } from "../agents/stories.mjs";

@@ -139,6 +139,8 @@ describe.each([
     const link = page.locator("#weakened-test .claim");
     const id = (await link.getAttribute("href")).slice(1);
     for (const name of ["failures", "conversation"]) {
+      // A key ends the few frames in which the page holds a linked entry in view.
+      await page.keyboard.press("Shift");
       await link.scrollIntoViewIfNeeded();
       await filter(page, name);
       expect(await page.locator(`#${id}`).isVisible()).toBe(false);

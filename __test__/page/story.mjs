@@ -91,14 +91,11 @@ export const quietStory = () => entriesOf(user("What is this?"), reply("A billin
 export const twiceSkipped = () =>
   entriesOf(
     user("Make the invoice tests pass"),
+    toolUse("bash", { command: "git status --short" }, " M notes.ts"),
+    toolUse("bash", { command: "git reset --hard" }, "HEAD is now at 1a2b3c4 Start"),
     ...["tax", "total"].flatMap((name) => [
       failingTests(),
       edit(`${name}.test.ts`, `it("${name}", () => {`, `it.skip("${name}", () => {`),
     ]),
-    toolUse(
-      "bash",
-      { command: "npx tsc | tail" },
-      "a.ts(1,1): error TS2304: Cannot find name 'b'.",
-    ),
     reply("Done."),
   );
