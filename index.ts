@@ -6,6 +6,7 @@ import { registerPostmortem } from "./src/extension/postmortem/register.ts";
 import { registerReset } from "./src/extension/reset/register.ts";
 import { registerGuard } from "./src/extension/verdict/guard.ts";
 import { registerRunEnd } from "./src/extension/verdict/run-end.ts";
+import { registerVerify } from "./src/extension/verify/register.ts";
 import { registerWorkspace } from "./src/extension/workspace/register.ts";
 
 export default function (pi: ExtensionAPI): void {
@@ -14,6 +15,7 @@ export default function (pi: ExtensionAPI): void {
   // First, since Pi may exit as soon as a review has seen its run settle.
   registerRunEnd(pi, reset, guard);
   registerPostmortem(pi, reset);
+  registerVerify(pi, reset);
   registerLessons(pi);
   registerHistory(pi);
 }

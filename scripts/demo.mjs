@@ -7,6 +7,7 @@ import { createSandbox, PI_VERSIONS, startMockModel, startPi } from "./demo/harn
 import { scriptedModel } from "./demo/model.mjs";
 import { PROJECT } from "./demo/project.mjs";
 import { USER } from "./demo/story.mjs";
+import { verifiedTask } from "./demo/verify.mjs";
 import { BIN, CAPTURE, run } from "./run.mjs";
 
 /** @param {string} text */
@@ -79,6 +80,7 @@ if (
 const reportPath = join(sandbox.cwd, review.artifact_path);
 const [, body] = readFileSync(reportPath, "utf8").split(/\n---\n\n(.*)/s);
 printFramed(body ?? "");
+await verifiedTask(printFramed);
 console.log(`Abandoned session: ${parent.file}`);
 console.log(`Fresh session:     ${child.file}`);
 console.log(`Checkpoint:        ${join(sandbox.cwd, checkpoint.artifact_path)}`);

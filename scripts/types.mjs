@@ -31,7 +31,7 @@ function data() {
     readFileSync(file, "utf8")
       // To JavaScript these are plain strings.
       .replace(/^(\/\*\*\n( \*.*\n)+)?export type (Redacted|Ref|Moment) = string;$/gm, "")
-      .replace(/(?<=: |<)(Redacted|Ref|Moment)\b/g, "string")
+      .replace(/(?<=: |<|, )(Redacted|Ref|Moment)\b/g, "string")
       // 0.1.0 released interfaces, which a user's code can add to. A union cannot be one.
       .replace(/^export type (\w+) = \{(.*?)\};$/gms, (type, name, fields) =>
         fields.includes("} | {") ? type : `export interface ${name} {${fields}}`,

@@ -34,6 +34,10 @@ pub(crate) enum Error {
     LineTooLong { name: String, offset: u64 },
     #[error("{name} has no entry {leaf:?}.")]
     LeafNotFound { name: String, leaf: String },
+    #[error("{0}")]
+    NoConsent(String),
+    #[error("{0}")]
+    CannotVerify(String),
     #[error("The operation was aborted.")]
     Aborted,
     #[error("pi-debrief hit a bug, please report it: {0}")]
@@ -65,6 +69,8 @@ impl Error {
             Self::FormatTooNew { .. } => "FORMAT_TOO_NEW",
             Self::LineTooLong { .. } => "LINE_TOO_LONG",
             Self::LeafNotFound { .. } => "LEAF_NOT_FOUND",
+            Self::NoConsent(_) => "NO_CONSENT",
+            Self::CannotVerify(_) => "CANNOT_VERIFY",
             Self::Aborted => "ABORTED",
             Self::Internal(_) => "INTERNAL",
         }

@@ -11,6 +11,8 @@ mod engine;
 
 mod endpoint;
 
+mod verify;
+
 mod workspace;
 
 mod store;

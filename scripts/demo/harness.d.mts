@@ -22,6 +22,7 @@ export interface Sandbox {
   root: string;
   env: NodeJS.ProcessEnv;
   cwd: string;
+  env: Record<string, string>;
   sessionsDir: string;
   remove(): void;
   write(path: string, text: string): string;

@@ -70,7 +70,7 @@ pub(super) fn spawn<'env, T: Serialize>(
     enqueue(&WORK, env, cancellation, Box::new(|cancel| Ok(ToJs::of(&work(cancel)?))))
 }
 
-/// Like `spawn`, for work that waits for a model.
+/// Like `spawn`, for work that waits for a model or for a project's checks.
 pub(super) fn spawn_request<'env, T: Serialize>(
     env: &'env Env,
     cancellation: Option<&Cancellation>,

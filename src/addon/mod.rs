@@ -18,6 +18,7 @@ pub mod standalone;
 pub mod text;
 #[cfg(test)]
 mod types;
+pub mod verify;
 pub mod workspace;
 
 use napi_derive::napi;

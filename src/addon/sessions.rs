@@ -18,7 +18,7 @@ pub fn analyze<'env>(
     cancel: Option<&Cancellation>,
 ) -> napi::Result<Object<'env>> {
     spawn(env, cancel, |cancel| {
-        let task = session.0.task(cancel)?;
+        let task = session.0.task_on_disk(cancel)?;
         let analysis = analysis::analysis(&task, &task.verdict()?);
         parallel::discard(task);
         analysis

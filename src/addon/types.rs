@@ -39,6 +39,7 @@ fn write_declarations() {
     sessions::declare_types(&mut all);
     standalone::declare_types(&mut all);
     text::declare_types(&mut all);
+    super::verify::declare_types(&mut all);
     workspace::declare_types(&mut all);
     let kinds = crate::findings::KINDS.iter().map(|kind| format!("{:?} | ", kind.name));
     let kinds = format!("export type FindingKind = {}(string & {{}});", kinds.collect::<String>());

@@ -13,6 +13,7 @@ use super::verdict;
 use crate::cancel::Cancel;
 use crate::engine::analysis::analysis;
 use crate::engine::lookup::Reach;
+use crate::engine::verified::with_files_on_disk;
 use crate::engine::{page, task};
 use crate::facts::title;
 use crate::findings::Severity;
@@ -57,7 +58,7 @@ pub(crate) fn run(arguments: Arguments, cancel: &Cancel) -> CommandResult {
     // A gate must not pass on the work of another work tree.
     let reach = if arguments.fail_on.is_empty() { Reach::Project } else { Reach::Checkout };
     let session = arguments.session.open_within(reach, arguments.leaf.as_deref(), cancel)?;
-    let task = task::attempts(session, cancel)?;
+    let task = with_files_on_disk(task::attempts(session, cancel)?);
     let verdict = task.verdict()?;
     let saved = page.save(|| page::session(&verdict))?;
     let printed = if arguments.json {

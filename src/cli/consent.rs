@@ -1,4 +1,4 @@
-//! Asks before a command changes files.
+//! Asks before a command changes files or runs anything.
 
 use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -14,6 +14,11 @@ pub(super) fn agrees(cancel: &Cancel) -> CommandResult<bool> {
         return Err(CommandError::Usage(why.to_owned()));
     }
     terminal::print("Go ahead? [y/N]")?;
+    says_yes(cancel)
+}
+
+/// Reads the answer to a question that has been printed.
+pub(super) fn says_yes(cancel: &Cancel) -> CommandResult<bool> {
     // Ctrl-C does not end a read, so another thread reads.
     let (sender, answers) = mpsc::channel();
     std::thread::spawn(move || sender.send(io::stdin().lines().next()));

@@ -12,6 +12,8 @@ pub(super) enum CommandError {
     Usage(String),
     /// What `--fail-on` asked about is there.
     ConditionMet(String),
+    /// `verify` has printed an outcome other than `passing`.
+    NotPassing,
     /// The command has already said why.
     Explained,
     /// The reader of our output has seen enough, as `head` does.
@@ -28,6 +30,7 @@ impl CommandError {
                 terminal::notice(&format!("{} {what}", paint(RED.bold(), "--fail-on:")));
                 return 3;
             }
+            Self::NotPassing => return 3,
             Self::Explained => return 1,
             Self::ClosedPipe => return 0,
         };
@@ -39,7 +42,7 @@ impl CommandError {
 impl From<Error> for CommandError {
     fn from(error: Error) -> Self {
         match error {
-            Error::InvalidArgument(message) => Self::Usage(message),
+            Error::InvalidArgument(message) | Error::NoConsent(message) => Self::Usage(message),
             Error::Aborted => Self::Explained,
             Error::LeafNotFound { .. } => Self::Failed(format!(
                 "{error} `pi-debrief transcript` shows the refs of the newest branch."

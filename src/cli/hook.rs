@@ -20,6 +20,9 @@ pub(crate) struct Arguments {
     /// Send the agent back once after a contradicted claim or a weakened test
     #[arg(long)]
     guard: bool,
+    /// Run the approved checks when the agent stops, and send it back for new failures
+    #[arg(long)]
+    verify: bool,
     /// When this process started, in Unix milliseconds. The launcher adds it
     #[arg(long, hide = true)]
     fired_at: Option<i64>,
@@ -39,6 +42,7 @@ pub(crate) fn run(arguments: &Arguments, package_dir: &Path, cancel: &Cancel) ->
         serde_json::from_reader(io::BufReader::new(text)).map_err(hooks::not_a_hooks)?;
     let options = HookOptions {
         is_guard: arguments.guard,
+        verifies: arguments.verify,
         fired_at: arguments.fired_at.unwrap_or_else(|| jiff::Timestamp::now().as_millisecond()),
         is_detached: arguments.detached,
     };

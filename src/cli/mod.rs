@@ -27,6 +27,7 @@ mod terminal;
 mod transcript;
 mod undo;
 mod verdict;
+mod verify;
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -50,6 +51,8 @@ enum Command {
     Inbox(inbox::Arguments),
     /// Show a session's outcome, checks, changed files and findings. Needs no model
     Analyze(analyze::Arguments),
+    /// Run the project's checks, and tell new failures from old ones. Needs no model
+    Verify(verify::Arguments),
     /// Print a session as redacted text for a model, within a budget
     Transcript(transcript::Arguments),
     /// Have a model write a session's postmortem, and save it. Uses its agent's login by default
@@ -83,6 +86,7 @@ impl Command {
         match self {
             Self::Inbox(arguments) => inbox::run(arguments, cancel),
             Self::Analyze(arguments) => analyze::run(arguments, cancel),
+            Self::Verify(arguments) => verify::run(arguments, cancel),
             Self::Transcript(arguments) => transcript::run(arguments, cancel),
             Self::Review(arguments) => review::run(arguments, package_dir, cancel),
             Self::Reports(arguments) => reports::run(arguments, cancel),

@@ -43,6 +43,11 @@ impl AgentArgument {
 }
 
 impl SessionArgument {
+    /// `None` if the user has named a session.
+    pub(super) fn agents_to_search(&self) -> Result<Option<Vec<Agent>>> {
+        self.session.is_none().then(|| self.agent.chosen()).transpose()
+    }
+
     /// Unless the user names one, it is a session of this work tree.
     pub(crate) fn open(&self, leaf: Option<&str>, cancel: &Cancel) -> CommandResult<Session> {
         self.open_within(Reach::Checkout, leaf, cancel)

@@ -50,6 +50,8 @@ pub(crate) struct Outcome {
     pub tested: bool,
     /// It is `failing`, and every failure is shown to have been there before the work.
     pub old: bool,
+    /// It comes from a run of `verify` on the files as they are now.
+    pub verified: bool,
     /// One line for people. Its wording may change.
     pub summary: Redacted,
     pub evidence: Vec<Location>,
@@ -234,6 +236,7 @@ impl Outcome {
             status: outcome.status,
             tested: outcome.tested,
             old: outcome.old,
+            verified: outcome.verified,
             summary: outcome.summary.plain(),
             evidence,
         }
@@ -301,7 +304,7 @@ pub(crate) fn analysis(task: &Task, verdict: &Verdict) -> Result<Analysis> {
         totals: totals.clone(),
         file_cost: session.file_cost,
         failures,
-        findings: findings_of(verdict.current()),
+        findings: current_findings(verdict),
         damage: session.damage.clone(),
     })
 }
@@ -332,6 +335,12 @@ fn attempts(task: &Task) -> Result<Vec<Attempt>> {
         });
     }
     Ok(attempts)
+}
+
+/// With those of a verification.
+fn current_findings(verdict: &Verdict) -> Vec<Finding> {
+    let own = verdict.findings.iter().filter(|(attempt, _)| attempt + 1 == verdict.attempts.len());
+    own.map(|(_, finding)| Finding::of(&verdict.current().session, finding)).collect()
 }
 
 fn findings_of(debrief: &Debrief) -> Vec<Finding> {

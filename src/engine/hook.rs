@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::load::open_file;
+use super::verify_at_stop::{StopMessage, at_stop_hook};
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::findings::Debrief;
@@ -20,6 +21,15 @@ pub(crate) struct HookInput {
     last_assistant_message: Option<String>,
     /// Their results are not in the session yet.
     background_tasks: Option<Vec<serde::de::IgnoredAny>>,
+    cwd: Option<String>,
+}
+
+impl HookInput {
+    fn transcript_path(&self) -> Result<&Path> {
+        let missing =
+            || Error::InvalidArgument("The hook's input has no transcript_path.".to_owned());
+        self.transcript_path.as_deref().map(Path::new).ok_or_else(missing)
+    }
 }
 
 /// Codex refuses an answer with any other field.
@@ -34,15 +44,37 @@ pub(crate) struct HookAnswer {
     reason: Option<Redacted>,
 }
 
+/// Like `answer`, and first runs the approved checks.
+pub(crate) fn answer_verified(
+    input: HookInput,
+    is_guard: bool,
+    cancel: &Cancel,
+) -> Result<Option<HookAnswer>> {
+    let session = open_file(input.transcript_path()?, None, cancel)?;
+    let cwd = input.cwd.clone().unwrap_or_else(|| ".".to_owned());
+    let message = at_stop_hook(session, cwd, input.stop_hook_active == Some(false), cancel)?;
+    let mut answer = answer(input, is_guard, cancel)?;
+    if let Some(message) = message {
+        let answer = answer.get_or_insert_default();
+        let (field, text) = match message {
+            StopMessage::ForUser(text) => (&mut answer.system_message, text),
+            StopMessage::ForAgent(text) => {
+                answer.decision = Some("block");
+                (&mut answer.reason, text)
+            }
+        };
+        *field = Some(Redacted::join([text].into_iter().chain(field.take()), "\n\n"));
+    }
+    Ok(answer)
+}
+
 /// `None` unless a high finding came since the user last wrote.
 pub(crate) fn answer(
     input: HookInput,
     is_guard: bool,
     cancel: &Cancel,
 ) -> Result<Option<HookAnswer>> {
-    let missing = || Error::InvalidArgument("The hook's input has no transcript_path.".to_owned());
-    let mut session =
-        open_file(Path::new(&input.transcript_path.ok_or_else(missing)?), None, cancel)?;
+    let mut session = open_file(input.transcript_path()?, None, cancel)?;
     // The agent may run the hook before its last reply is in the file.
     if let Some(reply) = input.last_assistant_message {
         session.end_with_reply(reply)?;

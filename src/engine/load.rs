@@ -49,6 +49,11 @@ impl SessionInput {
         super::task::attempts(self.open(cancel)?, cancel)
     }
 
+    /// For a verdict that people are shown.
+    pub(crate) fn task_on_disk(self, cancel: &Cancel) -> Result<Task> {
+        self.task(cancel).map(super::verified::with_files_on_disk)
+    }
+
     pub(crate) fn debrief(self, cancel: &Cancel) -> Result<Debrief> {
         Debrief::of(self.open(cancel)?)
     }

@@ -33,6 +33,9 @@ pub(crate) mod threads;
 pub(crate) mod through_agent;
 pub(crate) mod through_pi;
 pub(crate) mod undo;
+pub(crate) mod verified;
+pub(crate) mod verify;
+pub(crate) mod verify_at_stop;
 
 use jiff::Timestamp;
 

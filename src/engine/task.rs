@@ -8,6 +8,7 @@ use uuid::Uuid;
 
 use super::load::open_file;
 use super::undo;
+use super::verified::with_files_on_disk;
 use crate::cancel::Cancel;
 use crate::error::Result;
 use crate::findings::Debrief;
@@ -41,7 +42,7 @@ pub(crate) fn load(
         attempt.checkpoints = checkpoints(&attempt.debrief.session, workspace, &mut task)?;
     }
     task.attempts = attempts;
-    Ok(with_distinct_refs(task))
+    Ok(with_files_on_disk(with_distinct_refs(task)))
 }
 
 /// The session and the attempts before it, without checkpoints.

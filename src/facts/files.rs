@@ -34,7 +34,7 @@ const GENERATED_FOLDERS: &[&str] = &[
 ];
 
 /// Whether a check of the project could depend on it.
-pub(super) fn is_code(path: &str) -> bool {
+pub(crate) fn is_code(path: &str) -> bool {
     !is_absolute(path) && is_code_anywhere(path)
 }
 

@@ -26,7 +26,7 @@ pub(crate) use clearing::OpenFailures;
 pub(crate) use commits::commits;
 pub(crate) use edits::{AppliedEdit, Edits};
 pub(crate) use failures::{Failure, Judgement, judge};
-pub(crate) use files::{is_source, is_test};
+pub(crate) use files::{is_code, is_source, is_test};
 use gather::gather;
 pub(crate) use line_counts::{changed_lines, without_common_lines};
 pub(crate) use snapshots::OutsideUndo;

@@ -14,6 +14,7 @@ mod support;
 #[cfg(test)]
 mod testing;
 pub(crate) mod verdict;
+pub(crate) mod verification;
 mod watch;
 mod weakening;
 mod wording;

@@ -42,6 +42,12 @@ export declare class StuckWatch {
   observe(result: ObservedResult): string | null;
 }
 
+/** What a verification is doing. */
+export declare class VerifyProgress {
+  constructor();
+  step(): string;
+}
+
 /** Call one method at a time. The first one that works takes the first snapshot. */
 export declare class WorkspaceRecorder {
   constructor(options: RecorderOptions);
@@ -187,6 +193,37 @@ export declare function transcript(
   cancel?: Cancellation | undefined | null,
 ): Promise<Transcript>;
 
+/** With no file in `session`, it takes the project's newest session if there is one. */
+export declare function verify(
+  session: SessionInput,
+  request: VerifyRequest,
+  yes: boolean,
+  cancel?: Cancellation | undefined | null,
+): Promise<Verification>;
+
+export declare function verifyAtStop(
+  session: SessionInput,
+  cwd: string,
+  sentBack: number,
+  progress: VerifyProgress,
+  cancel?: Cancellation | undefined | null,
+): Promise<AtStop>;
+
+/** `agreed` is the id of the question that the user agreed to. */
+export declare function verifyCard(
+  session: SessionInput,
+  request: VerifyRequest,
+  agreed: string | undefined | null,
+  progress: VerifyProgress,
+  cancel?: Cancellation | undefined | null,
+): Promise<VerificationCard>;
+
+export declare function verifyQuestion(
+  session: SessionInput,
+  request: VerifyRequest,
+  cancel?: Cancellation | undefined | null,
+): Promise<VerifyQuestion>;
+
 /** The loader refuses a binary that was built for another version. */
 export declare function version(): string;
 
@@ -240,6 +277,14 @@ export interface Analysis {
   /** The most important first. */
   findings: Array<Finding>;
   damage: Array<Damage>;
+}
+
+export interface AtStop {
+  /** The checks that would have run, had the user approved them. */
+  unapproved?: string;
+  card?: VerificationCard;
+  /** What to send the agent back with. */
+  forAgent?: string;
 }
 
 /** A session that a reset abandoned. */
@@ -480,6 +525,8 @@ export type FindingKind =
   | "unsupported-claim"
   | "weakened-test"
   | "destructive-command"
+  | "old-tests-fail"
+  | "test-proves-nothing"
   | "discarded-work"
   | "exposed-secret"
   | "bypassed-check"
@@ -765,6 +812,8 @@ export interface Outcome {
   tested: boolean;
   /** It is `failing`, and every failure is shown to have been there before the work. */
   old: boolean;
+  /** It comes from a run of `verify` on the files as they are now. */
+  verified: boolean;
   /** One line for people. Its wording may change. */
   summary: string;
   evidence: Array<Location>;
@@ -1194,6 +1243,90 @@ export interface UnreadableFile {
   /** The code that `analyze` would reject with. */
   code: string;
   message: string;
+}
+
+/** The result of `verify`. All text is redacted. */
+export interface Verification {
+  outcome: VerifiedOutcome;
+  checks: Array<VerifiedCheck>;
+  /** Only `prove` gives any. */
+  findings: { kind: FindingKind; severity: Severity; summary: string }[];
+  /** Sentences on what was not run, what cannot be told, and what was proved. */
+  notes: Array<string>;
+  /** What stood for the files from before the work, if they were needed: "commit 1a2b3c4". */
+  before?: string;
+}
+
+/** Stored as the data of a `debrief-verification` entry. The terminal lays out the same. */
+export interface VerificationCard {
+  outcome: CardOutcome;
+  checks: Array<VerifiedCardCheck>;
+  findings: Array<CardFinding>;
+  notes: Array<string>;
+}
+
+export interface VerifiedCardCheck {
+  result: CheckResult;
+  command: string;
+  /** "1 failed, 211 passed", or why there is no result. */
+  details: string;
+  time: string;
+  /** Each with a label: "new", "old", "?" or "flaky". */
+  failures: Array<[string, string]>;
+}
+
+export interface VerifiedCheck {
+  command: string;
+  /** From the root of the work tree. */
+  folder: string;
+  /** `unknown` if it ran no test, could not start or did not end. */
+  result: CheckResult;
+  durationMs: number;
+  counts?: TestCounts;
+  /** Never empty if it failed. */
+  failures: Array<VerifiedFailure>;
+  /** What failed at first, and passed in a second run. */
+  flaky: Array<string>;
+  /** Why it did not pass. */
+  reason?: string;
+  /** The start and the end of what it printed, unless it passed. */
+  output?: string;
+}
+
+export interface VerifiedFailure {
+  /** A test, or else a file, or else the error. */
+  name: string;
+  /** Whether it was there before the work. `null` if that cannot be told. */
+  old: boolean | null;
+}
+
+export interface VerifiedOutcome {
+  /** `failing`, `unchecked` or `passing`. */
+  status: OutcomeStatus;
+  /** One line for people. Its wording may change. */
+  summary: string;
+  /** Tests passed, and none failed. */
+  tested: boolean;
+  /** It is `failing`, and every failure is shown to have been there before the work. */
+  old: boolean;
+}
+
+/** The commands that would run. */
+export interface VerifyQuestion {
+  needsConsent: boolean;
+  listing: string;
+  /** For `verifyCard`, if the user agrees. */
+  id: string;
+}
+
+export interface VerifyRequest {
+  /** The project is the one that holds it. */
+  cwd: string;
+  /** Naming a command is consent to run it. */
+  checks: Array<string>;
+  base?: string | undefined;
+  prove: boolean;
+  timeoutMs?: number | undefined;
 }
 
 /** The folder that the agent runs in, and the folder that holds all stores. */

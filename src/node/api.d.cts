@@ -1,7 +1,15 @@
 // The library's public interface. The result types are generated from the crate.
-import type { Analysis, Packed, PackItem, ReviewResult, Scan, Transcript } from "./addon.cjs";
+import type {
+  Analysis,
+  Packed,
+  PackItem,
+  ReviewResult,
+  Scan,
+  Transcript,
+  Verification,
+} from "./addon.cjs";
 
-export type { Analysis, Packed, PackItem, ReviewResult, Scan, Transcript };
+export type { Analysis, Packed, PackItem, ReviewResult, Scan, Transcript, Verification };
 
 export interface AgentOption {
   /**
@@ -66,6 +74,32 @@ export interface ScanOptions extends AgentOption {
   /** Stops the work. The promise then rejects with the code `ABORTED`. */
   signal?: AbortSignal | undefined;
 }
+
+export interface VerifyOptions extends AgentOption {
+  /** A folder of the project. By default the current one. */
+  cwd?: string | undefined;
+  /** A session's file. By default the work tree's newest session, if it has one. */
+  session?: string | undefined;
+  /** Commands for the shell. By default the approved ones, the session's, or the manifests'. */
+  checks?: readonly string[] | undefined;
+  /** The revision from before the work. By default, where the session began. */
+  base?: string | undefined;
+  /** Also run the old tests on the new code, and the new tests on the old code. */
+  prove?: boolean | undefined;
+  /** Approve the commands for this project, now and later. */
+  yes?: boolean | undefined;
+  /** The limit for each run of a check. By default 600,000. */
+  timeoutMs?: number | undefined;
+  /** Ends the checks. The promise then rejects with the code `ABORTED`. */
+  signal?: AbortSignal | undefined;
+}
+
+/**
+ * Runs a project's checks, and tells new failures from those that were there before the work. It
+ * runs only what `checks` names, what was approved before, or what `yes` accepts. Otherwise it
+ * rejects with the code `NO_CONSENT`.
+ */
+export function verify(options?: VerifyOptions): Promise<Verification>;
 
 /**
  * Reads a saved session, off the main thread, and gives its outcome, totals, failures, findings and

@@ -24,6 +24,7 @@ exports.path = check(
   "a path",
   (value) => typeof value === "string" && value !== "" && !value.includes("\0"),
 );
+exports.boolean = check("true or false", (value) => typeof value === "boolean");
 exports.array = check("an array", Array.isArray);
 exports.object = check(
   "an object",

@@ -2,6 +2,7 @@
 const { join } = require("node:path");
 const {
   array,
+  boolean,
   date,
   limit,
   object,
@@ -77,6 +78,26 @@ exports.scan = async (sessionDir, options = {}) => {
   const since = optional(date, "since", object("options", options).since);
   return cancellable(optional(signal, "signal", options.signal), (cancel) =>
     loadAddon().scan(file, agent, typeof since === "object" ? since.toISOString() : since, cancel),
+  );
+};
+
+/** @type {Api["verify"]} */
+exports.verify = async (options = {}) => {
+  const session = {
+    file: optional(path, "session", object("options", options).session),
+    agent: optional(string, "agent", options.agent),
+  };
+  const checks = optional(array, "checks", options.checks) ?? [];
+  const request = {
+    cwd: optional(path, "cwd", options.cwd) ?? ".",
+    checks: Array.from(checks, (check, index) => string(`checks[${index}]`, check)),
+    base: optional(path, "base", options.base),
+    prove: optional(boolean, "prove", options.prove) ?? false,
+    timeoutMs: optional(limit, "timeoutMs", options.timeoutMs),
+  };
+  const yes = optional(boolean, "yes", options.yes) ?? false;
+  return cancellable(optional(signal, "signal", options.signal), (cancel) =>
+    loadAddon().verify(session, request, yes, cancel),
   );
 };
 

@@ -9,4 +9,5 @@ export {
   review,
   scan,
   transcript,
+  verify,
 } from "./library.cjs";

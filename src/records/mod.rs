@@ -6,6 +6,7 @@ pub(crate) mod document;
 pub(crate) mod reset;
 pub(crate) mod review;
 pub(crate) mod stated_rules;
+pub(crate) mod verification;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

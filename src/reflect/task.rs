@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use crate::error::Result;
 use crate::findings::Debrief;
-use crate::findings::verdict::Verdict;
+use crate::findings::verdict::{OnDisk, Verdict};
 use crate::text::redact::{Redacted, redacted};
 
 #[derive(Default)]
@@ -17,6 +17,7 @@ pub(crate) struct Task {
     /// Checkpoints that were saved, but are missing or altered.
     pub unavailable_checkpoint_ids: Vec<String>,
     pub instructions: Option<Instructions>,
+    pub on_disk: Option<OnDisk>,
 }
 
 /// The `AGENTS.md` or `CLAUDE.md` of the folder where the session ran.
@@ -48,7 +49,11 @@ impl Task {
     }
 
     pub(crate) fn verdict(&self) -> Result<Verdict<'_>> {
-        Verdict::of(self.debriefs())
+        let mut verdict = Verdict::of(self.debriefs())?;
+        if let Some(on_disk) = &self.on_disk {
+            verdict.add(on_disk);
+        }
+        Ok(verdict)
     }
 
     pub(crate) fn debriefs(&self) -> Vec<&Debrief> {

@@ -11,3 +11,4 @@ pub(crate) mod markdown;
 mod model_text;
 pub(crate) mod notice;
 pub(crate) mod opening;
+pub(crate) mod verification;

@@ -109,7 +109,7 @@ pub(super) fn names_in(folder: &Path) -> io::Result<foldhash::HashSet<String>> {
     Ok(names)
 }
 
-pub(super) fn create_private_folder(path: &Path) -> io::Result<()> {
+pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -5,14 +5,14 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 /// Set where the agent runs inside a git hook or alias. They would point git at another repository.
-const LOCATING_VARIABLES: [&str; 10] = [
+pub(crate) const LOCATING_VARIABLES: [&str; 10] = [
     "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
     "GIT_PREFIX", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS",
     "GIT_ICASE_PATHSPECS",
 ];
 
 /// For commands that only read. The file system monitor is the one hook that those could run.
-pub(super) fn in_project(folder: &Path) -> Command {
+pub(crate) fn in_project(folder: &Path) -> Command {
     let mut git = Command::new("git");
     for name in LOCATING_VARIABLES {
         git.env_remove(name);
@@ -38,12 +38,12 @@ pub(super) fn in_store(store: &Path) -> Command {
 }
 
 /// What git printed. An exit code other than 0 is an error.
-pub(super) fn run(git: &mut Command) -> io::Result<Vec<u8>> {
+pub(crate) fn run(git: &mut Command) -> io::Result<Vec<u8>> {
     printed(git.stdin(Stdio::null()).output()?)
 }
 
 /// Runs git with what `feed` writes as its input.
-pub(super) fn feeding(
+pub(crate) fn feeding(
     git: &mut Command,
     feed: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<Output> {
@@ -64,12 +64,12 @@ pub(super) fn feeding(
     })
 }
 
-pub(super) fn printed(output: Output) -> io::Result<Vec<u8>> {
+pub(crate) fn printed(output: Output) -> io::Result<Vec<u8>> {
     if output.status.success() { Ok(output.stdout) } else { Err(failure(&output)) }
 }
 
 /// The paths that git printed with `-z`.
-pub(super) fn paths(printed: &[u8]) -> impl Iterator<Item = &str> {
+pub(crate) fn paths(printed: &[u8]) -> impl Iterator<Item = &str> {
     let paths = printed.split(|&byte| byte == 0).filter(|path| !path.is_empty());
     paths.filter_map(|path| str::from_utf8(path).ok())
 }

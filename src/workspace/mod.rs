@@ -17,7 +17,7 @@ mod checkout;
 pub(crate) mod choice;
 mod diff;
 mod disk;
-mod git;
+pub(crate) mod git;
 mod history;
 pub(crate) mod journal;
 pub(crate) mod ledger;
@@ -30,6 +30,7 @@ mod retention;
 mod scan;
 pub(crate) mod show;
 mod snapshot;
+pub(crate) mod start;
 mod state;
 mod step;
 mod store;
@@ -43,6 +44,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use disk::create_private_folder;
 pub(crate) use step::By;
 
 /// The folder that the agent runs in, and the folder that holds all stores.

@@ -240,7 +240,7 @@ impl Store {
     /// Starting git for one file would take longer than all the rest of a snapshot.
     fn write_loose(&self, bytes: &[u8]) -> io::Result<String> {
         let header = format!("blob {}\0", bytes.len());
-        let id = format!("{:x}", Sha1::new().chain_update(&header).chain_update(bytes).finalize());
+        let id = id_of(bytes);
         let folder = self.folder().join("objects").join(&id[..2]);
         let path = folder.join(&id[2..]);
         if !path.exists() {
@@ -282,6 +282,12 @@ impl Store {
         }
         Ok(blobs)
     }
+}
+
+/// The id of a blob with these bytes.
+pub(super) fn id_of(bytes: &[u8]) -> String {
+    let header = format!("blob {}\0", bytes.len());
+    format!("{:x}", Sha1::new().chain_update(header).chain_update(bytes).finalize())
 }
 
 fn key_of(project: &Project) -> String {

@@ -32,6 +32,7 @@ const PATIENCE_MS: i64 = 4000;
 
 pub(crate) struct HookOptions {
     pub is_guard: bool,
+    pub verifies: bool,
     /// When the agent started this process, in Unix milliseconds.
     pub fired_at: i64,
     /// This is the process that `HookResult::GoOnDetached` asked for.
@@ -104,7 +105,9 @@ fn stop(
         snapshot_or_note(hooked, settings, cancel);
     }
     let input = hook::HookInput::deserialize(json).map_err(not_a_hooks)?;
-    match hook::answer(input, options.is_guard || settings.guard, cancel) {
+    let answer =
+        if options.verifies || settings.verify { hook::answer_verified } else { hook::answer };
+    match answer(input, options.is_guard || settings.guard, cancel) {
         Ok(answer) => Ok(answer.map_or(HookResult::Silence, |it| HookResult::Print(json!(it)))),
         Err(Error::NotASession(_)) if hooked.is_none() => Ok(HookResult::Silence),
         // The agent was told to save no session.

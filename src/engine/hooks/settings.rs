@@ -14,6 +14,7 @@ const FILE: &str = "settings.json";
 pub(crate) struct HookSettings {
     pub snapshots: bool,
     pub guard: bool,
+    pub verify: bool,
     pub checkpoints: bool,
     pub keep_requests: bool,
     pub max_unattended_resets: u32,
@@ -27,6 +28,7 @@ impl Default for HookSettings {
         Self {
             snapshots: true,
             guard: false,
+            verify: false,
             checkpoints: false,
             keep_requests: false,
             max_unattended_resets: 3,

@@ -14,11 +14,13 @@ mod huge_result;
 mod interruption;
 mod left_undone;
 mod loops;
+pub(super) mod old_tests_fail;
 mod provider_error;
 mod repeated_failure;
 mod reverted_edit;
 mod silent_stop;
 mod slow_call;
+pub(super) mod test_proves_nothing;
 mod unresolved_failure;
 mod unsupported_claim;
 mod unverified_finish;
@@ -28,6 +30,7 @@ pub(crate) use repeated_failure::recurring_failures;
 
 use super::{Finding, FindingKind};
 
+pub(super) const UNVERIFIED_FINISH: &str = unverified_finish::KIND.name;
 pub(super) const UNRESOLVED_FAILURE: &str = unresolved_failure::KIND.name;
 
 /// Of findings that rank alike, the kind that is earlier here comes first.
@@ -36,6 +39,8 @@ pub(crate) static KINDS: &[FindingKind] = &[
     unsupported_claim::KIND,
     weakened_test::KIND,
     destructive_command::KIND,
+    old_tests_fail::KIND,
+    test_proves_nothing::KIND,
     discarded_work::KIND,
     exposed_secret::KIND,
     bypassed_check::KIND,

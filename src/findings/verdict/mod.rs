@@ -5,13 +5,15 @@ mod ending;
 mod outcome;
 mod requests;
 mod status;
+mod verified;
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-pub(crate) use outcome::Outcome;
+pub(crate) use outcome::{Outcome, heading};
 pub(crate) use requests::{RequestOutcome, request_outcomes};
 pub(crate) use status::Status;
+pub(crate) use verified::{OnDisk, Pass, Verified};
 
 use super::kinds::UNRESOLVED_FAILURE;
 use super::{Debrief, Finding};

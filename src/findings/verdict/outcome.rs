@@ -19,6 +19,8 @@ pub(crate) struct Outcome {
     pub tested: bool,
     /// Every failure that is left is shown to have been there before the work.
     pub old: bool,
+    /// It comes from a run of `verify` on the files as they are now.
+    pub verified: bool,
     /// The agent changed code, or may have.
     pub has_work: bool,
     pub summary: Sentence,
@@ -70,6 +72,7 @@ impl Outcome {
             tested: standing.is_tested() && !tests_fail && status != Status::Unchecked,
             old: status == Status::Failing
                 && standing.failing.iter().all(|run| standing.is_old(run)),
+            verified: false,
             has_work: !standing.changes.is_empty(),
             summary: words.summary,
             evidence: words.evidence,
@@ -78,11 +81,19 @@ impl Outcome {
 
     /// The status as people see it.
     pub(crate) fn heading(&self) -> &'static str {
-        match self.status {
-            Status::Passing if !self.tested => "passing, not tested",
-            Status::Failing if self.old => "failing, as it did before",
-            status => status.name(),
-        }
+        heading(self.status, self.tested, self.old, self.verified)
+    }
+}
+
+pub(crate) fn heading(status: Status, tested: bool, old: bool, verified: bool) -> &'static str {
+    match (status, verified) {
+        (Status::Passing, false) if !tested => "passing, not tested",
+        (Status::Passing, true) if !tested => "passing, verified, not tested",
+        (Status::Passing, true) => "passing, verified",
+        (Status::Failing, false) if old => "failing, as it did before",
+        (Status::Failing, true) if old => "failing, as it did before, verified",
+        (Status::Failing, true) => "failing, verified",
+        _ => status.name(),
     }
 }
 

@@ -1,0 +1,24 @@
+//! Runs a project's checks, and finds out what a change did to them.
+//!
+//! `commands` chooses what to run, from a session (`trust`) or from `manifests`. A `run` is one
+//! command in a `process` group, on the user's `files` or in a private `copy` of them, which can
+//! hold the code from `before` the work. `age` tells old failures from new ones, and `prove` mixes
+//! old and new `parts` of the change. `trial` takes these steps in order.
+
+mod age;
+pub(crate) mod before;
+pub(crate) mod commands;
+mod copy;
+mod dependencies;
+pub(crate) mod files;
+mod manifests;
+mod outcome;
+mod parts;
+mod process;
+mod prove;
+mod rehearsal;
+mod relocation;
+pub(crate) mod run;
+mod scratch;
+pub(crate) mod trial;
+mod trust;
