@@ -50,6 +50,21 @@ describe.skipIf(!hasHosts).each(HOSTS)("with only $title", (host) => {
     expect(user.list(".agent-postmortem/reports", ".md")).toHaveLength(1);
   });
 
+  test("lessons --from-history uses its login too", async () => {
+    const user = await afterSession(host);
+    await succeeds(host.run(user, "Mend it, as in the other file"));
+    const cite = (text) => [...text.matchAll(/\[(s\d-L\d+)\] Mend it/g)].map(([, ref]) => ref);
+    const { stdout } = await user.debrief(["lessons", "--from-history", "--dry-run"]);
+    const evidence = cite(stdout).map((ref) => ({ ref, quote: "Mend it, as in" }));
+    const rules = [{ rule: "Follow the example.", evidence }];
+    user.model.scripts = { "standing rules": [say(JSON.stringify({ rules }))] };
+    expect(await user.debrief(["lessons", "--from-history"])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("1. Follow the example.\n   you said so in 2 sessions"),
+      stderr: expect.stringContaining(`through your ${host.title} login`),
+    });
+  });
+
   test("a refusal is named, and a model that is too slow is stopped", async () => {
     const user = await afterSession(host);
     user.model.scripts[ASKED] = [{ status: 400, message: "No such model here" }];
