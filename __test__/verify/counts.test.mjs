@@ -36,6 +36,15 @@ test("the verdict is the verified one while the files match, also after a commit
   });
 });
 
+test("a verified failure brings a task that looked well into the inbox", async () => {
+  const machine = worked([run("npm test", "ℹ pass 2\nℹ fail 0\n")]);
+  const inbox = async () => JSON.parse((await machine.run(["inbox", "--json"])).stdout);
+  machine.change(cart({ tax: 6 }));
+  expect(await inbox()).toMatchObject({ tasks: [], others: 1 });
+  await machine.verify(["--yes"]);
+  expect(await inbox()).toMatchObject({ tasks: [{ outcome: "failing" }], others: 0 });
+});
+
 test("a verified failure outranks the session's pass, and brings its findings", async () => {
   const machine = worked([run("npm test", "ℹ pass 2\nℹ fail 0\n")]);
   machine.change(NODE.files({ total: 3, tax: 6 }, [{ ...SUMS, wants: 3 }, TAXES]));

@@ -13,6 +13,7 @@ use super::lookup::header;
 use super::reading::{Inspect, Reading};
 use super::task;
 use super::undo::undos_of;
+use super::verified::verification_of;
 use crate::cancel::Cancel;
 use crate::error::{Error, Result};
 use crate::findings::Debrief;
@@ -185,7 +186,11 @@ impl Family {
             };
             attempts.push(Rc::new(debrief));
         }
-        let verdict = Verdict::of(attempts.iter().map(Rc::as_ref).collect())?;
+        let on_disk = attempts.last().and_then(|debrief| verification_of(debrief));
+        let mut verdict = Verdict::of(attempts.iter().map(Rc::as_ref).collect())?;
+        if let Some(on_disk) = &on_disk {
+            verdict.add(on_disk);
+        }
         inspect(&verdict, copied)?;
         let mut summary = Summary::of(&verdict, copied, resets)?;
         let cwd = verdict.current().session.header.cwd.as_ref();

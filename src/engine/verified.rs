@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::undo::steps_of;
 use crate::error::Result;
 use crate::facts::is_code;
-use crate::findings::Finding;
 use crate::findings::verdict::{OnDisk, Pass, Status, Verified};
 use crate::findings::verification::{Proof, ProofKind, Verification};
+use crate::findings::{Debrief, Finding};
 use crate::records::checkpoint::sha256;
 use crate::records::verification::{
     SCHEMA, StoredPass, StoredVerification, phrases_of, sentence_of,
@@ -78,17 +78,36 @@ pub(crate) fn with_files_on_disk(mut task: Task) -> Task {
 }
 
 fn on_disk(task: &Task) -> Option<OnDisk> {
-    let session = &task.current()?.debrief.session;
-    let project = project_of(session).filter(|project| project.has_git)?;
-    let record: Option<Value> = own_files::read(&file_of(session, "")).ok().flatten();
-    let Some(stored) = record.and_then(|it| records::read::<StoredVerification>(&it).ok()) else {
-        return changed_since_last_check(task, &project);
-    };
+    let debrief = &task.current()?.debrief;
+    let project = project_of(&debrief.session).filter(|project| project.has_git)?;
+    match stored_for(&debrief.session) {
+        Some(stored) => against_files(stored, debrief, &project),
+        None => changed_since_last_check(task, &project),
+    }
+}
+
+/// For a scan, which looks at the project's files only for a session that was verified.
+pub(super) fn verification_of(debrief: &Debrief) -> Option<OnDisk> {
+    let stored = stored_for(&debrief.session)?;
+    let project = project_of(&debrief.session).filter(|project| project.has_git)?;
+    against_files(stored, debrief, &project)
+}
+
+fn stored_for(session: &Session) -> Option<StoredVerification> {
+    let record: Value = own_files::read(&file_of(session, "")).ok()??;
+    records::read(&record).ok()
+}
+
+fn against_files(
+    stored: StoredVerification,
+    debrief: &Debrief,
+    project: &Project,
+) -> Option<OnDisk> {
     if Files::of(&project.root).ok()?.fingerprint() != stored.fingerprint {
         return Some(OnDisk::ChangedSinceVerified);
     }
     // Programs rely on each finding having evidence.
-    let edits = &task.current()?.debrief.facts.edits;
+    let (edits, session) = (&debrief.facts.edits, &debrief.session);
     let last_edit = edits.last().map(|edit| edit.event).or(session.events.len().checked_sub(1));
     let finding = |(kind, summary): &(String, Vec<_>)| {
         let proof = Proof { kind: ProofKind::named(kind)?, summary: sentence_of(summary) };
