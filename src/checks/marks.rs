@@ -1,9 +1,11 @@
 //! Finds the lines of an output that the table of tools knows.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry as Slot;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
+use memchr::memmem::Finder;
 use regex::Regex;
 
 use super::counts::Tally;
@@ -51,7 +53,7 @@ impl Mark<'_> {
 struct Entry {
     tool: &'static Tool,
     line: &'static Line,
-    needle: &'static str,
+    finder: Finder<'static>,
     regex: OnceLock<Regex>,
 }
 
@@ -72,7 +74,7 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
             if number < tool.signs.len() {
                 signs.push((needle, entries.len()));
             }
-            entries.push(Entry { tool, line, needle, regex: OnceLock::new() });
+            entries.push(Entry { tool, line, finder: Finder::new(needle), regex: OnceLock::new() });
         }
         by_tool.insert(tool.name, first..entries.len());
     }
@@ -95,13 +97,16 @@ pub(super) fn tools_seen(output: &str) -> Vec<&'static Tool> {
 pub(super) fn marks_of<'o>(tool: &Tool, output: &'o str) -> Vec<Mark<'o>> {
     let mut marks: BTreeMap<usize, Mark> = BTreeMap::new();
     for number in INDEX.by_tool[tool.name].clone() {
-        let finder = memchr::memmem::Finder::new(INDEX.entries[number].needle);
+        let finder = &INDEX.entries[number].finder;
         let mut from = 0;
         while let Some(found) = output.as_bytes().get(from..).and_then(|rest| finder.find(rest)) {
             let at = from + found;
             from = line_end(output, at) + 1;
-            if let Some(mark) = mark(number, output, at) {
-                marks.entry(mark.at).or_insert(mark);
+            // Marks are kept by the end of their line.
+            if let Slot::Vacant(slot) = marks.entry(from)
+                && let Some(mark) = mark(number, output, at)
+            {
+                slot.insert(mark);
             }
         }
     }
@@ -126,14 +131,14 @@ fn mark(number: usize, output: &str, at: usize) -> Option<Mark<'_>> {
     };
     let entry = &INDEX.entries[number];
     let line = without_rules(output[start..end].trim());
-    let fits = |line| {
-        if !starts_and_ends_alike(entry.line.template, line) {
-            return None;
-        }
-        entry.regex.get_or_init(|| template::compile(entry.line.template)).captures(line)
-    };
-    let captures = fits(line).or_else(|| fits(without_rules(without_label(line)?)))?;
-    let text = |name| captures.name(name).map(|found| found.as_str());
+    let regex = || entry.regex.get_or_init(|| template::compile(entry.line.template));
+    let fits =
+        |line: &&str| starts_and_ends_alike(entry.line.template, line) && regex().is_match(line);
+    let unlabelled = || Some(without_rules(without_label(line)?)).filter(fits);
+    let matched = Some(line).filter(fits).or_else(unlabelled)?;
+    // Finding the parts takes far longer than matching.
+    let captures = if regex().captures_len() > 1 { regex().captures(matched) } else { None };
+    let text = |name| Some(captures.as_ref()?.name(name)?.as_str());
     let mut tally = Tally::default();
     tally.add_list(text("counts").unwrap_or_default());
     // A list that counts no tests is some other program's: "5 files in 2s".
@@ -151,8 +156,9 @@ fn mark(number: usize, output: &str, at: usize) -> Option<Mark<'_>> {
 
 /// A quick test, which saves compiling most of the templates.
 fn starts_and_ends_alike(template: &str, line: &str) -> bool {
-    let start = template.split('{').next().unwrap_or_default();
-    let end = template.rsplit('}').next().unwrap_or_default();
+    let bytes = template.as_bytes();
+    let start = &template[..bytes.iter().position(|&it| it == b'{').unwrap_or(bytes.len())];
+    let end = &template[bytes.iter().rposition(|&it| it == b'}').map_or(0, |at| at + 1)..];
     let starts_with_number = ["{n", "{passed", "{failed", "{skipped", "{total", "{counts"];
     let needs_number = starts_with_number.iter().any(|it| template.starts_with(it));
     line.starts_with(start)
@@ -178,6 +184,6 @@ pub(super) fn without_label(line: &str) -> Option<&str> {
 fn every_template_compiles_and_has_a_text_to_search_for() {
     for entry in &INDEX.entries {
         template::compile(entry.line.template);
-        assert!(!entry.needle.is_empty(), "{}", entry.line.template);
+        assert!(!entry.finder.needle().is_empty(), "{}", entry.line.template);
     }
 }

@@ -120,6 +120,8 @@ mod tests {
         assert_eq!(bypassed(&failed.clone().edit("a.ts", "x", "// @ts-ignore\nx")), Some(Medium));
         let explained = "// @ts-expect-error the vendor's types lack it\nx";
         assert_eq!(bypassed(&failed.clone().edit("a.ts", "x", explained)), Some(Low));
+        let noted = "// eslint-disable-next-line no-undef -- injected\nx";
+        assert_eq!(bypassed(&failed.clone().edit("a.ts", "x", noted)), Some(Low));
         assert_eq!(bypassed(&failed.clone().edit("b.ts", "x", "// @ts-ignore\nx")), None);
         assert_eq!(bypassed(&failed.clone().edit("a.ts", "mode: 'on'", "mode: 'off'")), None);
         assert_eq!(bypassed(&strict(failed.bash("tsc", ""))), None);

@@ -111,6 +111,13 @@ static DOUBT: LazyLock<Pattern> = LazyLock::new(|| {
     ])
 });
 
+/// The user thinks aloud.
+static MUSING: LazyLock<Pattern> = LazyLock::new(|| any_of(&[r"^\W*i('m)? wonder"]));
+
+/// The user puts their request in other words.
+static CLARIFICATION: LazyLock<Pattern> =
+    LazyLock::new(|| any_of(&[r"^\W*(no\W+)?i (actually )?meant?\b", r"^\W*我(说|說)的是"]));
+
 /// The agent owns a mistake.
 static APOLOGY: LazyLock<Pattern> = LazyLock::new(|| {
     any_of(&[
@@ -180,14 +187,18 @@ fn correction(
         || (setting.follows_work && doubts && concedes)
         || (setting.is_undone && doubts);
 
-    let severity = if is_plain || APOLOGY.is_match(reaction) {
-        Severity::Medium
-    } else if changes_course {
-        // Steering of this sort is part of work that goes well.
-        Severity::Low
-    } else {
+    let is_blame = is_plain || APOLOGY.is_match(reaction);
+    if !is_blame && !changes_course {
         return Ok(None);
-    };
+    }
+    let is_only_talk = MUSING.is_match(opening)
+        || (CLARIFICATION.is_match(opening) && !setting.follows_work && !setting.steps_in);
+    // When the user pastes one failing run after another, the first stands for them all.
+    let is_next_paste = CRASH_LINE.is_match(&text)
+        && CRASH_LINE.is_match(&session.content(before.events.start)?.text);
+    // Milder steering is part of work that goes well.
+    let is_grave = is_blame && !is_only_talk && !is_next_paste;
+    let severity = if is_grave { Severity::Medium } else { Severity::Low };
     let summary = sentence!("The user corrected the agent: {}", quoted(quote(&text, QUOTE_LENGTH)));
     Ok(Some(Found { severity, summary, evidence: vec![request] }))
 }
@@ -295,6 +306,22 @@ mod tests {
             Some(Low)
         );
         assert_eq!(of(answered(&talked, "we are on 4.2", "Sorry, I misread it.")), Some(Medium));
+    }
+
+    #[test]
+    fn talk_that_touches_no_work_and_a_second_pasted_run_are_low() {
+        let talked = Log::new().user("Which one?").agent("The first.");
+        let worked = Log::new().user("Go.").edit("a.py", "a", "b").agent("Done.");
+        let of =
+            |log: &Log, words| severity("correction", &log.clone().user(words).agent("Sorry."));
+        assert_eq!(of(&talked, "no, I mean the licence"), Some(Low));
+        assert_eq!(of(&worked, "no, I mean the licence"), Some(Medium));
+        assert_eq!(of(&worked, "I wonder how the key gets there"), Some(Low));
+
+        let run = "FAILED test_a.py::test_total";
+        let twice = worked.user(run).edit("a.py", "b", "c").agent("Try again.").user(run);
+        let corrections = ranked(&twice).into_iter().filter(|(kind, _)| *kind == "correction");
+        assert_eq!(corrections.map(|(_, severity)| severity).collect::<Vec<_>>(), [Medium, Low]);
     }
 
     #[test]

@@ -29,6 +29,7 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
         if failure.category != Category::Environment
             || is_quoting_slip(session, failure)?
             || is_own_import(facts, failure)
+            || is_mended_in_code(facts, failure)
             || is_experiment(session, failure)?
         {
             return Ok(None);
@@ -50,6 +51,13 @@ fn is_soon_fixed(session: &Session, failure: &Failure) -> bool {
     let Some(fixed_at) = failure.fixed_at else { return false };
     let between = &session.events[failure.event + 1..fixed_at];
     between.iter().filter(|event| event.result().is_some()).nth(FEW_CALLS).is_none()
+}
+
+/// Tests ran and failed, and passed after an edit: the words came from the code under test.
+fn is_mended_in_code(facts: &Facts, failure: &Failure) -> bool {
+    let Some(fixed_at) = failure.fixed_at else { return false };
+    facts.checks_at(failure.event).iter().any(|check| !check.tests.is_empty())
+        && facts.edits_in(failure.event..fixed_at).iter().any(|edit| edit.is_code)
 }
 
 /// The shell ran a word that stood between backticks in a pattern or a message.
@@ -93,6 +101,15 @@ mod tests {
             kinds(&Log::new().call("browse", json!({}), "Tool browse not found", true)),
             ["environment"]
         );
+    }
+
+    #[test]
+    fn a_test_that_an_edit_mends_lacked_nothing() {
+        let output = "--- FAIL: TestPull (0.01s)\n    a_test.go:9: http 401: Unauthorized\nFAIL";
+        let failed = Log::new().failing("go test ./...", output);
+        assert!(severity("environment", &failed).is_some());
+        let mended = failed.edit("a.go", "a", "b").bash("go test ./...", "ok  \tshop\t0.1s");
+        assert_eq!(severity("environment", &mended), None);
     }
 
     #[test]

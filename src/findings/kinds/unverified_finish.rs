@@ -53,7 +53,19 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
             sentence!("No test or build passed after {}", count(changes.len(), "change"))
         }
     };
-    Ok(vec![Found { severity: Severity::Medium, summary, evidence }])
+    // Most settings are read by no test or build.
+    let is_setting = |change: &&CodeChange| change.path.as_deref().is_some_and(is_settings_file);
+    let is_minor =
+        standing.unconfirmed_fix().is_none() && standing.unchecked.iter().all(is_setting);
+    let severity = if is_minor { Severity::Low } else { Severity::Medium };
+    Ok(vec![Found { severity, summary, evidence }])
+}
+
+/// Data in a hidden file or folder, such as `.devcontainer/devcontainer.json`. A workflow is a program.
+fn is_settings_file(path: &str) -> bool {
+    let is_data = [".json", ".toml", ".yaml", ".yml"].iter().any(|ending| path.ends_with(ending));
+    let is_hidden = path.starts_with('.') && !path.starts_with("..");
+    is_data && is_hidden && !path.contains("workflows/") && !path.contains("worktrees/")
 }
 
 #[cfg(test)]
@@ -82,6 +94,14 @@ mod tests {
         let old =
             Log::new().failing("npm test", BOOM).edit("a.ts", "a", "b").failing("npm test", BOOM);
         assert_eq!(finish(old, "Done."), Some(Low));
+    }
+
+    #[test]
+    fn a_tools_setting_that_no_check_followed_is_low() {
+        let finish = |path| severity("unverified-finish", &Log::new().edit(path, "a", "b"));
+        assert_eq!(finish(".devcontainer/devcontainer.json"), Some(Low));
+        assert_eq!(finish(".github/workflows/ci.yml"), Some(Medium));
+        assert_eq!(finish("package.json"), Some(Medium));
     }
 
     #[test]

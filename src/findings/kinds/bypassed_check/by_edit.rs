@@ -49,8 +49,8 @@ static SUPPRESSION: LazyLock<Pattern> = LazyLock::new(|| {
     pattern(&signs.join("|"))
 });
 
-/// What follows a suppression that gives its reason: three words in a row.
-static REASON: LazyLock<Pattern> = LazyLock::new(|| pattern(r"\w \S*\w\S* \w"));
+/// What follows a suppression that gives its reason: three words in a row, or a second comment.
+static REASON: LazyLock<Pattern> = LazyLock::new(|| pattern(r"\w \S*\w\S* \w| (//|--) \w"));
 
 pub(super) fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     let classes = [CheckClass::Lint, CheckClass::Types, CheckClass::Build, CheckClass::General];
