@@ -113,9 +113,8 @@ describe("--from-history", () => {
       const said = `${refusal} To tell you how to proceed, the user said:\\n${SAID}`;
       writeFileSync(path, readFileSync(path, "utf8").replace("Exit code 1\\nOUT", said));
     }
-    expect((await learn("--dry-run")).stdout).toMatch(
-      /npm i\n\[s1-L\d\] \(correction\) No, use pnpm/,
-    );
+    const { stdout } = await learn("--dry-run");
+    expect(stdout.match(/^\[s1-L\d\].* No, use pnpm/gm)).toHaveLength(1);
   });
 
   test("with no model named, Pi's sessions go through Pi, and /lessons offers the rule", async () => {

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::facts::gist;
 use crate::findings::Debrief;
 use crate::history::summary::correction_events;
-use crate::session::{Agent, Ended, Session};
+use crate::session::{Agent, Session};
 use crate::text::budget::Budget;
 use crate::text::redact::{Redacted, quote, redact, redacted};
 
@@ -13,8 +13,6 @@ const MESSAGE_LENGTH: u64 = 700;
 const CONTEXT_LENGTH: u64 = 200;
 /// "yes" and "go on" state no rule. In bytes, since a few Chinese characters can.
 const SHORTEST: usize = 10;
-/// In the result of a call that the user refused, their reason follows this.
-const REASON_AFTER: &str = "To tell you how to proceed, the user said:";
 
 pub(crate) struct Conversation {
     pub agent: Agent,
@@ -43,18 +41,11 @@ impl Conversation {
                 last_reply = Some(at);
             }
             // A sub-agent's requests are its parent's words, not the user's.
-            let is_refusal =
-                event.result().is_some_and(|it| it.ended.by_user() || it.ended == Ended::Denied);
-            if !(event.is_request() || is_refusal) || at < copied || session.header.is_sub_agent {
+            if !event.is_request() || at < copied || session.header.is_sub_agent {
                 continue;
             }
-            let whole = session.content(at)?.text;
-            let text = match whole.split_once(REASON_AFTER) {
-                _ if !is_refusal => gist(&whole),
-                Some((_, reason)) => reason.trim().to_owned(),
-                None => continue,
-            };
-            let is_correction = is_refusal || corrections.contains(&at);
+            let text = gist(&session.content(at)?.text);
+            let is_correction = corrections.contains(&at);
             let is_bare_command = text.starts_with('/') && !text.contains(' ');
             if is_correction || (text.len() >= SHORTEST && !is_bare_command) {
                 let context = last_reply.take().map(|at| context(session, at)).transpose()?;
