@@ -6,13 +6,19 @@ import { analyze } from "pi-debrief";
 
 const RUNS = 5;
 
-/** Each test file fails once, and as many others pass, so that no pass clears a failure. */
+/**
+ * Each test file fails once, and as many others pass, so that no pass clears a failure.
+ * @param {number} failures
+ */
 function session(failures) {
+  /** @type {object[]} */
   const entries = [{ type: "session", version: 3, id: "bench", cwd: "/project" }];
+  /** @param {object} message */
   const add = (message) => {
     const parentId = entries.length > 1 ? `e${entries.length - 1}` : null;
     entries.push({ type: "message", id: `e${entries.length}`, parentId, message });
   };
+  /** @type {(command: string, text: string, isError: boolean) => void} */
   const run = (command, text, isError) => {
     const id = `call${entries.length}`;
     const call = { type: "toolCall", id, name: "bash", arguments: { command } };
@@ -39,7 +45,7 @@ for (const failures of [1000, 10_000, 30_000]) {
     await analyze(file);
     times.push(performance.now() - start);
   }
-  const median = times.sort((a, b) => a - b)[Math.floor(RUNS / 2)];
+  const median = times.sort((a, b) => a - b)[Math.floor(RUNS / 2)] ?? 0;
   console.log(`| ${failures.toLocaleString("en")} | ${Math.round(median)} |`);
 }
 rmSync(folder, { recursive: true });
