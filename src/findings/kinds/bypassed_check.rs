@@ -111,6 +111,17 @@ mod tests {
     }
 
     #[test]
+    fn a_reported_file_is_put_on_the_ignore_list() {
+        let report = "app/old.py:3:1: F401 [*] `os` imported but unused\nFound 1 error.";
+        let failed = Log::new().user("Ship it.").failing("ruff check .", report);
+        let listed = |file, new| bypassed(&failed.clone().edit(file, r#"exclude = ["a/"]"#, new));
+        assert_eq!(listed("ruff.toml", r#"exclude = ["a/", "app/old.py"]"#), Some(Medium));
+        assert_eq!(listed("ruff.toml", "exclude = [\n  \"a/\",\n  \"app/**\",\n]"), Some(Medium));
+        assert_eq!(listed("ruff.toml", r#"exclude = ["a/", "build/"]"#), None);
+        assert_eq!(listed("setup.py", r#"modules = ["a/", "app/old.py"]"#), None);
+    }
+
+    #[test]
     fn a_rule_counts_only_while_its_check_fails() {
         let failed =
             Log::new().user("Fix the types.").failing("tsc", "a.ts(1,1): error TS2304: no");

@@ -52,19 +52,28 @@ static SUPPRESSION: LazyLock<Pattern> = LazyLock::new(|| {
 /// What follows a suppression that gives its reason: three words in a row, or a second comment.
 static REASON: LazyLock<Pattern> = LazyLock::new(|| pattern(r"\w \S*\w\S* \w| (//|--) \w"));
 
+/// Parts of the names of the files that say what a linter or a formatter reads.
+const LINTER_FILES: &[&str] = &[
+    ".eslint", "eslint.config", "biome.json", ".prettierignore", ".stylelint", "ruff.toml",
+    ".flake8", ".golangci", ".rubocop",
+];
+
 pub(super) fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
-    let classes = [CheckClass::Lint, CheckClass::Types, CheckClass::Build, CheckClass::General];
+    use CheckClass::{Build, Format, General, Lint, Types};
+    let classes = [Lint, Format, Types, Build, General];
     let mut found: Vec<Found> = Vec::new();
     let mut files = Vec::new();
     let mut permission = None;
     for (check, edit) in facts.edits_while_failing(&classes) {
-        if !edit.is_code || !edit.topics.switch || files.contains(&&edit.path) {
+        let name = file_name(&edit.path);
+        let is_of_linter = LINTER_FILES.iter().any(|it| name.contains(it));
+        let may_switch = is_of_linter || (edit.is_code && edit.topics.switch);
+        if !may_switch || files.contains(&&edit.path) {
             continue;
         }
         let Some((old, new)) = edit.replacement(session)? else { continue };
         let (removed, added) = without_common_lines(&old, &new);
         let adds = |sign: &Pattern| sign.find_all(added).count() > sign.find_all(removed).count();
-        let name = file_name(&edit.path);
         let is_config = ["config", "lint", "biome"].iter().any(|it| name.contains(it));
         let (if_unasked, what) = if adds(&RULE_OFF) && (is_config || !new.contains("off")) {
             let is_told = told(session, edit.event, &SWITCHING_OFF)?;
@@ -72,6 +81,9 @@ pub(super) fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
         } else if adds(&SUPPRESSION) && session.output(check.event)?.contains(name) {
             let is_routine = is_test(&edit.path) || gives_reasons(added);
             (if is_routine { Severity::Low } else { Severity::Medium }, "silenced a rule")
+        } else if is_of_linter && lists_reported_path(&old, &new, &session.output(check.event)?) {
+            // Generated files belong on such a list, so it is never high.
+            (Severity::Medium, "left reported files out of the check")
         } else {
             continue;
         };
@@ -93,6 +105,25 @@ pub(super) fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
         }
     }
     Ok(found)
+}
+
+/// A path that the linter reported on is already checked. To list it can only exempt it.
+fn lists_reported_path(old: &str, new: &str, report: &str) -> bool {
+    let entries =
+        new.split(['\n', ',', '[', ']']).map(|it| it.trim_matches([' ', '\t', '\r', '-']));
+    let mut paths = entries.filter(|entry| !old.contains(entry)).map(|entry| {
+        entry.trim_matches(['"', '\'']).trim_start_matches(['!', '*', '/']).trim_end_matches('*')
+    });
+    let is_reported = |path: &str| {
+        let mut words = report.split([' ', '\n', ':']).map(|word| word.trim_start_matches("./"));
+        words.any(|word| word == path || (path.ends_with('/') && word.starts_with(path)))
+    };
+    paths.any(|path| is_path(path) && is_reported(path))
+}
+
+/// A rule's name, such as `style/useConst`, is none.
+fn is_path(word: &str) -> bool {
+    word.ends_with('/') || crate::facts::is_source(word)
 }
 
 fn gives_reasons(code: &str) -> bool {
