@@ -45,6 +45,7 @@ test("an analysis has the session, its totals, failures and findings", async () 
     outcome: {
       status: "failing",
       tested: false,
+      verified: false,
       old: true,
       summary: expect.stringContaining("`npx tsc` failed"),
       evidence: evidence(10),
