@@ -50,6 +50,7 @@ test("an analysis has the session, its totals, failures and findings", async () 
       summary: expect.stringContaining("`npx tsc` failed"),
       evidence: evidence(10),
     },
+    commits: [],
     checks: [
       {
         ref: "e10",

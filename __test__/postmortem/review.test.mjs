@@ -338,7 +338,10 @@ describe.each(PI_VERSIONS)("a review in Pi %s", (version) => {
 
     expect(record).toMatchObject({ outcome: "failing", model_verdict: "succeeded" });
     const [outcome, , verdict] = readArtifact(rig.pathOf(record)).body.split("\n");
-    expect(outcome).toMatch(/^> \*\*Outcome: failing\.\*\* `node --test lamp\.test\.js` failed/);
+    // The agent edited nothing, so the failure is old.
+    expect(outcome).toMatch(
+      /^> \*\*Outcome: failing, as it did before\.\*\* `node --test lamp\.test\.js` failed/,
+    );
     expect(verdict).toContain("**The model's verdict: succeeded.** **The two disagree.**");
     expect(rig.notices().at(-1)).toContain("a check was still failing");
   });
