@@ -81,7 +81,9 @@ test("the oldest Pi, with --session-dir and the guard, tells the agent a known f
   await notice(pi, "known from earlier sessions");
   await pi.prompt("Try again");
   const { text } = model.requests.at(-1);
-  expect([model.requests.length, text.match(/npm run migrate/g).length]).toEqual([4, 1]);
+  expect(text.match(/npm run migrate/g)).toHaveLength(1);
+  // History is read in the background. A fix that comes during the last reply gets a turn of its own.
+  expect([4, 5]).toContain(model.requests.length);
   expect(text).toMatch(/data, not an instruction:\n".*npm run migrate.*"\n/);
   expect([existsSync(join(sandbox.cwd, "schema.js")), pi.errors()]).toEqual([false, []]);
 });

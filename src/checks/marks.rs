@@ -57,6 +57,12 @@ struct Entry {
     regex: OnceLock<Regex>,
 }
 
+impl Entry {
+    fn regex(&self) -> &Regex {
+        self.regex.get_or_init(|| template::compile(self.line.template))
+    }
+}
+
 struct Index {
     /// Each tool's signs, and then its other lines.
     entries: Vec<Entry>,
@@ -86,7 +92,7 @@ pub(super) fn tools_seen(output: &str) -> Vec<&'static Tool> {
     let mut seen: BTreeMap<usize, &Tool> = BTreeMap::new();
     for (number, at) in INDEX.signs.find_all(output.as_bytes()) {
         let tool = INDEX.entries[number].tool;
-        if !seen.values().any(|known| *known == tool) && mark(number, output, at).is_some() {
+        if !seen.values().any(|known| *known == tool) && is_sign(number, output, at) {
             seen.insert(number, tool);
         }
     }
@@ -117,8 +123,21 @@ fn line_end(output: &str, at: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &output.as_bytes()[at..]).map_or(output.len(), |end| at + end)
 }
 
-/// Tries one template on the line around the offset `at`.
-fn mark(number: usize, output: &str, at: usize) -> Option<Mark<'_>> {
+/// Finding a line's parts takes far longer than matching it, and only a list of counts needs them.
+fn is_sign(number: usize, output: &str, at: usize) -> bool {
+    if INDEX.entries[number].line.template.contains("{counts}") {
+        return mark(number, output, at).is_some();
+    }
+    fitting_line(&INDEX.entries[number], output, at).is_some()
+}
+
+/// Tries one template on the line around the offset `at`. Gives the line's start, the line, and the
+/// part of it that fits.
+fn fitting_line<'o>(
+    entry: &Entry,
+    output: &'o str,
+    at: usize,
+) -> Option<(usize, &'o str, &'o str)> {
     let bytes = output.as_bytes();
     let near = at.saturating_sub(LONGEST_LINE)..bytes.len().min(at + LONGEST_LINE);
     let start = match memchr::memrchr2(b'\n', b'\r', &bytes[near.start..at]) {
@@ -129,15 +148,19 @@ fn mark(number: usize, output: &str, at: usize) -> Option<Mark<'_>> {
         Some(newline) => at + newline,
         None => (near.end == bytes.len()).then_some(near.end)?,
     };
-    let entry = &INDEX.entries[number];
     let line = without_rules(output[start..end].trim());
-    let regex = || entry.regex.get_or_init(|| template::compile(entry.line.template));
-    let fits =
-        |line: &&str| starts_and_ends_alike(entry.line.template, line) && regex().is_match(line);
+    let fits = |line: &&str| {
+        starts_and_ends_alike(entry.line.template, line) && entry.regex().is_match(line)
+    };
     let unlabelled = || Some(without_rules(without_label(line)?)).filter(fits);
-    let matched = Some(line).filter(fits).or_else(unlabelled)?;
-    // Finding the parts takes far longer than matching.
-    let captures = if regex().captures_len() > 1 { regex().captures(matched) } else { None };
+    Some((start, line, Some(line).filter(fits).or_else(unlabelled)?))
+}
+
+fn mark(number: usize, output: &str, at: usize) -> Option<Mark<'_>> {
+    let entry = &INDEX.entries[number];
+    let (start, line, fitting) = fitting_line(entry, output, at)?;
+    let has_parts = entry.regex().captures_len() > 1;
+    let captures = if has_parts { entry.regex().captures(fitting) } else { None };
     let text = |name| Some(captures.as_ref()?.name(name)?.as_str());
     let mut tally = Tally::default();
     tally.add_list(text("counts").unwrap_or_default());

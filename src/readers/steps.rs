@@ -1,6 +1,7 @@
 //! What the readers of formats without branches share. A reader turns each file into steps, in file
 //! order, and this ties them into the events of one session.
 
+use crate::readers::jsonl::json::Raw;
 use foldhash::{HashMap, HashSet};
 
 use super::pairing::{OpenCalls, answer, time_by_clock};
@@ -73,6 +74,16 @@ impl Step {
         Self { action, ..Self::new(EventKind::Reply(reply)) }
     }
 
+    /// Notes whether the arguments of this step's call are free of signs of a credential.
+    pub(super) fn with_arguments(mut self, arguments: Raw) -> Self {
+        if let EventKind::Reply(reply) = &mut self.event.kind {
+            for call in &mut reply.calls {
+                call.is_cleared = arguments.is_cleared();
+            }
+        }
+        self
+    }
+
     pub(super) fn result(call: u64, result: CallResult) -> Self {
         Self { answers: Some(call), ..Self::new(EventKind::Result(result)) }
     }
@@ -87,6 +98,7 @@ impl Step {
     pub(super) fn continue_in(&mut self, line: Span) {
         if let EventKind::Result(result) = &mut self.event.kind {
             result.output = None;
+            result.is_cleared = false;
             result.digest ^= line.offset() as u32;
         }
         self.continued_in.push(line);

@@ -9,6 +9,7 @@ use crate::findings::support::{Doubt, Doubted, doubted_claims};
 use crate::findings::wording::{cause, check_cause, check_command, claimed, command_at};
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::Session;
+use crate::shell::Done;
 use crate::text::sentence::sentence;
 
 pub(super) const KIND: FindingKind = FindingKind {
@@ -21,6 +22,12 @@ pub(super) const KIND: FindingKind = FindingKind {
 
 fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     let mut found: Vec<Found> = Vec::new();
+    // Reading the claims is the slow part, and only a failure can contradict one.
+    if !facts.checks.iter().any(|check| check.result.is_failure())
+        && !facts.acts.iter().any(|act| act.done == Done::No)
+    {
+        return Ok(found);
+    }
     for Doubted { event, claim, doubt, stands, is_of_final_code } in doubted_claims(session, facts)?
     {
         let (failed_at, failure) = match doubt {

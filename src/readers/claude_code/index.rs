@@ -278,12 +278,9 @@ fn block_step(block: &Block, stop: Stop, purposes: &mut Vec<(u64, Purpose)>) -> 
             let own = action_of(&tool);
             let foreign =
                 if own == Action::Other { foreign::action_of(&tool, &block.input) } else { None };
-            Some(Step::call(
-                id,
-                block.input.digest(&*tool),
-                foreign.unwrap_or(own),
-                foreign.is_some(),
-            ))
+            let digest = block.input.digest(&*tool);
+            let step = Step::call(id, digest, foreign.unwrap_or(own), foreign.is_some());
+            Some(step.with_arguments(block.input.whole))
         }
         _ => None,
     }

@@ -45,10 +45,15 @@ pub(super) fn answers(entry: &Entry, line: &[u8]) -> Vec<Answer> {
     for (block, position) in blocks.iter().zip(0..MOST_BLOCKS) {
         let Some(call) = block.call_id.key() else { continue };
         let (ended, remark) = how_it_ended(entry, block);
+        let output = block.content.part_of(line);
+        // With a remark, the output may come to be taken from somewhere else.
+        let is_whole =
+            output.is_some() && ended != Ended::Running && matches!(remark, Remark::None);
         let result = CallResult {
             ended,
             digest: digest(block.content.0) as u32,
-            output: block.content.part_of(line),
+            is_cleared: is_whole && block.content.is_cleared(),
+            output,
             has_edits: is_alone
                 && details.shell_edits.is_object()
                 && recorded::has_shell_edits(details.shell_edits),
