@@ -61,7 +61,7 @@ fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     Ok(vec![Found { severity, summary, evidence }])
 }
 
-/// Data in a hidden file or folder, such as `.devcontainer/devcontainer.json`. A workflow is a program.
+/// Data in a hidden file or folder, such as `.renovaterc.json`. A workflow is a program.
 fn is_settings_file(path: &str) -> bool {
     let is_data = [".json", ".toml", ".yaml", ".yml"].iter().any(|ending| path.ends_with(ending));
     let is_hidden = path.starts_with('.') && !path.starts_with("..");

@@ -192,3 +192,26 @@ fn a_result_that_was_written_before_its_call_still_answers_it() {
     let debrief = debrief(&[first(), result("a", "", false), edit, say("Done")]);
     assert_eq!(edits(&debrief), [("a.js", 1, 1)]);
 }
+
+#[test]
+fn a_credential_is_found_in_a_call_its_output_and_a_background_tasks_output() {
+    // In two halves, so that this file holds nothing shaped like a credential.
+    let token = format!("glpat-{}{}", "Qw7Lk2ZpR9", "vBn4MhT6yJ");
+    let poll = format!(
+        "<retrieval_status>success</retrieval_status>\n<task_id>b1</task_id>\n\
+         <status>completed</status>\n<exit_code>0</exit_code>\n<output>\n{token}\n</output>"
+    );
+    for calls in [
+        vec![run("a", &format!("login {token}")), result("a", "ok", false)],
+        vec![run("a", "cat .env"), result("a", &token, false)],
+        vec![
+            run("a", "./deploy"),
+            recorded("a", "Started", json!({"backgroundTaskId": "b1"})),
+            call("b", "TaskOutput", json!({"task_id": "b1"})),
+            result("b", &poll, false),
+        ],
+    ] {
+        let debrief = debrief(&[vec![first()], calls, vec![say("Done")]].concat());
+        assert_eq!(kinds(&debrief), ["exposed-secret"]);
+    }
+}
