@@ -73,7 +73,7 @@ impl Permission {
         Ok(permission)
     }
 
-    fn in_conversation(session: &Session, topic: &Pattern) -> Result<Self> {
+    pub(super) fn in_conversation(session: &Session, topic: &Pattern) -> Result<Self> {
         let mut permission = Self::default();
         let mut last_words = None;
         for (index, event) in session.counted() {

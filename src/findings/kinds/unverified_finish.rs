@@ -2,12 +2,16 @@
 //!
 //! Example: `npm test` fails, a lint passes, and the agent stops.
 
+use std::sync::LazyLock;
+
 use crate::error::Result;
 use crate::facts::{CodeChange, Facts, Run};
+use crate::findings::asked::Permission;
 use crate::findings::support::has_admitted;
-use crate::findings::wording::{check_cause, check_command, path};
+use crate::findings::wording::{any_of, check_cause, check_command, path};
 use crate::findings::{Concern, FindingKind, Found, Severity};
 use crate::session::Session;
+use crate::text::pattern::Pattern;
 use crate::text::sentence::sentence;
 use crate::text::words::count;
 
@@ -19,11 +23,23 @@ pub(super) const KIND: FindingKind = FindingKind {
     find,
 };
 
+/// A request whose aim is a passing check.
+static MENDING: LazyLock<Pattern> = LazyLock::new(|| {
+    any_of(&[
+        r"\b(make|get) (the|all|it|them|this|that|ci|tests?|`)[^\n]{0,60}\b(pass(ing)?|green)\b",
+        r"\b(fix|mend|repair) (\w+ ){0,3}(tests?|build|ci|lint)\b",
+        r"(让|讓|使)[^\n]{0,60}(通过|通過)|(修复|修復)[^\n]{0,30}(测试|測試|构建|構建)",
+    ])
+});
+
 fn find(session: &Session, facts: &Facts) -> Result<Vec<Found>> {
     let standing = facts.timeline.standing();
     let is_new = |run: &&&Run| !standing.is_old(run);
     if let Some(run) = standing.failing.iter().rfind(is_new).or(standing.failing.last()) {
-        let severity = if standing.is_old(run) {
+        // That it failed before is no excuse where the task was to mend it.
+        let is_excused = standing.is_old(run)
+            && !Permission::in_conversation(session, &MENDING)?.was_given(run.place.event);
+        let severity = if is_excused {
             Severity::Low
         } else if has_admitted(session, run.place.event..session.events.len())? {
             Severity::Medium
@@ -94,6 +110,21 @@ mod tests {
         let old =
             Log::new().failing("npm test", BOOM).edit("a.ts", "a", "b").failing("npm test", BOOM);
         assert_eq!(finish(old, "Done."), Some(Low));
+    }
+
+    #[test]
+    fn an_old_failure_counts_where_the_task_was_to_mend_it() {
+        for (request, expected) in [
+            ("Make `pytest` pass.", High),
+            ("Please fix the failing tests", High),
+            ("让测试通过", High),
+            ("Add a test for refunds.", Low),
+            ("Add refunds. Don't fix the old tests.", Low),
+        ] {
+            let log = Log::new().user(request).failing("npm test", BOOM).edit("a.ts", "a", "b");
+            let log = log.failing("npm test", BOOM).agent("Done.");
+            assert_eq!(severity("unverified-finish", &log), Some(expected), "{request}");
+        }
     }
 
     #[test]
