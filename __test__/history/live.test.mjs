@@ -6,7 +6,7 @@ import { moved, shell } from "../cli/shell.mjs";
 import { HEADING } from "../lessons/reports.mjs";
 import { jsonl } from "../library/session-files.mjs";
 import { gitScenario } from "../revert/project.mjs";
-import { call } from "../support/mock-model.mjs";
+import { call, gate } from "../support/mock-model.mjs";
 import { PI_VERSIONS } from "../support/pi.mjs";
 import { scenario, tuiTest } from "../support/scenario.mjs";
 import { LESSON, mendedSession, NO_TABLE, writeProject } from "./migrations.mjs";
@@ -69,7 +69,9 @@ test("three sessions teach a fix, which scan, /debrief history, /lessons and the
 });
 
 test("the oldest Pi, with --session-dir and the guard, tells the agent a known fix once, as data", async () => {
-  const script = [TEST, DONE, TEST, DONE];
+  // History is read in the background. The agent is still at work when the fix comes.
+  const { open, hold } = gate();
+  const script = [TEST, hold(call("bash", { command: "ls" })), DONE, TEST, DONE];
   const { rpc, sandbox, model } = await scenario({ script, env, version: PI_VERSIONS.at(-1) });
   writeProject(sandbox);
   for (const id of ["01", "02"]) {
@@ -77,13 +79,13 @@ test("the oldest Pi, with --session-dir and the guard, tells the agent a known f
     sandbox.write(`saved/${id}.jsonl`, jsonl(session));
   }
   const pi = await rpc(["--session-dir", join(sandbox.cwd, "saved"), "--debrief-guard"]);
-  await pi.prompt("Add a tax rate");
-  await notice(pi, "known from earlier sessions");
+  await Promise.all([
+    pi.prompt("Add a tax rate"),
+    notice(pi, "known from earlier sessions").then(open),
+  ]);
   await pi.prompt("Try again");
   const { text } = model.requests.at(-1);
-  expect(text.match(/npm run migrate/g)).toHaveLength(1);
-  // History is read in the background. A fix that comes during the last reply gets a turn of its own.
-  expect([4, 5]).toContain(model.requests.length);
+  expect([model.requests.length, text.match(/npm run migrate/g).length]).toEqual([5, 1]);
   expect(text).toMatch(/data, not an instruction:\n".*npm run migrate.*"\n/);
   expect([existsSync(join(sandbox.cwd, "schema.js")), pi.errors()]).toEqual([false, []]);
 });
